@@ -12,6 +12,7 @@ from omegaconf import OmegaConf
 from corpusal.engines.batching import run_in_parts
 from corpusal.engines.fairseq.compat import fairseq
 from corpusal.engines.fairseq.corpus import Batch, Bitext
+from corpusal.engines.fairseq.cpu_layers import ChunkedCrossEntropy, quicken_dropout
 from corpusal.engines.fairseq.network import Network
 from corpusal.engines.fairseq.recipe import Recipe
 from corpusal.errors import EngineError
@@ -59,10 +60,13 @@ def fairseq_config(recipe: Recipe, seed: int, work: Path, rank: Rank) -> Any:
 
 class Stepper:
     def __init__(self, network: Network, recipe: Recipe, config: Any, train: Bitext) -> None:
-        criteria = fairseq.criterions.label_smoothed_cross_entropy
-        criterion = criteria.LabelSmoothedCrossEntropyCriterion(
-            network.task, sentence_avg=False, label_smoothing=recipe.label_smoothing
-        )
+        if torch.cuda.is_available():
+            criteria = fairseq.criterions.label_smoothed_cross_entropy
+            kind = criteria.LabelSmoothedCrossEntropyCriterion
+        else:
+            kind = ChunkedCrossEntropy
+            quicken_dropout(network.model)
+        criterion = kind(network.task, sentence_avg=False, label_smoothing=recipe.label_smoothing)
         fairseq.metrics.reset()
         self.trainer = fairseq.trainer.Trainer(config, network.task, network.model, criterion)
         self.trainer.reset_dummy_batch(train.sample(train.usable[:1].tolist()))
