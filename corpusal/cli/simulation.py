@@ -30,6 +30,14 @@ def simulate(
     sentences: Annotated[int | None, typer.Option(min=1, help="Or sentences.")] = None,
     rounds: Annotated[int | None, typer.Option(min=1, help="Purchases.", show_default="5")] = None,
     until_empty: Annotated[bool, _switch("--until-empty", "Buy until the pool is dry.")] = False,
+    random_to: Annotated[
+        str,
+        typer.Option(
+            metavar="1.33,2",
+            help="Let random buy on, to these multiples of the others' total.",
+            show_default=False,
+        ),
+    ] = "",
     seeds: Annotated[int, typer.Option(min=1, help="Runs of each strategy.")] = 1,
     first_seed: Annotated[int, typer.Option(min=0, help="The others count up from it.")] = 1,
     preset: Preset = None,
@@ -67,6 +75,7 @@ def simulate(
         sentences=sentences,
         rounds=rounds,
         until_empty=until_empty,
+        random_to=random_to,
         seeds=seeds,
         first_seed=first_seed,
         train=not no_train,
@@ -149,8 +158,9 @@ def _say_summary(summary: "pl.DataFrame") -> None:
         "mean": ("mean", "{:.2f}"),
         "gain": ("vs random", "{:+.2f}"),
         "p_value": ("p", "{:.3f}"),
-        "words_to_match": ("words to match random", "{:,.0f}"),
-        "saving": ("saved", "{:.0%}"),
+        "saving": ("words saved", "{:.0%}"),
+        "saving_low": ("from", "{:.0%}"),
+        "saving_high": ("to", "{:.0%}"),
         "ceiling_share": ("data to match ceiling", "{:.0%}"),
     }
     for (test_set,), rows in summary.filter(metric=metric).group_by(

@@ -20,6 +20,7 @@ from corpusal.loop import shelf
 from corpusal.loop.arms import Arm
 from corpusal.loop.coverage import record_coverage
 from corpusal.loop.evaluation import HeldOut, evaluate
+from corpusal.loop.report.curves import BASELINE
 from corpusal.loop.shelf import Wish
 from corpusal.loop.starting import Plan, add_arms, find_or_start
 from corpusal.runtime import progress
@@ -51,11 +52,17 @@ def simulate(
             stack.enter_context(shelf.claim(database, stored.name, refusal))
             add_arms(db, stored, arms)
         run = _Run(database, stored, plan.settled(stored.labeled), test_sets, executor, keep_scores)
-        total = rounds and sum(rounds + 1 if arm.request else 1 for arm in arms)
+        last = {
+            arm.label: rounds and rounds + len(plan.further) * (arm.label == BASELINE)
+            for arm in arms
+        }
+        total = rounds and sum((last[arm.label] or 0) + 1 if arm.request else 1 for arm in arms)
         with progress.task(f"Simulating {stored.name}", total, "points") as work:
             for iteration in count():
                 with database.reading() as db:
-                    stands = [run.stand(db, arm, iteration, iteration == rounds) for arm in arms]
+                    stands = [
+                        run.stand(db, arm, iteration, iteration == last[arm.label]) for arm in arms
+                    ]
                 record_coverage(database, {s.position: s.labeled for s in stands}, test_sets)
                 if plan.engine is None:
                     work.advance(len(stands))
@@ -124,10 +131,11 @@ class _Run:
         """Whether the arm has a next iteration."""
         if not stand.goes_on or stand.has_bought or stand.arm.request is None:
             return stand.goes_on
+        budget = self.plan.further.get(stand.position.iteration, self.plan.budget)
         try:
             open_batch(
                 self.database,
-                Terms(stand.arm.request, self.plan.budget, rate=self.database.settings.rate),
+                Terms(stand.arm.request, budget, rate=self.database.settings.rate),
                 experiment=stand.name,
                 keep_scores=self.keep_scores,
                 executor=self.executor,

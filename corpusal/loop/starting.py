@@ -2,9 +2,9 @@
 
 import json
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from itertools import count
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import count, pairwise
 from typing import Any, Self
 
 from corpusal.engines import Engine
@@ -28,6 +28,7 @@ class Plan:
     engine: Engine | None  # None: nothing is trained
     gpus: int
     bpe_from_all: bool = False
+    further: Mapping[int, Budget] = field(default_factory=dict)  # random's alone, by iteration
 
     def settled(self, labeled: int) -> Self:
         """With the engine's defaults chosen for the starting L, so that no round differs."""
@@ -40,7 +41,26 @@ class Plan:
             "engine": self.engine and self.engine.name,
             "engine settings": as_json(self.engine and self.engine.settings()),
             "BPE text": "all" if self.bpe_from_all else "owned",
+            "rounds or --random-to": {str(n): str(b) for n, b in self.further.items()} or None,
         }
+
+
+def further_purchases(
+    budget: Budget, rounds: int | None, multiples: Sequence[float | str]
+) -> dict[int, Budget]:
+    """What takes random, after the last round, to each multiple of what the rounds bought."""
+    if not multiples:
+        return {}
+    if rounds is None:
+        raise UsageError("--random-to does not go with --until-empty.")
+    try:
+        totals = [round(float(times) * rounds * budget.amount) for times in (1, *multiples)]
+    except (ValueError, OverflowError):
+        totals = []
+    steps = [later - earlier for earlier, later in pairwise(totals)]
+    if min(steps, default=0) < 1:
+        raise UsageError("--random-to takes rising numbers above 1, such as 1.33,2.")
+    return {n: replace(budget, amount=step) for n, step in enumerate(steps, rounds)}
 
 
 def find_or_start(

@@ -32,6 +32,7 @@ class SimulationActions(ProjectBase):
         sentences: int | None = None,
         rounds: int | None = None,
         until_empty: bool = False,
+        random_to: str | Sequence[float] = (),
         seeds: int = 1,
         first_seed: int = 1,
         train: bool = True,
@@ -54,9 +55,10 @@ class SimulationActions(ProjectBase):
         from corpusal.corpus.terms import agree_terms
         from corpusal.loop.arms import ceiling_arm, make_arms
         from corpusal.loop.evaluation import require_test_sets
+        from corpusal.loop.report.curves import BASELINE
         from corpusal.loop.shelf import project_engine
         from corpusal.loop.simulation import simulate
-        from corpusal.loop.starting import Plan
+        from corpusal.loop.starting import Plan, further_purchases
         from corpusal.loop.training import check_seed
         from corpusal.selection.request import Request
 
@@ -67,6 +69,9 @@ class SimulationActions(ProjectBase):
             raise UsageError("Give either --rounds or --until-empty.")
         if seeds < 1 or (rounds is not None and rounds < 1):
             raise UsageError("--rounds and --seeds must be at least 1.")
+        rounds = None if until_empty else rounds or _ROUNDS
+        multiples = as_list(random_to) if isinstance(random_to, str) else random_to
+        further = further_purchases(budget, rounds, multiples)
         if not train and (preset or bpe_from_all):
             raise UsageError("--preset and --bpe-from-all do not go with --no-train.")
         for seed in (first_seed, first_seed + seeds - 1):
@@ -85,15 +90,17 @@ class SimulationActions(ProjectBase):
             shortlist=shortlist,
             near_copies=near_copies,
         )
+        if further and all(arm.label != BASELINE for arm in arms):
+            raise UsageError("--random-to needs random among the strategies.")
         with open_workers(cluster) as executor:
             name = simulate(
                 self._database,
-                Plan(budget, engine, executor.gpus, bpe_from_all),
+                Plan(budget, engine, executor.gpus, bpe_from_all, further),
                 arms + [ceiling_arm(first_seed)] * ceiling,
                 sets,
                 executor,
                 name=name,
-                rounds=None if until_empty else rounds or _ROUNDS,
+                rounds=rounds,
                 keep_scores=keep_scores,
             )
         return next(each for each in self.simulations() if each.name == name)
@@ -118,11 +125,15 @@ class SimulationActions(ProjectBase):
 
         return curve_table(self._charts(name))
 
-    def summary(self, name: str | None = None) -> pl.DataFrame:
-        """Each strategy's mean over the rounds, and the words that it saves against random."""
+    def summary(self, name: str | None = None, *, against: str = "random") -> pl.DataFrame:
+        """Each strategy's mean over the rounds, and the words that it saves `against` another."""
         from corpusal.loop.report.summary import summary_table
 
-        return summary_table(self._charts(name))
+        charts = self._charts(name)
+        known = sorted({curve.strategy for chart in charts for curve in chart.curves})
+        if against not in ("random", *known):
+            raise UsageError(f"{against!r} has no curve there. These have: {', '.join(known)}.")
+        return summary_table(charts, against)
 
     def report(self, name: str | None = None, *, folder: AnyPath | None = None) -> Path:
         """Write the HTML page, with pictures and tables beside it, by default in `reports/NAME`."""

@@ -101,6 +101,25 @@ def test_the_start_stays_frozen_when_live_moves_on(project, calls):
     assert "nuevo" not in targets
 
 
+def test_random_buys_on_to_multiples_of_the_total(project):
+    options = {"sentences": 15, "rounds": 2, "train": False}
+    project.simulate(random_to="1.33,2", **options)
+    curves = project.curves().filter(metric="ngram_coverage")
+    assert curves.filter(strategy="random")["sentences_bought"].to_list() == [0, 15, 30, 40, 60]
+    assert curves.filter(strategy="coverage")["sentences_bought"].to_list() == [0, 15, 30]
+    assert project.summary(against="coverage").filter(strategy="random")["gain"].max() < 0
+    assert project.simulate(random_to=[1.33, 2], **options).name == "sim1"
+    with pytest.raises(UsageError, match="differs in its rounds or --random-to"):
+        project.simulate(name="sim1", **options)
+    with pytest.raises(UsageError, match="needs random"):
+        project.simulate("coverage", random_to=[2], **options)
+    with pytest.raises(UsageError, match="no curve there"):
+        project.summary(against="dwds")
+    for wrong in ("1", "2,1.5", "two", "nan", "inf"):
+        with pytest.raises(UsageError, match="rising numbers above 1"):
+            project.simulate(random_to=wrong, **options)
+
+
 def test_until_empty_ends_at_the_ceiling(project):
     project.simulate("random", sentences=70, until_empty=True, ceiling=True, train=False)
     curves = project.curves().filter(metric="ngram_coverage")

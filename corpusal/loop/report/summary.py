@@ -17,23 +17,25 @@ SUMMARY_SCHEMA = pl.Schema(
         "final": pl.Float64,
         "mean": pl.Float64,
         "gain": pl.Float64,  # mean, less random's
+        "gain_low": pl.Float64,
+        "gain_high": pl.Float64,
         "p_value": pl.Float64,
-        "words_to_match": pl.Float64,  # to reach random's final score; null if it never did
-        "saving": pl.Float64,  # as a share of the words that random needed
-        "saving_low": pl.Float64,  # null where over 2.5% of the draws never reach that score
+        "words_to_match": pl.Float64,  # to reach the lower of its and random's final scores
+        "saving": pl.Float64,  # as a share of the words that random needed for that
+        "saving_low": pl.Float64,  # null where in over 2.5% of the draws that is no gain at all
         "saving_high": pl.Float64,
         "ceiling_share": pl.Float64,  # of all the pairs, to reach the score of training on all
     }
 )
 
 
-def summary_table(charts: list[Chart]) -> pl.DataFrame:
-    rows = [_summarise(chart, curve) for chart in charts for curve in chart.curves]
+def summary_table(charts: list[Chart], against: str = BASELINE) -> pl.DataFrame:
+    rows = [_summarise(chart, curve, against) for chart in charts for curve in chart.curves]
     finite = pl.when(pl.col(pl.Float64).is_finite()).then(pl.col(pl.Float64))
     return pl.DataFrame(rows, schema=SUMMARY_SCHEMA).with_columns(finite)
 
 
-def _summarise(chart: Chart, curve: Curve) -> dict[str, object]:
+def _summarise(chart: Chart, curve: Curve, against: str) -> dict[str, object]:
     better = -1 if chart.metric in LOWER_IS_BETTER else 1
     # Iteration 0 is left out: it is the same model for all, and nothing had been chosen yet.
     rounds = sorted(set.intersection(*(set(each.iteration) for each in chart.curves)) - {0})
@@ -52,13 +54,15 @@ def _summarise(chart: Chart, curve: Curve) -> dict[str, object]:
         return row
     mean, mean_draws = _mean_over(curve, rounds)
     row["mean"] = mean
-    baseline = chart.curves[0]
-    if baseline.strategy != BASELINE:
+    baseline = next((each for each in chart.curves if each.strategy == against), None)
+    if baseline is None:
         return row
-    row["words_to_match"] = _cost_to_reach(baseline.value[-1], curve.words, curve.value, better)
+    goal = _goal(curve.value, baseline.value, better)
+    row["words_to_match"] = _cost_to_reach(goal, curve.words, curve.value, better)
     if curve is not baseline:
         baseline_mean, baseline_draws = _mean_over(baseline, rounds)
         row["gain"] = gain = mean - baseline_mean
+        row["gain_low"], row["gain_high"] = interval(mean_draws - baseline_draws)
         row["p_value"] = paired_p_value(gain, mean_draws - baseline_draws)
         row["saving"] = _saving(curve.words, curve.value, baseline.words, baseline.value, better)
         savings = [
@@ -74,12 +78,18 @@ def _mean_over(curve: Curve, rounds: list[int]) -> tuple[float, Floats]:
     return float(curve.value[chosen].mean()), curve.draws[chosen].mean(axis=0)
 
 
+def _goal(scores: Floats, random_scores: Floats, better: int) -> float:
+    """The worse of the two final scores: both reach it, so nothing is extrapolated."""
+    return float(better * min(better * scores[-1], better * random_scores[-1]))
+
+
 def _saving(
     words: Floats, scores: Floats, random_words: Floats, random_scores: Floats, better: int
 ) -> float:
-    """Random is charged only up to where it first had its final score: it may have levelled off."""
-    theirs = _cost_to_reach(random_scores[-1], random_words, random_scores, better)
-    ours = _cost_to_reach(random_scores[-1], words, scores, better)
+    """Random is charged only up to where it first had that score: it may have levelled off."""
+    goal = _goal(scores, random_scores, better)
+    theirs = _cost_to_reach(goal, random_words, random_scores, better)
+    ours = _cost_to_reach(goal, words, scores, better)
     return 1 - ours / theirs if theirs else -np.inf
 
 
