@@ -19,6 +19,7 @@ _LANGUAGE_CODE = re.compile(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8})*")
 _LARGEST_AMOUNT = 10**12  # what the ledger's DECIMAL(18, 6) holds
 _RATE_PLACES = 6
 _KEYS = ("source", "target", "rate", "budget", "currency", "strategy", "case_fold")
+_TABLES = ("vendors", "database", "engine", "strategies", "oov")
 
 
 @dataclass(frozen=True)
@@ -61,13 +62,15 @@ def parse_amount(value: Amount, name: str) -> Decimal:
     return amount
 
 
-def check_keys(given: Mapping[str, Any], known: tuple[str, ...], place: str) -> None:
+def check_keys(
+    given: Mapping[str, Any], known: tuple[str, ...], place: str, noun: str = "setting"
+) -> None:
     """Refuse a misspelt setting rather than run without it."""
     for key in given:
         if key not in known:
             close = get_close_matches(key, known, n=1)
             cure = f"Did you mean {close[0]}?" if close else f"Known: {', '.join(known) or 'none'}."
-            raise UsageError(f"{place} has no setting {key!r}. {cure}")
+            raise UsageError(f"{place} has no {noun} {key!r}. {cure}")
 
 
 def load_settings(folder: Path) -> Settings:
@@ -77,6 +80,7 @@ def load_settings(folder: Path) -> Settings:
         tables = {key: value for key, value in document.items() if isinstance(value, dict)}
         values = {key: value for key, value in document.items() if key not in tables}
         check_keys(values, _KEYS, "the file")
+        check_keys(tables, _TABLES, "the file", "table")
         for name, table in tables.items():  # TOML puts a line into the table above it
             if name in ("vendors", "database") and (strays := table.keys() & set(_KEYS)):
                 raise UsageError(f"move {min(strays)} above [{name}], or it has no effect.")

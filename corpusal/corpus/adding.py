@@ -87,6 +87,7 @@ def _commit(
                 set_name=free_set_name(db, part, name),
                 name=file.name,
                 path=str(file.path.resolve()),
+                target_path=file.target_path and str(file.target_path.resolve()),
                 source_digest=file.source_digest,
                 target_digest=file.target_digest,
             )

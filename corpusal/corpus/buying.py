@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyarrow as pa
 
+from corpusal.corpus.holdout import free_set_name
 from corpusal.corpus.ledger import committed, find_batch, find_open_batch
 from corpusal.corpus.records import Batch
 from corpusal.corpus.terms import Terms
@@ -43,7 +44,7 @@ def open_batch(
             if standing.is_live and terms.budget.unit == "words":
                 _check_funds(db, database.settings, terms.budget.amount, terms.rate)
             if for_test:
-                _name_test_set(db, test_set)
+                free_set_name(db, "test", test_set)
         scoring = score_pool(database, standing, terms.request, executor=executor)
         picks = scoring.pick(terms.budget)
         _check_picks(scoring, picks, terms.budget)
@@ -60,7 +61,7 @@ def open_batch(
                 strategy=request.strategy,
                 signature=scoring.signature,
                 request=replace(terms, request=request).to_json(),
-                test_set=_name_test_set(db, test_set) if for_test else None,
+                test_set=free_set_name(db, "test", test_set) if for_test else None,
                 rate=terms.rate,
             )
             _record_picks(db, database.settings, standing.id, number, picks, terms)
@@ -96,21 +97,22 @@ def reject(database: Database, number: int, ids: Sequence[int], *, refill: bool)
         progress.note(f"{sent:,} of them had been exported. Export batch {number} again.")
     if refill:
         try:
-            redo_if_stale(lambda: _refill(database, number))
+            redo_if_stale(lambda: _refill(database, number, ids))
         except (BudgetError, EmptyPoolError) as error:
             progress.note(f"The batch was not refilled. {error}")
     with database.reading() as db:
         return find_batch(db, number)
 
 
-def _refill(database: Database, number: int) -> None:
+def _refill(database: Database, number: int, rejected: Sequence[int]) -> None:
     with database.reading() as db:
         live, batch = find_experiment(db), find_batch(db, number)
         terms = Terms.from_json(db.value("ledger/terms", batch=number))
         lines = db.frame("ledger/lines", batch=number)
         spent = committed(db, database.settings, number)[1]
     # In a batch that was split, the newcomers go to the vendor who lost the last sentence.
-    vendor, rate = lines.filter(state="rejected").select("vendor", "rate").row(-1)
+    lost = lines.filter(lines["sentence_id"].is_in(list(rejected)))
+    vendor, rate = lost.select("vendor", "rate").row(-1)
     terms = replace(terms, vendor=vendor, rate=rate)
     left = terms.budget.amount - (batch.words if terms.budget.unit == "words" else batch.sentences)
     if terms.money is not None and rate:
@@ -170,9 +172,3 @@ def _check_picks(scoring: Scoring, picks: pa.Table, budget: Budget) -> None:
         passed = len(candidates) - wanted
         but = f", but for {passed:,} near-copies (see --near-copies)" if passed else ""
         progress.note(f"This batch takes every candidate{but}.")
-
-
-def _name_test_set(db: Connection, name: str | None) -> str | None:
-    from corpusal.corpus.holdout import free_set_name
-
-    return free_set_name(db, "test", name)

@@ -37,7 +37,6 @@ class Order:
 
 
 def export_batches(database: Database, path: Path, format: str | None, order: Order) -> Exported:
-    _spare_added_files(database, path)
     # Translators often fill in the very file that was exported.
     if not order.force and (unimported := count_unimported(database, path)):
         raise InputError(
@@ -73,7 +72,7 @@ def export_batches(database: Database, path: Path, format: str | None, order: Or
             experiment.check_unmoved(db)
             if experiment.is_live:
                 db.run("export/mark_sent", sent=rows.filter(is_out).select("batch", "rank"))
-            files = _write(database, [table], path, format)
+            files = _write(database, [table], path, format, _added_files(db))
             if rows.filter(is_out).height:
                 summary = f"batch {', '.join(map(str, numbers))} to {path.name}"
                 db.run("store/record_action", kind="export", summary=summary)
@@ -86,7 +85,6 @@ def export_labeled(
     database: Database, path: Path, format: str | None, since: Since | None, with_metadata: bool
 ) -> Exported:
     batch, time = _batch_or_time(since)
-    _spare_added_files(database, path)
     with database.reading() as db, progress.task("Writing", unit="pairs") as task:
 
         def frames() -> Iterable[pl.DataFrame]:
@@ -95,19 +93,18 @@ def export_labeled(
                 task.advance(frame.height)
                 yield frame if with_metadata else frame.select(_COLUMNS)
 
-        stream = iter(frames())
+        added, stream = _added_files(db), iter(frames())
         if (first := next(stream, None)) is None:
             raise UsageError(f"There are no labeled pairs{' that recent' if since else ''}.")
-        files = _write(database, chain([first], stream), path, format)
+        files = _write(database, chain([first], stream), path, format, added)
     return Exported(files, int(task.done))
 
 
 def fill(database: Database, number: int | None, path: Path, format: str | None) -> Exported:
     """Play the translator: answer a batch from the pool's hidden references."""
-    _spare_added_files(database, path)
     with database.reading() as db:
         batch = find_open_batch(db, number)
-        rows = db.frame("export/references", batch=batch.batch)
+        rows, added = db.frame("export/references", batch=batch.batch), _added_files(db)
     missing = rows["target"].null_count()
     if missing == rows.height:
         raise UsageError(
@@ -116,31 +113,26 @@ def fill(database: Database, number: int | None, path: Path, format: str | None)
         )
     if missing:
         progress.note(f"{missing:,} sentences have no hidden reference and are left blank.")
-    return Exported(_write(database, [rows], path, format), rows.height - missing, (batch.batch,))
+    files = _write(database, [rows], path, format, added)
+    return Exported(files, rows.height - missing, (batch.batch,))
 
 
 def _write(
-    database: Database, frames: Iterable[pl.DataFrame], path: Path, format: str | None
+    database: Database,
+    frames: Iterable[pl.DataFrame],
+    path: Path,
+    format: str | None,
+    spare: set[Path],
 ) -> tuple[Path, ...]:
     settings = database.settings
     if path.resolve().parent == database.folder and path.stem == "corpusal":
         raise InputError("that name is kept for the project's own files. Choose another.", path)
     languages = {"source": settings.source, "target": settings.target}
-    return tuple(write_segments(frames, path, **languages, format=format))
+    return tuple(write_segments(frames, path, **languages, format=format, spare=spare))
 
 
-def _spare_added_files(database: Database, path: Path) -> None:
-    """Aligned text is written beside `path`, under names that the user has not typed."""
-    source = database.settings.source
-    outputs = [path, path.with_name(f"{path.name}.{source}")]
-    if path.suffix in (".txt", f".{database.settings.target}"):
-        outputs.append(path.with_suffix(f".{source}"))
-    with database.reading() as db:
-        added = {row[-1] for row in db.rows("history/origins") if row[2] != "return"}
-    for output in outputs:
-        if output.is_file() and str(output.resolve()) in added:
-            cause = "it was added to the project, and would be overwritten. Choose another name."
-            raise InputError(cause, output)
+def _added_files(db: Connection) -> set[Path]:
+    return {Path(path) for (path,) in db.rows("export/added_files")}
 
 
 def _numbers(db: Connection, order: Order) -> list[int]:

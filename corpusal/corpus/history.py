@@ -83,7 +83,7 @@ def _undoable(actions: list[Action], action_id: int | None) -> Action:
 def _origins_named(origins: pl.DataFrame, origin: str) -> pl.DataFrame:
     path = str(Path(origin).resolve())
     inside = pl.col("path").str.starts_with(str(Path(path) / "_")[:-1])
-    found = origins.filter((pl.col("path") == path) | inside)
+    found = origins.filter((pl.col("path") == path) | (pl.col("target_path") == path) | inside)
     if found.is_empty():
         found = origins.filter(name=origin)
         if found["path"].n_unique() > 1:

@@ -47,7 +47,7 @@ def hold_out(database: Database, dev: Share, test: Share, seed: int) -> list[Hel
         for role, size in sizes.items():
             if size:
                 name = free_set_name(db, role) or role
-                unfiled = dict.fromkeys(("path", "source_digest", "target_digest"))
+                unfiled = dict.fromkeys(("path", "target_path", "source_digest", "target_digest"))
                 place = {"action": action, "role": role, "set_name": name, "name": "holdout"}
                 origin = db.value("store/record_origin", **place, **unfiled)
                 chosen, shuffled = shuffled[:size].with_row_index("position", 1), shuffled[size:]

@@ -68,7 +68,7 @@ class Batch:
     state: str  # draft, sent, partly returned, closed, cancelled
     sentences: int
     words: int
-    cost: float | None
+    cost: Decimal | None
     pending: int
     test_set: str | None
     signature: str

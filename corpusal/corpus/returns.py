@@ -248,7 +248,7 @@ def _record(db: Connection, settings: Settings, accepted: pl.DataFrame, delivery
         role="return",
         name=delivery.name,
         path=delivery.path and str(delivery.path.resolve()),
-        **dict.fromkeys(("set_name", "source_digest", "target_digest")),
+        **dict.fromkeys(("set_name", "target_path", "source_digest", "target_digest")),
     )
     table = accepted.select("row", "sentence_id", "target", "batch", "vendor")
     db.run("returns/accept", accepted=table, origin=origin, vendor=delivery.vendor)

@@ -46,6 +46,7 @@ class Reading:
 class StagedFile:
     name: str
     path: Path
+    target_path: Path | None
     rows: range  # its place among all the staged rows
     read: int
     tally: SkipTally
@@ -91,7 +92,14 @@ class Stage:
         rows_of_file = range(start, self.size)
         self.files.append(
             StagedFile(
-                name, path, rows_of_file, read, tally, sources.hexdigest(), targets.hexdigest()
+                name,
+                path,
+                target_path,
+                rows_of_file,
+                read,
+                tally,
+                sources.hexdigest(),
+                targets.hexdigest(),
             )
         )
 

@@ -1,5 +1,7 @@
 """Where a project stands, and what to do next."""
 
+import shlex
+
 from corpusal.corpus.ledger import committed, list_batches
 from corpusal.corpus.records import Batch, HeldOutSet, Size, Status
 from corpusal.store import Database
@@ -12,6 +14,7 @@ def status(database: Database) -> Status:
         flags = dict(db.rows("states/flags"))
         sets = db.records(HeldOutSet, "states/test_sets")
         batches = list_batches(db)
+        unsent = db.rows("ledger/unsent_share")
         words, spent = committed(db, settings)
     open_batches = tuple(batch for batch in batches if batch.is_open)
     pool = sizes.get("pool", Size())
@@ -32,17 +35,22 @@ def status(database: Database) -> Status:
         spent=spent if spent or settings.rate is not None else None,
         budget=settings.budget,
         currency=settings.currency,
-        next_step=_next_step(pool, open_batches, can_pay),
+        next_step=_next_step(pool, open_batches, unsent, can_pay),
     )
 
 
-def _next_step(pool: Size, open_batches: tuple[Batch, ...], can_pay: bool) -> str:
+def _next_step(
+    pool: Size, open_batches: tuple[Batch, ...], unsent: list[tuple[int, str | None]], can_pay: bool
+) -> str:
     for batch in open_batches:
         if batch.state == "draft":
             number = batch.batch
             return (
                 f"Send batch {number} out: corpusal export --batch {number} -o batch-{number}.xlsx"
             )
+    for number, vendor in unsent:
+        whose = "--pending" if vendor is None else f"--vendor {shlex.quote(vendor)}"
+        return f"Send the rest of batch {number}: corpusal export --batch {number} {whose} -o FILE"
     if open_batches:
         return f"Take batch {open_batches[0].batch} back: corpusal import FILE"
     if not pool.sentences:

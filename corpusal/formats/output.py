@@ -3,7 +3,7 @@
 import errno
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
@@ -21,7 +21,8 @@ _FAST = {".gz": {"compresslevel": 6}, ".xz": {"preset": 3}, ".bz2": {}}
 class Outputs:
     """Files that are written under temporary names, and get their own only if all goes well."""
 
-    def __init__(self) -> None:
+    def __init__(self, spare: Collection[Path] = ()) -> None:
+        self._spare = spare
         self._drafts: dict[Path, Path] = {}
         self._streams: list[IO[bytes]] = []
 
@@ -48,6 +49,10 @@ class Outputs:
         for draft in self._drafts.values():
             with draft.open("r+b") as written:
                 os.fsync(written.fileno())
+        for path in self._drafts:
+            if path.is_file() and path.resolve() in self._spare:
+                cause = "it was added to the project, and would be overwritten."
+                raise InputError(f"{cause} Choose another name.", path)
         for path, draft in self._drafts.items():
             draft.replace(path.resolve())
 
@@ -67,9 +72,9 @@ class _Nameless:
 
 
 @contextmanager
-def writing(path: Path) -> Iterator[Outputs]:
-    """`path` is the name that errors give."""
-    outputs = Outputs()
+def writing(path: Path, spare: Collection[Path] = ()) -> Iterator[Outputs]:
+    """`path` is the name that errors give. No file among the resolved paths `spare` is replaced."""
+    outputs = Outputs(spare)
     try:
         yield outputs
         outputs.commit()

@@ -1,6 +1,6 @@
 """Writing segments and tables in the format that a file's name asks for."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import IO
 
@@ -34,11 +34,12 @@ def write_segments(
     source: str,
     target: str,
     format: str | None = None,
+    spare: Collection[Path] = (),
 ) -> list[Path]:
     """Write one or more frames of `id`, `source`, `target` and any further columns.
 
     `before` and `after` are context and `draft` is a machine translation; a draft is never written
-    as a target. Returns the files written, all of them or none.
+    as a target. Returns the files written, all of them or none: none if one is among `spare`.
     """
     path = Path(path)
     extension = _extension(path)
@@ -55,7 +56,7 @@ def write_segments(
         on_one_line(frame.select("id", texts, pl.exclude("id", "source", "target")))
         for frame in frames
     )
-    with writing(path) as outputs:
+    with writing(path, spare) as outputs:
         if kind == "text":
             return plain.write(ready, outputs, path, source, target)
         if kind in _UNIT_WRITERS:

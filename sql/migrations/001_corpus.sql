@@ -27,6 +27,7 @@ CREATE TABLE private.origin (
     set_name      VARCHAR,           -- dev and test only
     name          VARCHAR NOT NULL,
     path          VARCHAR,
+    target_path   VARCHAR,           -- the second of two aligned files
     source_digest VARCHAR,           -- of the cleaned text, so a re-saved file is recognised
     target_digest VARCHAR
 );

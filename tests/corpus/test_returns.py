@@ -137,6 +137,7 @@ def test_a_batch_is_split_between_vendors_and_invoiced(project, write, tmp_path)
     project.split_batch(1, {"north": "0.08", "south": "0.2"}, shares=[75, 25])
     (quote,) = project.export(tmp_path / "south.tsv", vendor="south").quotes
     assert (quote.vendor, quote.words, quote.cost) == ("south", 3, Decimal("0.6"))
+    assert "export --batch 1 --vendor north" in project.status().next_step
     back = project.fill(tmp_path / "back.tsv").files[0]
     assert project.import_translations(back, vendor="south").accepted == 1
     assert [(n.vendor, n.quoted_cost, n.accepted_cost) for n in project.invoice()] == [
@@ -144,6 +145,27 @@ def test_a_batch_is_split_between_vendors_and_invoiced(project, write, tmp_path)
         ("south", Decimal("0.6"), Decimal("0.6")),
     ]
     assert project.sql("SELECT vendor FROM translations").item() == "south"
+
+
+def test_a_refill_goes_to_the_vendor_who_has_just_lost_a_sentence(project, write):
+    project.add_pool(write("u.en", SOURCES))
+    project.select(sentences=2)
+    project.split_batch(1, {"north": "0.1", "south": "0.1"})
+    first, second = project.selections()["sentence_id"]
+    project.reject(1, [second])
+    project.reject(1, [first])
+    assert project.selections()["vendor"].to_list() == ["north", "south", "south", "north"]
+
+
+def test_the_target_of_two_aligned_files_is_known_as_added(project, write):
+    target = write("answers.es", TARGETS)
+    project.add_labeled(write("questions.en", SOURCES), target)
+    before = target.read_bytes()
+    with pytest.raises(InputError, match=r"answers\.es.*would be overwritten"):
+        project.export(target.with_suffix(""), labeled=True)
+    assert target.read_bytes() == before
+    assert not target.with_suffix(".en").exists()
+    assert project.remove(target, with_translations=True) == len(SOURCES)
 
 
 def test_a_bought_test_set_is_never_trained_on(project, write, tmp_path):

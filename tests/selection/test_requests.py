@@ -1,5 +1,7 @@
 """Budgets, and the ways of narrowing a selection."""
 
+from decimal import Decimal
+
 import pytest
 
 from corpusal import Project
@@ -47,7 +49,7 @@ def test_random_follows_its_seed(stocked):
 
 def test_money_is_exact(project, write):
     project.add_pool(write("u.txt", ["one two three", "four five six seven"]))
-    assert project.select(money=0.3).cost == 0.3
+    assert project.select(money=0.3).cost == Decimal("0.3")
 
 
 def test_the_overall_budget_counts_pending_batches(tmp_path, write):

@@ -113,7 +113,12 @@ def test_a_newer_or_damaged_project_is_refused(project):
 
 @pytest.mark.parametrize(
     ("line", "message"),
-    [("budgte = 5", "Did you mean budget"), ("budget = 'x'", "number"), ("x =", "line 8")],
+    [
+        ("budgte = 5", "Did you mean budget"),
+        ("budget = 'x'", "number"),
+        ("x =", "line 8"),
+        ("[engines]", "no table .engines.. Did you mean engine"),
+    ],
 )
 def test_a_wrong_setting_is_named(project, line, message):
     with (project.folder / "corpusal.toml").open("a") as file:
