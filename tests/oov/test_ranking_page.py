@@ -49,7 +49,7 @@ def test_a_batch_is_ranked_and_trained_from(trained, rank, meaning):
         for task in tasks:
             word = task.source[task.start : task.end]
             assert marked(page.query_one("#source").content) == [word]
-            shown = [option.prompt.plain[4:] for option in page.translations.options]
+            shown = [option.prompt.text.plain for option in page.translations.options]
             assert shown == [each.text for each in task.translations]
             good = [meaning[word] in text for text in shown]
             expected.update(

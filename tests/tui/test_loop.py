@@ -144,7 +144,7 @@ def test_a_simulation_is_launched_and_its_curves_follow_it(drive, stocked):
         await user.fill(budget=200, rounds=2, name="second")
         await user.press("ctrl+r", "5")
         await user.until(lambda: ("information", "Job 1 (simulate) is done.") in user.told)
-        await user.until("second (simulation)")
+        await user.until(lambda: user.find("#run").chosen == "second" and user.find("#curves").lines)
 
         chart = user.find("#curves")
         await user.press("m")

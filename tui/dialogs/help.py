@@ -13,7 +13,7 @@ from ..widgets.panel import Panel
 
 _EVERYWHERE = (
     ("[ ]", "The previous or the next page"),
-    ("j k ↓ ↑", "Move by a row; PgDn and PgUp by a screen; g and G to either end"),
+    ("j k ↓ ↑", "Move by a row; PgDn, PgUp by a screen; g, G to the ends"),
     ("tab", "The next field or panel"),
     ("esc", "Leave a text field, or close a dialog"),
     ("^p", "Find any command, or a theme"),

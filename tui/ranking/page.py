@@ -23,6 +23,7 @@ from ..tasks import acting, call, reading
 from ..text import QUIET, dotted, plain
 from ..widgets.form import Choice
 from .dialogs import RankerDialog, SampleDialog
+from .hanging import Hanging
 from .marking import badge, marked_differences, marked_source
 from .outbox import Outbox
 
@@ -193,7 +194,7 @@ class RankingPage(Page):
         texts = marked_differences([each.text for each in sentence.translations])
         scrolled = listed.scroll_y
         listed.set_options(
-            badge(rank) + " " + (text.stylize("dim") if rank == DISCARDED else text)
+            Hanging(badge(rank) + " ", text.stylize("dim") if rank == DISCARDED else text)
             for rank, text in zip(ranks, texts, strict=True)
         )
         if cursor is None:

@@ -34,7 +34,7 @@ _QUOTED = 4  # sentences that a question spells out
 
 class BatchesPage(Page):
     LABEL = "Batches"
-    ABOUT = "The sentences chosen, and why; reject, export, import."
+    ABOUT = "The picks, and why; reject, export, import."
     AUTO_FOCUS = "#picks"
     BINDINGS = [
         Binding("slash", "search", "Search", tooltip="Search the text, or by id or state"),

@@ -73,13 +73,10 @@ class CurvesPage(Page):
     async def reload(self) -> None:
         project, run = self.project, self._choice("run")
         simulations = await call(project.simulations)
-        titles = {
-            each.name: each.name + " …" * (not each.finished) + " (simulation)"
-            for each in simulations
-        }
+        titles = {each.name: each.name + " (so far)" * (not each.finished) for each in simulations}
         # A simulation that has just begun is the one to watch.
         newest = next((name for name in reversed(titles) if name not in self._runs), None)
-        run.offer({_LIVE: "live (real batches)"} | titles, self._wanted or newest)
+        run.offer({_LIVE: "real batches"} | titles, self._wanted or newest)
         self._runs, self._wanted, name = tuple(titles), None, run.chosen
         self._curves, self._summary = await call(
             lambda: (project.curves(name), project.summary(name))

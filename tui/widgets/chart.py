@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 _ON_DARK = ("#9aa5b1", "#f0a830", "#56b4e9", "#2fc79b", "#e48fbf", "#f0e442", "#f47b42", "#a394f7")
 _ON_LIGHT = ("#5f6b78", "#b86e00", "#0072b2", "#00805d", "#b0457f", "#7d7400", "#c4420a", "#5b47c9")
 _MARKERS = "○●■▲◆▼★+"
+_GUTTER = 14  # cells of a chart's width that its labels, frame and margins take
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,9 @@ class Chart(Vertical):
         self.app.theme_changed_signal.subscribe(self, lambda _: self._draw())
         self._draw()
 
+    def on_resize(self) -> None:
+        self._draw()
+
     def show(self, lines: Sequence[Line], *, title: str, x_label: str, empty: str = "") -> None:
         self.border_title = plain(title)
         self.border_subtitle = plain(x_label if lines else "")
@@ -94,7 +98,8 @@ class Chart(Vertical):
                 plot.scatter(line.x, line.y, marker=marker, marker_style=colour)
         xs = [x for line in self.lines for x in line.x]
         ys = [y for line in self.lines for y in (*line.y, *(line.low or ()), *(line.high or ()))]
-        plot.set_xlimits(*_with_margins(xs, 0.02))
+        overhang = len(f"{max(xs):,.0f}") / 2  # cells of the last label, which must not be cut
+        plot.set_xlimits(*_with_margins(xs, overhang / max(self.size.width - _GUTTER, 20)))
         plot.set_ylimits(*_with_margins(ys, 0.04))
         keys = (plain(f"{marker}\u00a0{line.name}", colour) for line, colour, marker in styled)
         self._legend.update(Content("   ").join(keys))
