@@ -53,7 +53,7 @@ def test_means_and_savings_worked_by_hand(metric, sign):
     assert rows["good"]["saving_low"] == pytest.approx(0.25)  # the draws are paired
     assert rows["good"]["p_value"] == 1 / 1001
     assert rows["good"]["ceiling_share"] == pytest.approx(275 / 1000)
-    assert rows["bad"]["words_to_match"] == 2000
+    assert rows["bad"]["words_to_match"] is None
     assert rows["bad"]["saving"] == pytest.approx(1 - 2000 / 1200)
     assert (rows["good"]["gain_low"], rows["good"]["gain_high"]) == pytest.approx([sign * 5] * 2)
 
@@ -61,10 +61,20 @@ def test_means_and_savings_worked_by_hand(metric, sign):
 def test_a_final_score_is_priced_on_the_further_curve_of_random():
     frames = points("random", [0, 10, 14, 16]), points("good", [0, 12]), points("lc", [0, 11])
     good = summary(*frames)["good"]
-    assert (good["gain"], good["words_to_match"]) == (2, 1000)
+    assert (good["gain"], good["words_to_match"]) == pytest.approx((2, 1000 * 10 / 12))
     assert good["saving"] == pytest.approx(1 - 1000 / 1500)
     against_lc = summary_table(make_charts(pl.concat(frames)), "lc")
     assert against_lc["gain"].to_list() == [-1, 1, None]
+
+
+def test_a_strategy_that_stalls_or_collapses_saves_nothing():
+    rows = summary(
+        points("random", [10, 12, 15, 20, 25]),
+        points("stalls", [10, 15, 15, 15, 15]),
+        points("collapses", [10, 13, 16, 14, 11]),
+        points("harms", [10, 9, 9, 9, 9]),
+    )
+    assert [rows[name]["saving"] for name in ("stalls", "collapses", "harms")] == [-1, -7, None]
 
 
 def test_random_is_not_charged_for_words_after_it_levelled_off():

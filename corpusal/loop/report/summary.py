@@ -20,9 +20,9 @@ SUMMARY_SCHEMA = pl.Schema(
         "gain_low": pl.Float64,
         "gain_high": pl.Float64,
         "p_value": pl.Float64,
-        "words_to_match": pl.Float64,  # to reach the lower of its and random's final scores
-        "saving": pl.Float64,  # as a share of the words that random needed for that
-        "saving_low": pl.Float64,  # null where in over 2.5% of the draws that is no gain at all
+        "words_to_match": pl.Float64,  # random's score after `rounds`; null if it never did
+        "saving": pl.Float64,  # as a share of the words that random needs for the same score
+        "saving_low": pl.Float64,  # null where over 2.5% of the draws end no better than they start
         "saving_high": pl.Float64,
         "ceiling_share": pl.Float64,  # of all the pairs, to reach the score of training on all
     }
@@ -57,7 +57,7 @@ def _summarise(chart: Chart, curve: Curve, against: str) -> dict[str, object]:
     baseline = next((each for each in chart.curves if each.strategy == against), None)
     if baseline is None:
         return row
-    goal = _goal(curve.value, baseline.value, better)
+    goal = baseline.value[baseline.iteration == rounds[-1]][-1]
     row["words_to_match"] = _cost_to_reach(goal, curve.words, curve.value, better)
     if curve is not baseline:
         baseline_mean, baseline_draws = _mean_over(baseline, rounds)
@@ -78,18 +78,20 @@ def _mean_over(curve: Curve, rounds: list[int]) -> tuple[float, Floats]:
     return float(curve.value[chosen].mean()), curve.draws[chosen].mean(axis=0)
 
 
-def _goal(scores: Floats, random_scores: Floats, better: int) -> float:
-    """The worse of the two final scores: both reach it, so nothing is extrapolated."""
-    return float(better * min(better * scores[-1], better * random_scores[-1]))
-
-
 def _saving(
     words: Floats, scores: Floats, random_words: Floats, random_scores: Floats, better: int
 ) -> float:
-    """Random is charged only up to where it first had that score: it may have levelled off."""
-    goal = _goal(scores, random_scores, better)
+    """At the worse of the two final scores, so that nothing is extrapolated.
+
+    Random is charged only up to where it first had that score, as it may have levelled off. A
+    strategy that ends behind it is charged all that it bought.
+    """
+    if better * scores[-1] < better * random_scores[-1]:
+        goal, ours = scores[-1], float(words[-1])
+    else:
+        goal = random_scores[-1]
+        ours = _cost_to_reach(goal, words, scores, better)
     theirs = _cost_to_reach(goal, random_words, random_scores, better)
-    ours = _cost_to_reach(goal, words, scores, better)
     return 1 - ours / theirs if theirs else -np.inf
 
 
