@@ -12,9 +12,11 @@ from corpusal.corpus.ledger import find_batch, find_open_batch, list_batches, pr
 from corpusal.corpus.records import Exported, Quote
 from corpusal.corpus.returns import count_unimported
 from corpusal.errors import InputError, UsageError
-from corpusal.formats import write_segments
+from corpusal.formats import aligned_target, read_lines, write_segments
 from corpusal.runtime import progress
 from corpusal.store import LIVE, Connection, Database, find_experiment, redo_if_stale
+from corpusal.store.origins import added_files
+from corpusal.text.cleaning import clean_targets
 
 Since = int | datetime | str  # a batch's number or a time
 _COLUMNS = ("id", "source", "target")
@@ -37,13 +39,8 @@ class Order:
 
 
 def export_batches(database: Database, path: Path, format: str | None, order: Order) -> Exported:
-    # Translators often fill in the very file that was exported.
-    if not order.force and (unimported := count_unimported(database, path)):
-        raise InputError(
-            f"it holds {unimported:,} translations that have not been imported. Import it first,"
-            " choose another name, or lose them with --force.",
-            path,
-        )
+    if not order.force:
+        _check_nothing_unimported(database, path, format)
 
     def attempt() -> Exported:
         with database.reading() as db:
@@ -72,7 +69,7 @@ def export_batches(database: Database, path: Path, format: str | None, order: Or
             experiment.check_unmoved(db)
             if experiment.is_live:
                 db.run("export/mark_sent", sent=rows.filter(is_out).select("batch", "rank"))
-            files = _write(database, [table], path, format, _added_files(db))
+            files = _write(database, [table], path, format, added_files(db))
             if rows.filter(is_out).height:
                 summary = f"batch {', '.join(map(str, numbers))} to {path.name}"
                 db.run("store/record_action", kind="export", summary=summary)
@@ -93,7 +90,7 @@ def export_labeled(
                 task.advance(frame.height)
                 yield frame if with_metadata else frame.select(_COLUMNS)
 
-        added, stream = _added_files(db), iter(frames())
+        added, stream = added_files(db), iter(frames())
         if (first := next(stream, None)) is None:
             raise UsageError(f"There are no labeled pairs{' that recent' if since else ''}.")
         files = _write(database, chain([first], stream), path, format, added)
@@ -104,7 +101,7 @@ def fill(database: Database, number: int | None, path: Path, format: str | None)
     """Play the translator: answer a batch from the pool's hidden references."""
     with database.reading() as db:
         batch = find_open_batch(db, number)
-        rows, added = db.frame("export/references", batch=batch.batch), _added_files(db)
+        rows, added = db.frame("export/references", batch=batch.batch), added_files(db)
     missing = rows["target"].null_count()
     if missing == rows.height:
         raise UsageError(
@@ -131,8 +128,22 @@ def _write(
     return tuple(write_segments(frames, path, **languages, format=format, spare=spare))
 
 
-def _added_files(db: Connection) -> set[Path]:
-    return {Path(path) for (path,) in db.rows("export/added_files")}
+def _check_nothing_unimported(database: Database, path: Path, format: str | None) -> None:
+    """Translators often fill in the very file that was exported, or write one beside it."""
+    settings = database.settings
+    beside = aligned_target(path, source=settings.source, target=settings.target, format=format)
+    unimported = count_unimported(database, path)
+    if not unimported and beside is not None and beside.is_file():
+        lines = clean_targets(pl.Series("target", read_lines(beside), pl.String))
+        with database.reading() as db:
+            unimported = db.value("export/unknown_targets", lines=lines.to_frame("target"))
+        path = beside
+    if unimported:
+        raise InputError(
+            f"it holds {unimported:,} translations that have not been imported. Import it first,"
+            " choose another name, or lose them with --force.",
+            path,
+        )
 
 
 def _numbers(db: Connection, order: Order) -> list[int]:

@@ -15,6 +15,7 @@ from corpusal.formats import SEGMENT_SCHEMA, Layout, read_segments, write_table
 from corpusal.runtime import progress
 from corpusal.settings import Settings
 from corpusal.store import Connection, Database, find_experiment, redo_if_stale
+from corpusal.store.origins import added_files
 from corpusal.store.states import settle
 from corpusal.text.cleaning import clean_sources, clean_targets
 from corpusal.text.ids import parse_ids
@@ -120,7 +121,9 @@ def _take(database: Database, segments: pl.DataFrame, delivery: Delivery) -> Imp
         if count_unimported(database, delivery.queries, besides=rows["target"].to_list()):
             cause = "it holds answers that have not been imported. Import it, or name another file."
             raise InputError(cause, delivery.queries)
-        _write_queries(queries, delivery.queries)
+        with database.reading() as db:
+            added = added_files(db)
+        _write_queries(queries, delivery.queries, added)
 
     changes = accepted.height and not delivery.dry_run
     action = None
@@ -232,11 +235,11 @@ def _queries(rows: pl.DataFrame) -> tuple[Query, ...]:
     return tuple(Query(*row) for row in raised.iter_rows())
 
 
-def _write_queries(queries: tuple[Query, ...], path: Path) -> None:
+def _write_queries(queries: tuple[Query, ...], path: Path, spare: set[Path]) -> None:
     """In the layout of an export, so that the answered file can be imported as it is."""
     rows = [(q.id, q.source, q.target, q.problem, "yes" if q.accepted else "no") for q in queries]
     schema = dict.fromkeys(("id", "source", "target", "query", "accepted"), pl.String)
-    write_table(pl.DataFrame(rows, schema, orient="row"), path)
+    write_table(pl.DataFrame(rows, schema, orient="row"), path, spare)
 
 
 def _record(db: Connection, settings: Settings, accepted: pl.DataFrame, delivery: Delivery) -> int:

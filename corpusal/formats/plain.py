@@ -85,13 +85,8 @@ def _check_documents(
         )
 
 
-def write(
-    frames: Iterable[pl.DataFrame], outputs: Outputs, path: Path, source: str, target: str
-) -> list[Path]:
-    """Write PREFIX.source and, if anything is translated, PREFIX.target.
-
-    A name with any other extension, such as batch.txt, is written too and holds the source.
-    """
+def side_files(path: Path, source: str, target: str) -> dict[str, Path]:
+    """Where the `source` and the `target` go, for the name that the user gave."""
     name, compression = split_compression(path)
     side = side_of(name.suffix[1:], source, target)
     prefix = name.with_suffix("")
@@ -101,7 +96,18 @@ def write(
     }
     if side:
         paths[side[0]] = path
-    columns = {path: "source"} if name.suffix else {}
+    return paths
+
+
+def write(
+    frames: Iterable[pl.DataFrame], outputs: Outputs, path: Path, source: str, target: str
+) -> list[Path]:
+    """Write PREFIX.source and, if anything is translated, PREFIX.target.
+
+    A name with any other extension, such as batch.txt, is written too and holds the source.
+    """
+    paths = side_files(path, source, target)
+    columns = {path: "source"} if split_compression(path)[0].suffix else {}
     columns |= {written: column for column, written in paths.items()}
     streams = {written: outputs.open(written) for written in columns}
     translated = False

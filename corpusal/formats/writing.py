@@ -42,13 +42,11 @@ def write_segments(
     as a target. Returns the files written, all of them or none: none if one is among `spare`.
     """
     path = Path(path)
-    extension = _extension(path)
-    is_text = not extension or side_of(extension, source, target) or extension == source.lower()
-    kind = named_format(format) if format else EXTENSIONS.get(extension, "text" if is_text else "")
+    kind = _kind(path, source, target, format)
     if kind not in ("text", *_TABLE_WRITERS, *_UNIT_WRITERS):
         raise InputError(
-            f"corpusal does not write {format or '.' + extension} files. Use .xlsx, .csv, .tsv, "
-            f".xlf, .tmx, .jsonl, .parquet, or .txt or .{source} for aligned text.",
+            f"corpusal does not write {format or '.' + _extension(path)} files. Use .xlsx, .csv, "
+            f".tsv, .xlf, .tmx, .jsonl, .parquet, or .txt or .{source} for aligned text.",
             path,
         )
     texts = pl.col("source", "target").cast(pl.String)
@@ -66,7 +64,13 @@ def write_segments(
     return [path]
 
 
-def write_table(frame: pl.DataFrame, path: Path) -> Path:
+def aligned_target(path: Path, *, source: str, target: str, format: str | None) -> Path | None:
+    """The file that `write_segments` would put the targets in, if it is to write aligned text."""
+    is_text = _kind(path, source, target, format) == "text"
+    return plain.side_files(path, source, target)["target"] if is_text else None
+
+
+def write_table(frame: pl.DataFrame, path: Path, spare: Collection[Path] = ()) -> Path:
     """Write any frame as TSV, CSV, XLSX, JSONL or Parquet. No text becomes a formula."""
     path = Path(path)
     kind = EXTENSIONS.get(_extension(path), "")
@@ -74,12 +78,18 @@ def write_table(frame: pl.DataFrame, path: Path) -> Path:
         raise InputError("a table is written as .tsv, .csv, .xlsx, .jsonl or .parquet.", path)
     if kind not in ("jsonl", "parquet"):
         frame = on_one_line(_flat(frame))
-    with writing(path) as outputs:
+    with writing(path, spare) as outputs:
         if kind == "tsv":
             delimited.write_tsv([frame], outputs.open(path), guard=True)
         else:
             _TABLE_WRITERS[kind]([frame], outputs.open(path))
     return path
+
+
+def _kind(path: Path, source: str, target: str, format: str | None) -> str:
+    extension = _extension(path)
+    is_text = not extension or side_of(extension, source, target) or extension == source.lower()
+    return named_format(format) if format else EXTENSIONS.get(extension, "text" if is_text else "")
 
 
 def _extension(path: Path) -> str:

@@ -76,9 +76,12 @@ class BrowsingActions(CorpusActions):
     ) -> int:
         """Write a query's rows as TSV, CSV, XLSX, JSONL or Parquet. Returns how many."""
         from corpusal.formats import write_table
+        from corpusal.store.origins import added_files
 
         rows = self.sql(query, cancel=cancel)
-        write_table(rows, Path(path).expanduser())
+        with self._database.reading() as db:
+            added = added_files(db)
+        write_table(rows, Path(path).expanduser(), added)
         return rows.height
 
     def modified(self) -> tuple[int, int]:

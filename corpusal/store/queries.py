@@ -81,6 +81,8 @@ def _fetch(result: duckdb.DuckDBPyRelation, limit: int | None) -> pl.DataFrame:
             column = pa.array([_spell_interval(span) for span in column.to_pylist()], pa.string())
         elif pa.types.is_decimal(column.type) and column.type.scale == 0:
             column = _narrowed(column)
+        elif pa.types.is_date(column.type) or pa.types.is_timestamp(column.type):
+            column = _within_calendar(column)
         columns[name] = pl.Series(column)
     return pl.DataFrame(columns)
 
@@ -92,6 +94,19 @@ def _spell_interval(span: Any) -> str | None:
         return None
     rest = str(timedelta(days=span.days, microseconds=span.nanoseconds // 1000))
     return f"{span.months} months, {rest}" if span.months else rest
+
+
+def _within_calendar(column: Any) -> Any:
+    """As text, if a date is infinite or lies outside Python's years 1 to 9999."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    plain = column.cast(pa.timestamp(column.type.unit)) if hasattr(column.type, "tz") else column
+    try:
+        pc.min_max(plain).as_py()
+    except (OverflowError, ValueError):
+        return plain.cast(pa.string())
+    return column
 
 
 def _narrowed(column: Any) -> Any:

@@ -168,6 +168,26 @@ def test_the_target_of_two_aligned_files_is_known_as_added(project, write):
     assert project.remove(target, with_translations=True) == len(SOURCES)
 
 
+def test_no_table_replaces_an_added_file(sent, write):
+    own = write("own.tsv", ["source\ttarget", "Good day\tBuen día"])
+    sent.add_labeled(own)
+    with pytest.raises(InputError, match="would be overwritten"):
+        sent.export_query("SELECT 1", own)
+    with pytest.raises(InputError, match="would be overwritten"):
+        sent.import_translations(write("back.tsv", [HEADER, row(1)]), queries=own)
+    assert "Buen día" in own.read_text()
+
+
+def test_a_text_export_spares_the_translations_beside_it(sent, write, tmp_path):
+    sent.export(tmp_path / "b.txt")
+    back = write("b.es", TARGETS[:2])
+    sent.enter_translations({1: TARGETS[0]})
+    with pytest.raises(InputError, match=r"b\.es.*1 translations that have not been imported"):
+        sent.export(tmp_path / "b.txt")
+    sent.enter_translations({2: TARGETS[1]})
+    assert back in sent.export(tmp_path / "b.txt").files
+
+
 def test_a_bought_test_set_is_never_trained_on(project, write, tmp_path):
     project.add_pool(write("u.en", [*SOURCES, "open the door!"]), write("u.es", [*TARGETS, "abre"]))
     project.select(sentences=1, purpose="test", name="client", where="id = 1")

@@ -111,6 +111,12 @@ def test_a_newer_or_damaged_project_is_refused(project):
         Project(project.folder)
 
 
+def test_dates_beyond_pythons_calendar_come_as_text(project):
+    query = "SELECT DATE '9999-12-31' + 1, 'infinity'::TIMESTAMPTZ, DATE '2026-01-31', NULL::DATE"
+    late, endless, usual, none = project.sql(query).row(0)
+    assert (late, type(endless), usual.year, none) == ("10000-01-01", str, 2026, None)
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [
