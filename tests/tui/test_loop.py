@@ -1,6 +1,7 @@
 """The whole loop, by the keys that a user would press."""
 
 import csv
+import threading
 
 from corpusal import Project
 from corpusal.loop.sample import generate_pairs
@@ -144,7 +145,9 @@ def test_a_simulation_is_launched_and_its_curves_follow_it(drive, stocked):
         await user.fill(budget=200, rounds=2, name="second")
         await user.press("ctrl+r", "5")
         await user.until(lambda: ("information", "Job 1 (simulate) is done.") in user.told)
-        await user.until(lambda: user.find("#run").chosen == "second" and user.find("#curves").lines)
+        await user.until(
+            lambda: user.find("#run").chosen == "second" and user.find("#curves").lines
+        )
 
         chart = user.find("#curves")
         await user.press("m")
@@ -160,6 +163,31 @@ def test_a_simulation_is_launched_and_its_curves_follow_it(drive, stocked):
         assert "Nothing has been measured yet" in user.screen
 
     drive(stocked.folder, scenario)
+
+
+def test_a_refill_is_sent_and_a_correction_keeps_its_bidi_marks(drive, stocked, tmp_path):
+    stocked.export(tmp_path / "first.tsv")
+    first, second = stocked.selections()["sentence_id"][:2]
+    stocked.reject(1, [first])
+    target = "Abre \u2066menu\u2069 ya"
+    stocked.enter_translations({second: target})
+
+    async def scenario(user):
+        await user.press("enter", "enter")
+        assert stocked.status().next_step.startswith("Take batch 1 back")
+        await user.press("6")
+        await user.fill(search=f"#{second}")
+        await user.press("enter", "t", "!", "enter")
+
+        table, fetch, moved = user.find("#sentences"), stocked.sentences, threading.Event()
+        table.reload(lambda **page: moved.wait(10) and fetch(**page))
+        table.move_to(table.cursor + 2)
+        moved.set()
+        await user.rest()
+        assert table.current["id"] == second + 2
+
+    drive(stocked.folder, scenario)
+    assert stocked.sentences(start=second)["target"][0] == f"{target}!"
 
 
 def test_the_corpus_is_paged_searched_and_restored(drive, stocked, write):

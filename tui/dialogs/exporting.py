@@ -46,15 +46,15 @@ class SavingDialog(FormDialog):
 
 
 class ExportBatchDialog(SavingDialog):
-    def __init__(self, batch: Batch) -> None:
+    def __init__(self, batch: Batch, *, vendor: str = "", pending: bool = False) -> None:
         super().__init__(f"Export batch {batch.batch}")
-        self._batch = batch
+        self._batch, self._vendor, self._pending = batch, vendor, pending
 
     def compose_fields(self) -> ComposeResult:
         yield Static(_FORMATS, classes="lead")
         yield path_field("file", "File", f"batch-{self._batch.batch}.xlsx")
-        yield text_field("vendor", "Vendor", hint="only this vendor's share")
-        yield tick_field("pending", "Only what has not come back")
+        yield text_field("vendor", "Vendor", self._vendor, hint="only this vendor's share")
+        yield tick_field("pending", "Only what has not come back", self._pending)
         yield tick_field("context", "Add the neighbouring sentences")
         yield tick_field("metadata", "Add rank, score and words")
         yield tick_field("draft", "Add the model's draft")

@@ -5,6 +5,7 @@ from textual.binding import Binding
 from textual.widgets import Static, TextArea
 
 from corpusal.errors import UsageError
+from corpusal.text.display import printable
 
 from ..tasks import call
 from ..text import plain
@@ -36,6 +37,8 @@ class TranslateDialog(FormDialog):
 
     async def submit(self) -> None:
         typed = self.query_one(TextArea).text
+        for character in set(self._target):  # the editor shows bidi marks spelt out
+            typed = typed.replace(printable(character), character)
         if not typed.strip():
             raise UsageError("Type the translation, or press Escape.")
         taken = await call(self.project.enter_translations, {self._sentence: typed})

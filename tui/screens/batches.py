@@ -94,6 +94,7 @@ class BatchesPage(Page):
         titles = {str(b.batch): f"Batch {b.batch} · {b.strategy} · {b.state}" for b in batches}
         numbers.offer(titles or {"": "No batches"}, self._preferred(batches))
         if not batches:
+            self._wanted = None
             self._show_none()
             return
         batch = batches[int(numbers.chosen) - 1]

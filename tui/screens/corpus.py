@@ -101,7 +101,7 @@ class CorpusPage(Page):
         row = self.table.current if self.query(SentenceTable) else None
         states = {
             "restore": ("excluded",),
-            "exclude": ("pool", "pending", "labeled"),
+            "exclude": ("pool", "labeled"),  # a pending one is rejected from its batch
             "translate": ("pending", "labeled"),
         }
         return action not in states or (row is not None and row["state"] in states[action]) or None

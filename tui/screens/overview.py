@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import shlex
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from textual import on
@@ -35,7 +37,7 @@ if TYPE_CHECKING:
 # The start of the command that `Status.next_step` ends in, and what does the same here.
 _STEPS = {
     "export --labeled": ("Export the pairs", "export_labeled"),
-    "export": ("Export the batch", "export_draft"),
+    "export": ("Export the batch", "export_next"),
     "import": ("Import", "import"),
     "add": ("Add text", "add"),
     "select": ("Choose a batch", "launch"),
@@ -132,10 +134,16 @@ class OverviewPage(Page):
     def action_export_labeled(self) -> None:
         self.app.push_screen(ExportLabeledDialog())
 
-    def action_export_draft(self) -> None:
-        batches = self._status.open_batches if self._status else ()
-        if draft := next((batch for batch in batches if batch.state == "draft"), None):
-            self.app.push_screen(ExportBatchDialog(draft))
+    def action_export_next(self) -> None:
+        """With the options of the next step's command."""
+        if self._status is None:
+            return
+        words = shlex.split(self._status.next_step)
+        options = dict(pairwise(words))
+        vendor, pending = options.get("--vendor", ""), "--pending" in words
+        for batch in self._status.open_batches:
+            if str(batch.batch) == options.get("--batch"):
+                self.app.push_screen(ExportBatchDialog(batch, vendor=vendor, pending=pending))
 
     def action_undo(self) -> None:
         grid: Grid[Action] = self.query_one("#history", Grid)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -45,7 +46,7 @@ class SentenceTable(Grid[Record]):
         start = self._loaded[top]["id"] if top else None
         if start is None and self._has_more[True]:
             start = self._loaded[0]["id"]
-        self._load(start, False, row=min(self.cursor - top, self.page_height))
+        self._load(start, False, row=min(self.cursor - top, self.page_height), stay=True)
 
     def action_jump(self, to_end: bool) -> None:
         if self._has_more[not to_end]:
@@ -57,9 +58,9 @@ class SentenceTable(Grid[Record]):
         super().watch_scroll_y(old_value, new_value)
         self._fetch_if_near()
 
-    def _load(self, start: int | None, backward: bool, row: int) -> None:
+    def _load(self, start: int | None, backward: bool, row: int, *, stay: bool = False) -> None:
         self._fetching = True
-        self._read(start, backward, row)
+        self._read(start, backward, row, stay)
 
     def _fetch_if_near(self) -> None:
         if self._fetching or not self._loaded:
@@ -73,8 +74,13 @@ class SentenceTable(Grid[Record]):
             self._read(self._loaded[0]["id"] - 1, True, None)
 
     @reading
-    async def _read(self, start: int | None, backward: bool, row: int | None) -> None:
-        """With a `row` for the cursor, the rows replace those loaded; with None, they join them."""
+    async def _read(
+        self, start: int | None, backward: bool, row: int | None, stay: bool = False
+    ) -> None:
+        """With a `row` for the cursor, the rows replace those loaded; with None, they join them.
+
+        With `stay`, the cursor keeps to its sentence, wherever it has moved during the read.
+        """
         if (fetch := self._fetch) is None:
             return
         try:
@@ -84,6 +90,8 @@ class SentenceTable(Grid[Record]):
             raise
         self._has_more[backward] = len(page) == _PAGE
         shift = 0
+        if stay and self.current:
+            row = bisect_left(page, self.current["id"], key=lambda each: each["id"])
         if row is not None:
             self._loaded, self._has_more[not backward] = page, start is not None
             self.scroll_to(y=0, animate=False, immediate=True)
