@@ -91,13 +91,17 @@ def test_clone_is_the_models_score_for_the_replacements_translation(project):
     best = next(each for each in found if each.replacement == "dog")
     place = best.translation.split().index("chien")
 
-    def forced(_):
-        return model.translator().force_score(["red dog runs"], [best.translation])[0]
+    def forced(source):
+        return model.translator().force_score([source], [best.translation])[0]
 
     with project._frozen_model() as (model, _, executor):
-        [tokens] = executor.map(forced, [None])
+        tokens, without = executor.map(forced, ["red dog runs", "red runs"])
     assert len(tokens) == 4  # a piece for each word, and the end
-    assert best.clone == pytest.approx(tokens[place], abs=1e-4)
+    losses = tokens - without
+    aligned = losses >= losses.max() / 2
+    assert aligned[place]
+    assert not aligned.all()
+    assert best.clone == pytest.approx(tokens[aligned].sum(), abs=1e-4)
     assert best.score == pytest.approx(tokens.sum(), abs=1e-4)
 
 
