@@ -19,7 +19,8 @@ class _LogPartition(torch.autograd.Function):
         total = features.new_zeros(())
         by_features, by_weight = torch.empty_like(features), torch.zeros_like(weight)
         step = max(_LOGITS_AT_ONCE // len(weight), _FEWEST_ROWS)
-        for rows, gradient in zip(features.split(step), by_features.split(step), strict=True):
+        for start in range(0, len(features), step):
+            rows, gradient = features[start : start + step], by_features[start : start + step]
             logits = rows @ weight.T
             peaks = logits.amax(1, keepdim=True)
             odds = logits.sub_(peaks).exp_()
