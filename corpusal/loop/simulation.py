@@ -52,16 +52,15 @@ def simulate(
             stack.enter_context(shelf.claim(database, stored.name, refusal))
             add_arms(db, stored, arms)
         run = _Run(database, stored, plan.settled(stored.labeled), test_sets, executor, keep_scores)
-        last = {
-            arm.label: rounds and rounds + len(plan.further) * (arm.label == BASELINE)
-            for arm in arms
-        }
-        total = rounds and sum((last[arm.label] or 0) + 1 if arm.request else 1 for arm in arms)
+        further = {arm.label: len(plan.further) if arm.label == BASELINE else 0 for arm in arms}
+        last = {label: rounds + more for label, more in further.items()} if rounds else {}
+        total = sum(last[arm.label] + 1 if arm.request else 1 for arm in arms) if last else None
         with progress.task(f"Simulating {stored.name}", total, "points") as work:
             for iteration in count():
                 with database.reading() as db:
                     stands = [
-                        run.stand(db, arm, iteration, iteration == last[arm.label]) for arm in arms
+                        run.stand(db, arm, iteration, iteration == last.get(arm.label))
+                        for arm in arms
                     ]
                 record_coverage(database, {s.position: s.labeled for s in stands}, test_sets)
                 if plan.engine is None:

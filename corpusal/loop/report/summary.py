@@ -62,8 +62,9 @@ def _summarise(chart: Chart, curve: Curve, against: str) -> dict[str, object]:
     if curve is not baseline:
         baseline_mean, baseline_draws = _mean_over(baseline, rounds)
         row["gain"] = gain = mean - baseline_mean
-        row["gain_low"], row["gain_high"] = interval(mean_draws - baseline_draws)
-        row["p_value"] = paired_p_value(gain, mean_draws - baseline_draws)
+        gain_draws = mean_draws - baseline_draws
+        row["gain_low"], row["gain_high"] = interval(gain_draws)
+        row["p_value"] = paired_p_value(gain, gain_draws)
         row["saving"] = _saving(curve.words, curve.value, baseline.words, baseline.value, better)
         savings = [
             _saving(curve.words, ours, baseline.words, theirs, better)
