@@ -12,7 +12,7 @@ from corpusal.cli import options as shared
 from corpusal.cli.batches import describe_batch
 from corpusal.cli.options import open_project, strategy_options
 from corpusal.cli.output import say, say_json, say_table, tell
-from corpusal.errors import InputError, UsageError
+from corpusal.errors import UsageError
 from corpusal.loop.records import Evaluation
 from corpusal.metrics import METRIC_LABELS, Score
 from corpusal.store.models import ModelInfo
@@ -128,31 +128,23 @@ def translate(
 
     Example: corpusal translate manual.en -o manual.es
     """
-    from corpusal.formats import read_lines
-
     project = open_project()
-    if output is not None and (not output.parent.is_dir() or output.resolve() == file.resolve()):
-        raise InputError("name a file other than the input, in a folder that exists.", output)
-    if str(file) == "-":
-        with TemporaryDirectory() as folder:  # so that it is read exactly as a file is
-            (piped := Path(folder, "stdin")).write_bytes(sys.stdin.buffer.read())
-            lines = read_lines(piped, encoding=encoding)
-    else:
-        lines = read_lines(file, encoding=encoding)
-    if oov_expert:
-        translations = project.oov_translate(lines, identity=identity, model=model, cluster=cluster)
-    elif not identity:
-        raise UsageError("--no-identity goes with --oov-expert.")
-    else:
-        translations = project.translate(lines, model=model, cluster=cluster)
+    with TemporaryDirectory() as folder:
+        if str(file) == "-":  # so that it is read exactly as a file is
+            (file := Path(folder, "stdin")).write_bytes(sys.stdin.buffer.read())
+        translations = project.translate_file(
+            file,
+            output,
+            model=model,
+            oov_expert=oov_expert,
+            identity=identity,
+            encoding=encoding,
+            cluster=cluster,
+        )
     if output is None:
         say(*translations)
-        return
-    try:
-        output.write_text("".join(f"{line}\n" for line in translations), encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"it cannot be written: {error.strerror}.", output) from None
-    say(f"Wrote {counted(len(translations), 'line')} to {output}.")
+    else:
+        say(f"Wrote {counted(len(translations), 'line')} to {output}.")
 
 
 def iterate(

@@ -15,7 +15,7 @@ from corpusal.errors import InputError, UsageError
 from corpusal.formats import aligned_target, read_lines, write_segments
 from corpusal.runtime import progress
 from corpusal.store import LIVE, Connection, Database, find_experiment, redo_if_stale
-from corpusal.store.origins import added_files
+from corpusal.store.origins import protected_files
 from corpusal.text.cleaning import clean_targets
 
 Since = int | datetime | str  # a batch's number or a time
@@ -64,12 +64,13 @@ def export_batches(database: Database, path: Path, format: str | None, order: Or
             rows = rows.join(drafts, on="id", how="left", maintain_order="left")
             extras.append("draft")
         table = rows.select(*_COLUMNS, *extras, *(_METADATA if order.with_metadata else ()))
+        spare = protected_files(database)
         # The file is written under the lock, so that it and the ledger agree on what went out.
         with database.writing() as db:
             experiment.check_unmoved(db)
             if experiment.is_live:
                 db.run("export/mark_sent", sent=rows.filter(is_out).select("batch", "rank"))
-            files = _write(database, [table], path, format, added_files(db))
+            files = _write(database, [table], path, format, spare)
             if rows.filter(is_out).height:
                 summary = f"batch {', '.join(map(str, numbers))} to {path.name}"
                 db.run("store/record_action", kind="export", summary=summary)
@@ -82,6 +83,7 @@ def export_labeled(
     database: Database, path: Path, format: str | None, since: Since | None, with_metadata: bool
 ) -> Exported:
     batch, time = _batch_or_time(since)
+    spare = protected_files(database)
     with database.reading() as db, progress.task("Writing", unit="pairs") as task:
 
         def frames() -> Iterable[pl.DataFrame]:
@@ -90,10 +92,10 @@ def export_labeled(
                 task.advance(frame.height)
                 yield frame if with_metadata else frame.select(_COLUMNS)
 
-        added, stream = added_files(db), iter(frames())
+        stream = iter(frames())
         if (first := next(stream, None)) is None:
             raise UsageError(f"There are no labeled pairs{' that recent' if since else ''}.")
-        files = _write(database, chain([first], stream), path, format, added)
+        files = _write(database, chain([first], stream), path, format, spare)
     return Exported(files, int(task.done))
 
 
@@ -101,7 +103,7 @@ def fill(database: Database, number: int | None, path: Path, format: str | None)
     """Play the translator: answer a batch from the pool's hidden references."""
     with database.reading() as db:
         batch = find_open_batch(db, number)
-        rows, added = db.frame("export/references", batch=batch.batch), added_files(db)
+        rows = db.frame("export/references", batch=batch.batch)
     missing = rows["target"].null_count()
     if missing == rows.height:
         raise UsageError(
@@ -110,7 +112,7 @@ def fill(database: Database, number: int | None, path: Path, format: str | None)
         )
     if missing:
         progress.note(f"{missing:,} sentences have no hidden reference and are left blank.")
-    files = _write(database, [rows], path, format, added)
+    files = _write(database, [rows], path, format, protected_files(database))
     return Exported(files, rows.height - missing, (batch.batch,))
 
 

@@ -175,6 +175,21 @@ class HeldOutSet:
 
 
 @dataclass(frozen=True)
+class Step:
+    """What to do next."""
+
+    action: str  # add, select, export, import or export_labeled
+    advice: str
+    command: str
+    batch: int | None = None
+    vendor: str | None = None
+    pending: bool = False  # whether to export only what is still out
+
+    def __str__(self) -> str:
+        return f"{self.advice}: {self.command}"
+
+
+@dataclass(frozen=True)
 class Status:
     folder: Path
     source: str
@@ -191,4 +206,4 @@ class Status:
     spent: Decimal | None
     budget: Decimal | None
     currency: str
-    next_step: str
+    next_step: Step

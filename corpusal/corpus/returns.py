@@ -15,7 +15,7 @@ from corpusal.formats import SEGMENT_SCHEMA, Layout, read_segments, write_table
 from corpusal.runtime import progress
 from corpusal.settings import Settings
 from corpusal.store import Connection, Database, find_experiment, redo_if_stale
-from corpusal.store.origins import added_files
+from corpusal.store.origins import protected_files
 from corpusal.store.states import settle
 from corpusal.text.cleaning import clean_sources, clean_targets
 from corpusal.text.ids import parse_ids
@@ -121,9 +121,7 @@ def _take(database: Database, segments: pl.DataFrame, delivery: Delivery) -> Imp
         if count_unimported(database, delivery.queries, besides=rows["target"].to_list()):
             cause = "it holds answers that have not been imported. Import it, or name another file."
             raise InputError(cause, delivery.queries)
-        with database.reading() as db:
-            added = added_files(db)
-        _write_queries(queries, delivery.queries, added)
+        _write_queries(queries, delivery.queries, protected_files(database))
 
     changes = accepted.height and not delivery.dry_run
     action = None

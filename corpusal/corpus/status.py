@@ -3,7 +3,7 @@
 import shlex
 
 from corpusal.corpus.ledger import committed, list_batches
-from corpusal.corpus.records import Batch, HeldOutSet, Size, Status
+from corpusal.corpus.records import Batch, HeldOutSet, Size, Status, Step
 from corpusal.store import Database
 
 
@@ -41,20 +41,22 @@ def status(database: Database) -> Status:
 
 def _next_step(
     pool: Size, open_batches: tuple[Batch, ...], unsent: list[tuple[int, str | None]], can_pay: bool
-) -> str:
-    for batch in open_batches:
-        if batch.state == "draft":
-            number = batch.batch
-            return (
-                f"Send batch {number} out: corpusal export --batch {number} -o batch-{number}.xlsx"
-            )
+) -> Step:
+    for number in (batch.batch for batch in open_batches if batch.state == "draft"):
+        command = f"corpusal export --batch {number} -o batch-{number}.xlsx"
+        return Step("export", f"Send batch {number} out", command, number)
     for number, vendor in unsent:
         whose = "--pending" if vendor is None else f"--vendor {shlex.quote(vendor)}"
-        return f"Send the rest of batch {number}: corpusal export --batch {number} {whose} -o FILE"
+        command = f"corpusal export --batch {number} {whose} -o FILE"
+        advice = f"Send the rest of batch {number}"
+        return Step("export", advice, command, number, vendor, pending=vendor is None)
     if open_batches:
-        return f"Take batch {open_batches[0].batch} back: corpusal import FILE"
+        number = open_batches[0].batch
+        return Step("import", f"Take batch {number} back", "corpusal import FILE", number)
     if not pool.sentences:
-        return "Add untranslated text: corpusal add pool FILE"
+        return Step("add", "Add untranslated text", "corpusal add pool FILE")
     if not can_pay:
-        return "The budget is spent. Take the corpus: corpusal export --labeled -o corpus.tmx"
-    return f"Choose a batch: corpusal select --words {min(50_000, max(pool.words // 10, 100))}"
+        advice = "The budget is spent. Take the corpus"
+        return Step("export_labeled", advice, "corpusal export --labeled -o corpus.tmx")
+    words = min(50_000, max(pool.words // 10, 100))
+    return Step("select", "Choose a batch", f"corpusal select --words {words}")

@@ -3,7 +3,7 @@
 from corpusal.formats.files import expand_paths
 from corpusal.formats.reading import read_lines, read_segments, read_table
 from corpusal.formats.segments import SEGMENT_SCHEMA, Layout, Purpose
-from corpusal.formats.writing import aligned_target, write_segments, write_table
+from corpusal.formats.writing import aligned_target, write_lines, write_segments, write_table
 
 __all__ = [
     "SEGMENT_SCHEMA",
@@ -14,6 +14,7 @@ __all__ = [
     "read_lines",
     "read_segments",
     "read_table",
+    "write_lines",
     "write_segments",
     "write_table",
 ]

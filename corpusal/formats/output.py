@@ -18,6 +18,14 @@ _UNWRITABLE = r"[\x00-\x1f\x{85}\x{2028}\x{2029}\x{fffe}\x{ffff}]+"
 _FAST = {".gz": {"compresslevel": 6}, ".xz": {"preset": 3}, ".bz2": {}}
 
 
+def check_replaceable(path: Path, spare: Collection[Path] = ()) -> None:
+    if path.exists() and not path.is_file():
+        raise InputError("this is a folder or a device; name a file to write.", path)
+    if path.is_file() and path.resolve() in spare:
+        cause = "it is one of the project's files or inputs, and would be overwritten."
+        raise InputError(f"{cause} Choose another name.", path)
+
+
 class Outputs:
     """Files that are written under temporary names, and get their own only if all goes well."""
 
@@ -27,8 +35,7 @@ class Outputs:
         self._streams: list[IO[bytes]] = []
 
     def open(self, path: Path) -> IO[bytes]:
-        if path.exists() and not path.is_file():
-            raise InputError("this is a folder or a device; name a file to write.", path)
+        check_replaceable(path)
         path.parent.mkdir(parents=True, exist_ok=True)
         draft = path.resolve().with_name(f".corpusal-{secrets.token_hex(6)}.part")
         stream: IO[bytes] = draft.open("xb")
@@ -50,9 +57,7 @@ class Outputs:
             with draft.open("r+b") as written:
                 os.fsync(written.fileno())
         for path in self._drafts:
-            if path.is_file() and path.resolve() in self._spare:
-                cause = "it was added to the project, and would be overwritten."
-                raise InputError(f"{cause} Choose another name.", path)
+            check_replaceable(path, self._spare)
         for path, draft in self._drafts.items():
             draft.replace(path.resolve())
 

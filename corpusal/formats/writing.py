@@ -86,6 +86,11 @@ def write_table(frame: pl.DataFrame, path: Path, spare: Collection[Path] = ()) -
     return path
 
 
+def write_lines(lines: Iterable[str], path: Path) -> None:
+    with writing(path) as outputs:
+        outputs.open(path).write("".join(f"{line}\n" for line in lines).encode())
+
+
 def _kind(path: Path, source: str, target: str, format: str | None) -> str:
     extension = _extension(path)
     is_text = not extension or side_of(extension, source, target) or extension == source.lower()

@@ -12,7 +12,7 @@ from corpusal.oov import ledger
 from corpusal.oov.records import DISCARDED, ImportedRankings
 from corpusal.runtime.progress import note
 from corpusal.store import Database
-from corpusal.store.origins import added_files
+from corpusal.store.origins import protected_files
 from corpusal.text.ids import parse_ids
 
 _COLUMNS = ("id", "sentence", "source", "word", "translation", "rank", "ranker")
@@ -23,7 +23,7 @@ _DISCARD = ("x", "discard", "discarded")
 def export_batch(database: Database, path: Path, number: int | None, ranker: str | None) -> Path:
     """With a `ranker`, the table has that name and the ranks that they have given."""
     with database.reading() as db:
-        tasks, added = ledger.read_tasks(db, number, ranker), added_files(db)
+        tasks = ledger.read_tasks(db, number, ranker)
     rows = [
         (
             translation.id,
@@ -40,7 +40,9 @@ def export_batch(database: Database, path: Path, number: int | None, ranker: str
     ]
     schema = dict.fromkeys(_COLUMNS, pl.String()) | dict.fromkeys(_COLUMNS[:2], pl.Int64())
     _refuse_to_overwrite_ranks(path)
-    return write_table(pl.DataFrame(rows, schema=schema, orient="row"), path, added)
+    return write_table(
+        pl.DataFrame(rows, schema=schema, orient="row"), path, protected_files(database)
+    )
 
 
 def _refuse_to_overwrite_ranks(path: Path) -> None:

@@ -8,10 +8,9 @@ from corpusal.project.browsing import BrowsingActions
 from corpusal.project.corpus import CorpusActions
 from corpusal.project.embedding import EmbeddingActions
 from corpusal.project.jobs import JobActions
-from corpusal.project.models import ModelActions
-from corpusal.project.oov import OovActions
 from corpusal.project.selecting import SelectionActions
 from corpusal.project.simulation import SimulationActions
+from corpusal.project.translating import TranslatingActions
 
 __all__ = ["Project"]
 
@@ -20,11 +19,10 @@ class Project(
     BatchActions,
     BrowsingActions,
     CorpusActions,
-    ModelActions,
+    TranslatingActions,
     SelectionActions,
     SimulationActions,
     JobActions,
     EmbeddingActions,
-    OovActions,
 ):
     """A folder with `corpusal.toml` and `corpusal.duckdb`. It holds nothing open between calls."""

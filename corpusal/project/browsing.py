@@ -76,12 +76,10 @@ class BrowsingActions(CorpusActions):
     ) -> int:
         """Write a query's rows as TSV, CSV, XLSX, JSONL or Parquet. Returns how many."""
         from corpusal.formats import write_table
-        from corpusal.store.origins import added_files
+        from corpusal.store.origins import protected_files
 
         rows = self.sql(query, cancel=cancel)
-        with self._database.reading() as db:
-            added = added_files(db)
-        write_table(rows, Path(path).expanduser(), added)
+        write_table(rows, Path(path).expanduser(), protected_files(self._database))
         return rows.height
 
     def modified(self) -> tuple[int, int]:

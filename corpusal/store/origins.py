@@ -1,10 +1,13 @@
-"""The files that a project's text came from."""
+"""The files that a project is made of, and that its text came from."""
 
 from pathlib import Path
 
-from corpusal.store.connection import Connection
+from corpusal.settings import SETTINGS_FILE
+from corpusal.store.database import DATABASE_FILE, Database
 
 
-def added_files(db: Connection) -> set[Path]:
+def protected_files(database: Database) -> set[Path]:
     """Their resolved paths. No output may replace one."""
-    return {Path(path) for (path,) in db.rows("export/added_files")}
+    with database.reading() as db:
+        added = {Path(path) for (path,) in db.rows("export/added_files")}
+    return added | {(database.folder / name).resolve() for name in (SETTINGS_FILE, DATABASE_FILE)}

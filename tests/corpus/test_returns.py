@@ -137,7 +137,7 @@ def test_a_batch_is_split_between_vendors_and_invoiced(project, write, tmp_path)
     project.split_batch(1, {"north": "0.08", "south": "0.2"}, shares=[75, 25])
     (quote,) = project.export(tmp_path / "south.tsv", vendor="south").quotes
     assert (quote.vendor, quote.words, quote.cost) == ("south", 3, Decimal("0.6"))
-    assert "export --batch 1 --vendor north" in project.status().next_step
+    assert "export --batch 1 --vendor north" in project.status().next_step.command
     back = project.fill(tmp_path / "back.tsv").files[0]
     assert project.import_translations(back, vendor="south").accepted == 1
     assert [(n.vendor, n.quoted_cost, n.accepted_cost) for n in project.invoice()] == [

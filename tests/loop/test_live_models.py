@@ -1,3 +1,4 @@
+import gzip
 import json
 import shutil
 
@@ -107,6 +108,19 @@ def test_choosing_exporting_and_losing_a_model(project, cli, calls, write, tmp_p
     assert project.evaluate(experiment="live")[0].model == 1  # its scores stay
     assert project.train().model == 2
     assert project.translate(["zzz"]) == ["zzz"]
+
+
+def test_translating_replaces_no_input_and_can_compress(project, cli, write, tmp_path):
+    project.train()
+    source, added = write("in.en", ["zzz", "qqq"]), write("more.en", ["One more sentence."])
+    project.add_pool(added)
+    own = (project.folder / "corpusal.toml", project.folder / "corpusal.duckdb")
+    for path in (source, added, *own):
+        before = path.read_bytes()
+        assert "would be overwritten" in cli("translate", source, "-o", path, code=1).stderr
+        assert path.read_bytes() == before
+    cli("translate", source, "-o", tmp_path / "new" / "out.es.gz")
+    assert gzip.decompress((tmp_path / "new" / "out.es.gz").read_bytes()) == b"zzz\nqqq\n"
 
 
 def test_outside_output_is_a_point_on_its_own_curve(project, cli, write):

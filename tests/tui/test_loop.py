@@ -174,7 +174,7 @@ def test_a_refill_is_sent_and_a_correction_keeps_its_bidi_marks(drive, stocked, 
 
     async def scenario(user):
         await user.press("enter", "enter")
-        assert stocked.status().next_step.startswith("Take batch 1 back")
+        assert stocked.status().next_step.advice == "Take batch 1 back"
         await user.press("6")
         await user.fill(search=f"#{second}")
         await user.press("enter", "t", "!", "enter")

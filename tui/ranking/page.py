@@ -11,7 +11,6 @@ from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import HorizontalGroup
-from textual.css.query import NoMatches
 from textual.widgets import OptionList, Select, Static
 
 from corpusal.errors import CorpusalError
@@ -86,12 +85,6 @@ class RankingPage(Page):
 
     @reading
     async def reload(self) -> None:
-        try:
-            await self._load()
-        except NoMatches:  # the app is closing, and the widgets have gone before the page
-            self.mark_stale()
-
-    async def _load(self) -> None:
         keys, ranker, choice = self._keys, self.ranker, self.query_one("#batch", Choice)
         await call(self._outbox.flush, self.project)
         batches = await call(self.project.oov_batches)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
-from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from textual import on
@@ -34,9 +32,9 @@ from .launch import LaunchPage
 if TYPE_CHECKING:
     import polars as pl
 
-# The start of the command that `Status.next_step` ends in, and what does the same here.
+# For each `Step.action`: its button, and what that does here.
 _STEPS = {
-    "export --labeled": ("Export the pairs", "export_labeled"),
+    "export_labeled": ("Export the pairs", "export_labeled"),
     "export": ("Export the batch", "export_next"),
     "import": ("Import", "import"),
     "add": ("Add text", "add"),
@@ -112,7 +110,7 @@ class OverviewPage(Page):
     @on(Button.Pressed, "#go")
     async def take_step(self) -> None:
         if self._status is not None:
-            await self.run_action(_step(self._status)[1])
+            await self.run_action(_STEPS[self._status.next_step.action][1])
 
     @on(Grid.Chosen, "#batches")
     async def open_batch(self, event: Grid.Chosen) -> None:
@@ -135,15 +133,13 @@ class OverviewPage(Page):
         self.app.push_screen(ExportLabeledDialog())
 
     def action_export_next(self) -> None:
-        """With the options of the next step's command."""
         if self._status is None:
             return
-        words = shlex.split(self._status.next_step)
-        options = dict(pairwise(words))
-        vendor, pending = options.get("--vendor", ""), "--pending" in words
+        step = self._status.next_step
         for batch in self._status.open_batches:
-            if str(batch.batch) == options.get("--batch"):
-                self.app.push_screen(ExportBatchDialog(batch, vendor=vendor, pending=pending))
+            if batch.batch == step.batch:
+                dialog = ExportBatchDialog(batch, vendor=step.vendor or "", pending=step.pending)
+                self.app.push_screen(dialog)
 
     def action_undo(self) -> None:
         grid: Grid[Action] = self.query_one("#history", Grid)
@@ -184,17 +180,12 @@ class OverviewPage(Page):
         self.query_one(Chart).show(drawn, title=title, x_label="words bought", empty=hint)
 
     def _show_step(self, status: Status) -> None:
-        advice, _, command = status.next_step.partition(": corpusal ")
-        step = lines(plain(advice, "bold"), plain(f"or: corpusal {command}", QUIET))
-        self.query_one("#step", Static).update(step)
+        step = status.next_step
+        text = lines(plain(step.advice, "bold"), plain(f"or: {step.command}", QUIET))
+        self.query_one("#step", Static).update(text)
         button = self.query_one("#go", Button)
-        button.label = f"{_step(status)[0]} ⏎"
+        button.label = f"{_STEPS[step.action][0]} ⏎"
         button.refresh(layout=True)
-
-
-def _step(status: Status) -> tuple[str, str]:
-    command = status.next_step.partition(": corpusal ")[2]
-    return next((s for start, s in _STEPS.items() if command.startswith(start)), _STEPS["select"])
 
 
 def _set_aside(status: Status) -> Content:
