@@ -141,10 +141,12 @@ def translate(
             encoding=encoding,
             cluster=cluster,
         )
-    if output is None:
-        say(*translations)
-    else:
+    if output is not None:
         say(f"Wrote {counted(len(translations), 'line')} to {output}.")
+    elif sys.stdout.isatty():
+        say(*translations)
+    else:  # as -o would write them, with no direction mark spelt out
+        sys.stdout.buffer.write("".join(f"{line}\n" for line in translations).encode())
 
 
 def iterate(

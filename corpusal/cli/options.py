@@ -60,7 +60,9 @@ def open_project() -> Project:
 
 
 def strategy_options(assignments: list[str] | None, vectors: Path | None = None) -> dict[str, str]:
-    options = {} if vectors is None else {"vectors": str(vectors.resolve())}
+    options = {}
+    if vectors is not None:  # not resolved, as the name of a link may be all that shows the format
+        options["vectors"] = str(vectors.absolute() if vectors.exists() else vectors)
     for assignment in assignments or []:
         key, equals, value = assignment.partition("=")
         if not equals:

@@ -111,7 +111,7 @@ def restore(where: Condition, json: Json = False) -> None:
 def remove(
     origin: Annotated[str, typer.Option(metavar="FILE", help="A file or folder that was added.")],
     with_translations: Annotated[
-        bool, typer.Option("--with-translations", help="Also delete translations bought for it.")
+        bool, typer.Option("--with-translations", help="Also delete what was bought or ranked.")
     ] = False,
     json: Json = False,
 ) -> None:

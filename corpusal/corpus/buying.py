@@ -41,8 +41,8 @@ def open_batch(
     def attempt() -> Batch:
         with database.reading() as db:
             standing = find_experiment(db, experiment)
-            if standing.is_live and terms.budget.unit == "words":
-                _check_funds(db, database.settings, terms.budget.amount, terms.rate)
+            if standing.is_live:
+                check_budget(db, database.settings, terms)
             if for_test:
                 free_set_name(db, "test", test_set)
         scoring = score_pool(database, standing, terms.request, executor=executor)
@@ -72,6 +72,12 @@ def open_batch(
             return batch
 
     return redo_if_stale(attempt)
+
+
+def check_budget(db: Connection, settings: Settings, terms: Terms) -> None:
+    """The cost of a number of sentences is known only once they are picked."""
+    if terms.budget.unit == "words":
+        _check_funds(db, settings, terms.budget.amount, terms.rate)
 
 
 def reject(database: Database, number: int, ids: Sequence[int], *, refill: bool) -> Batch:

@@ -27,7 +27,7 @@ def undo(database: Database, action_id: int | None) -> Action:
             raise UsageError(
                 f"Action {action.id} ({action.kind}) cannot be undone: {'; '.join(obstacles)}."
             )
-        _drop(db, doomed)
+        _drop(db, doomed, may_lose_ranks=False)
     return replace(action, undone=True)
 
 
@@ -44,7 +44,7 @@ def remove(database: Database, origin: str, *, with_translations: bool) -> int:
         if obstacles:
             raise UsageError(f"{origin} cannot be removed: {'; '.join(obstacles)}.")
         before = db.value("history/sentence_count")
-        _drop(db, doomed)
+        _drop(db, doomed, may_lose_ranks=with_translations)
         db.run("history/drop_unused_ngrams")
         removed = int(before - db.value("history/sentence_count"))
         db.run("store/record_action", kind="remove", summary=f"{origin}: {removed:,} sentences")
@@ -112,7 +112,13 @@ def _dependants(db: Connection, doomed: pl.DataFrame, *, spare_returned: bool) -
     return obstacles
 
 
-def _drop(db: Connection, doomed: pl.DataFrame) -> None:
+def _drop(db: Connection, doomed: pl.DataFrame, *, may_lose_ranks: bool) -> None:
+    ranks = db.value("history/rank_count")
     db.run("history/drop_returns", doomed=doomed.select("id"))
     db.run("history/drop_origins", doomed=doomed.select("id"), actions=doomed["action"].to_list())
     settle(db)
+    if not may_lose_ranks and db.value("history/rank_count") < ranks:  # the transaction is undone
+        raise UsageError(
+            "People have ranked translations of this text for the expert. To lose their ranks,"
+            " use `corpusal remove --origin FILE --with-translations`."
+        )

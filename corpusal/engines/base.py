@@ -10,6 +10,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from corpusal.errors import UsageError
+
 Floats = NDArray[np.floating[Any]]
 
 
@@ -105,12 +107,27 @@ class Engine(ABC):
         `scores` names those of lc, nse, cs and rttl that the caller will ask for.
         """
 
+    def check_scores(self, scores: Collection[str]) -> None:
+        """As `check`, which may give a better reason, and refuse what `scores` does not list."""
+        self.check(scores)
+        if lacking := set(scores) - {*self.scores, "rttl"}:
+            names = ", ".join(sorted(lacking))
+            raise UsageError(f"The {self.name} engine, as it is set up, cannot give {names}.")
+
     def with_defaults(self, *, pairs: int, gpus: int) -> Self:
         """This engine with the choices that depend on data and hardware made, and fixed."""
         return self
 
     def reversed(self) -> Self:
         return replace(self, source=self.target, target=self.source, reverse=not self.reverse)
+
+    def with_reverse_of(self, other: "Engine") -> Self:
+        """With the other's options named `reverse_…`, which do not shape the forward model."""
+        if (other.name, other.pretrained) != (self.name, self.pretrained):
+            return self
+        options = {k: v for k, v in self.options.items() if not k.startswith("reverse_")}
+        options |= {k: v for k, v in other.options.items() if k.startswith("reverse_")}
+        return replace(self, options=options)
 
     def settings(self) -> dict[str, Any]:
         """Every setting that shapes training, as JSON values. Equal settings, equal models."""

@@ -48,10 +48,7 @@ def score_uncertainty(
     if "rttl" in scores and reverse is None:
         raise EngineError("rttl needs a reverse model, trained on the flipped pairs.")
     if lacking := set(scores) - {*model.engine.scores, "rttl"}:
-        raise UsageError(
-            f"The {model.engine.name} engine, as it is set up, cannot give"
-            f" {', '.join(sorted(lacking))}."
-        )
+        model.engine.check_scores(lacking)
     names = tuple(name for name in uncertainty.SCORES if name in scores)
     return _run("Scoring", partial(_score_shard, model, reverse, names), executor, sources)
 

@@ -94,8 +94,9 @@ def open_model(
         raise EngineError(f"{folder / MODEL_FILE} is damaged ({error}). Train again.") from None
     if table is None or table.get("name", "fairseq") != kind.name:
         return model
-    options = {k: v for k, v in engine.options.items() if k not in kind.decoding_options}
-    options |= {k: v for k, v in table.items() if k in kind.decoding_options}
+    free = set(kind.decoding_options) - set(model.settings)  # the others make it this model
+    options = {k: v for k, v in engine.options.items() if k not in free}
+    options |= {k: v for k, v in table.items() if k in free}
     return replace(model, engine=replace(engine, options=options))
 
 

@@ -1,6 +1,6 @@
 """One round of the paper's Algorithm 1 on the live experiment. Translators do the rest."""
 
-from corpusal.corpus.buying import open_batch
+from corpusal.corpus.buying import check_budget, open_batch
 from corpusal.corpus.ledger import list_batches
 from corpusal.corpus.terms import Terms
 from corpusal.errors import UsageError
@@ -12,13 +12,16 @@ from corpusal.loop.training import train_live
 from corpusal.runtime import progress
 from corpusal.runtime.executor import Executor
 from corpusal.selection import Need
+from corpusal.selection.choosing import check_narrowing
 from corpusal.store import Database
 
 
 def iterate(database: Database, terms: Terms, preset: str | None, executor: Executor) -> Round:
     engine = project_engine(database, preset)
     needs = check_needs(database, terms.request, engine)
+    check_narrowing(database, terms.request)
     with database.reading() as db:
+        check_budget(db, database.settings, terms)
         pairs, test_sets, batches = (
             db.value("models/live_size"),
             read_test_sets(db),

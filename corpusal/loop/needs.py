@@ -22,5 +22,5 @@ def check_needs(database: Database, request: Request, engine: Engine | None) -> 
             scores = (
                 {strategy.name, "rttl"} if Need.REVERSE_MODEL in strategy.needs else {strategy.name}
             )
-            engine.check([name for name in SCORES if name in scores])
+            engine.check_scores([name for name in SCORES if name in scores])
     return frozenset(need for strategy in strategies for need in strategy.needs)

@@ -104,12 +104,21 @@ def recorded_folders(db: Connection) -> set[str]:
     return {folder for (folder,) in db.rows("models/folders")}
 
 
-def sweep(database: Database, owner: str) -> None:
-    """Delete the owner's folders that hold no recorded model: trainings that were given up."""
+def folder_of(database: Database, model: int) -> Path:
+    with database.reading() as db:
+        return database.folder / str(db.value("models/folder", model=model))
+
+
+def unrecorded(database: Database, owner: str) -> set[str]:
+    """The owner's folders that hold no recorded model: trainings that were given up."""
     with database.reading() as db:
         recorded = recorded_folders(db)
     found = (database.folder / _MODELS / owner).glob("[0-9a-f]" * 16)
-    discard(database, {f"{_MODELS}/{owner}/{path.name}" for path in found} - recorded)
+    return {f"{_MODELS}/{owner}/{path.name}" for path in found} - recorded
+
+
+def sweep(database: Database, owner: str) -> None:
+    discard(database, unrecorded(database, owner))
 
 
 def discard(database: Database, folders: set[str]) -> None:

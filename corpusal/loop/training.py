@@ -10,6 +10,7 @@ from corpusal.engines import Engine, Model, TrainingData
 from corpusal.errors import UsageError
 from corpusal.loop import shelf
 from corpusal.loop.shelf import Wish
+from corpusal.oov.trained_words import record_words
 from corpusal.runtime import progress
 from corpusal.runtime.executor import Executor
 from corpusal.selection.stored_models import is_on_disk, load_model
@@ -52,23 +53,29 @@ def train_live(
     with shelf.claim(database, LIVE, "Another process is training this project's model."):
         data, position, same_data = _read_labeled(database, base)
         wish = Wish(engine.with_defaults(pairs=data.pairs.height, gpus=executor.gpus), data, seed)
-        found = next((info for info in same_data if any_settings or _fits(info, wish)), None)
+        fits = _runs_alike if any_settings else _fits
+        found = next((info for info in same_data if fits(info, wish)), None)
         if found is None:
             _warn_without_dev(data)
         else:
             progress.note(f"The labeled pairs have not changed since model {found.model}.")
-            if any_settings and (chosen := _earlier_choice(database, found, reverse)):
+            if any_settings and (chosen := _users_choice(database, reverse)):
                 return chosen
-            reverse = reverse and not is_on_disk(database, found.reverse_folder)
-            wish = Wish(load_model(database, found.folder).engine, data, found.seed or 0)
+            stored = load_model(database, found.folder).engine
+            wish = Wish(stored.with_reverse_of(engine), data, found.seed or 0)
+            if reverse and is_on_disk(database, found.reverse_folder):
+                settings = shelf.as_json(wish.engine.reversed().settings())
+                reverse = settings != load_model(database, found.reverse_folder).settings
         wishes = [wish] * (found is None) + [wish.reversed()] * reverse
+        _warn_of_other_trainings(database, wishes)
         numbers = shelf.obtain(database, wishes, LIVE, executor)
         model = found.model if found else numbers[0]
+        record_words(shelf.folder_of(database, model), data.pairs["source"])
         with database.writing() as db:
             if reverse:
                 db.run("models/set_reverse", model=model, reverse=numbers[-1])
             place_model(db, model, position)
-            db.run("models/use", experiment=position.experiment, model=model)
+            db.run("models/use", experiment=position.experiment, model=model, chosen=False)
             info = find_model(db)
         if found is None and not base:
             shelf.sweep(database, LIVE)
@@ -95,12 +102,14 @@ def _read_labeled(database: Database, base: bool) -> tuple[TrainingData, Positio
     return data, position, sorted(models, key=lambda info: not info.in_use)
 
 
-def _earlier_choice(database: Database, latest: ModelInfo, reverse: bool) -> ModelInfo | None:
+def _users_choice(database: Database, reverse: bool) -> ModelInfo | None:
     """The model that the user went back to with `model use`, if it serves."""
     with database.reading() as db:
+        if not db.value("models/is_chosen"):
+            return None
         chosen = find_model(db)
     serves = not reverse or is_on_disk(database, chosen.reverse_folder)
-    return chosen if chosen.model < latest.model and serves else None
+    return chosen if serves else None
 
 
 def _warn_without_dev(data: TrainingData) -> None:
@@ -109,6 +118,21 @@ def _warn_without_dev(data: TrainingData) -> None:
             "There is no dev set, so training cannot stop early or pick its best checkpoints."
             " Make one with `corpusal holdout --dev N`."
         )
+
+
+def _warn_of_other_trainings(database: Database, wishes: list[Wish]) -> None:
+    given_up = {folder.rpartition("/")[2] for folder in shelf.unrecorded(database, LIVE)}
+    if given_up and wishes and given_up.isdisjoint(wish.key for wish in wishes):
+        progress.note(
+            "The interrupted training had other pairs, pool text or settings, so this one starts"
+            " afresh. Its checkpoints are kept until this one ends."
+        )
+
+
+def _runs_alike(info: ModelInfo, wish: Wish) -> bool:
+    """Not so where the way to run a model is all there is to it, and that has changed."""
+    settings = shelf.as_json(wish.engine.settings())
+    return all(info.settings.get(key) == settings.get(key) for key in wish.engine.decoding_options)
 
 
 def _fits(info: ModelInfo, wish: Wish) -> bool:
@@ -128,7 +152,7 @@ def use_model(database: Database, number: int) -> ModelInfo:
                 " you have not bought. `corpusal translate --model N` can run it."
             )
         load_model(database, info.folder)
-        db.run("models/use", experiment=find_experiment(db).id, model=number)
+        db.run("models/use", experiment=find_experiment(db).id, model=number, chosen=True)
         return find_model(db)
 
 
@@ -137,7 +161,15 @@ def open_stored(database: Database, number: int | None, *, reverse: bool = False
         info = find_model(db, number)
     if reverse and info.reverse_folder is None:
         raise UsageError(f"Model {info.model} has no reverse. Run `corpusal train --reverse`.")
-    return load_model(database, info.reverse_folder if reverse else info.folder)
+    model = load_model(database, info.reverse_folder if reverse else info.folder)
+    today = database.settings.table("engine")
+    own = model.settings.keys() & model.engine.decoding_options & today.keys()
+    if any(model.settings[key] != today[key] for key in own):
+        progress.note(
+            f"Model {info.model} runs the programs that it was made with. `corpusal train` makes"
+            " one of those now under [engine]."
+        )
+    return model
 
 
 def translate_lines(model: Model, lines: Iterable[str], executor: Executor) -> list[str]:

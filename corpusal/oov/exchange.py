@@ -46,10 +46,13 @@ def export_batch(database: Database, path: Path, number: int | None, ranker: str
 
 
 def _refuse_to_overwrite_ranks(path: Path) -> None:
+    if not path.is_file() or not path.stat().st_size:
+        return
     try:
         ranks = read_table(path, ("id", "rank"))["rank"]
     except InputError:
-        return
+        cause = "it cannot be read as a table to rank, and may hold somebody's work."
+        raise InputError(f"{cause} Name another file.", path) from None
     if ranks.is_not_null().any():
         raise InputError("it has ranks in it, which would be lost. Name another file.", path)
 

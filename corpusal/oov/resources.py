@@ -4,17 +4,19 @@ from pathlib import Path
 
 import polars as pl
 
-from corpusal.engines import Model
+from corpusal.engines import Model, open_model
 from corpusal.errors import UsageError
 from corpusal.formats import read_lines
 from corpusal.oov.candidates import Proposer
 from corpusal.oov.lexicons import Lexicon, TableLexicon, WordNetLexicon
 from corpusal.oov.settings import ExpertSettings, read_settings
+from corpusal.oov.trained_words import read_words
 from corpusal.oov.wordnet import WordNet, find_wordnet
 from corpusal.oov.words import Vocabulary, base_language, count_words, find_words
 from corpusal.runtime.install import require
 from corpusal.runtime.progress import task
 from corpusal.store import Database
+from corpusal.store.models import find_model
 from corpusal.text.cleaning import clean_sources
 
 _DOMAIN_SENTENCES = 200_000
@@ -28,6 +30,10 @@ def expert_settings(database: Database) -> ExpertSettings:
 def check_model(database: Database, model: Model) -> None:
     if "lc" not in model.engine.scores:
         raise UsageError("The expert needs the model's scores: add a score program under [engine].")
+    _check_known_words(database, model)
+
+
+def _check_known_words(database: Database, model: Model) -> None:
     if model.engine.pretrained and not expert_settings(database).known_words:
         raise UsageError(
             "This model was trained elsewhere, so the project does not know which words it has"
@@ -65,8 +71,8 @@ def _tally(words: pl.DataFrame) -> pl.DataFrame:
 
 def _read_text(database: Database, model: int | None) -> tuple[Vocabulary, pl.DataFrame]:
     settings = expert_settings(database)
+    training = _training_words(database, model)
     with database.reading() as db:
-        training = db.frame("oov/training_sources", model=model)["source"]
         domain = db.frame("oov/domain_text", most=_DOMAIN_SENTENCES)["source"]
     listed = []
     if settings.known_words:
@@ -85,6 +91,16 @@ def _read_text(database: Database, model: int | None) -> tuple[Vocabulary, pl.Da
             training, text, language, max_count=settings.max_count, listed=listed
         )
     return vocabulary, text
+
+
+def _training_words(database: Database, model: int | None) -> pl.DataFrame:
+    with database.reading() as db:
+        folder = None if model is None else find_model(db, model).folder
+    if folder is not None and (words := read_words(database.folder / folder)) is not None:
+        _check_known_words(database, open_model(database.folder / folder, root=database.folder))
+        return words
+    with database.reading() as db:
+        return count_words(db.frame("oov/labeled_sources")["source"])
 
 
 def _open_lexicon(database: Database, settings: ExpertSettings) -> Lexicon | None:

@@ -74,7 +74,8 @@ def find_words(sentences: Sequence[str] | pl.Series) -> pl.DataFrame:
 
 
 def count_words(sentences: pl.Series) -> pl.DataFrame:
-    """The `count` of each `word`."""
+    """The `count` of each `word`, also of one beside a tag, a slash or a number."""
+    sentences = sentences.str.replace_all(rf"[^{_LETTERS}'’-]+", " ")
     counts = [
         find_words(sentences.slice(start, _BLOCK)).group_by("word").len("count")
         for start in range(0, len(sentences) or 1, _BLOCK)
@@ -102,15 +103,15 @@ class Vocabulary:
     @classmethod
     def learn(
         cls,
-        training: pl.Series,
+        training: pl.DataFrame,
         text: pl.DataFrame,
         language: str,
         *,
         max_count: int = 0,
         listed: Iterable[str] = (),
     ) -> "Vocabulary":
-        """`text` is `find_words` of the domain's text, which tells names from other words."""
-        known = count_words(training).filter(pl.col("count") > max_count)["word"]
+        """From `count_words` of its sources, and `find_words` of the domain, to tell names by."""
+        known = training.filter(pl.col("count") > max_count)["word"]
         return cls(frozenset(known).union(listed), find_names(text), base_language(language))
 
     def knows(self, phrase: str) -> bool:

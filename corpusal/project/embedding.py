@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -54,7 +55,7 @@ class EmbeddingActions(ProjectBase):
 
     def train_mlm(
         self,
-        files: Sequence[AnyPath] = (),
+        files: AnyPath | Sequence[AnyPath] = (),
         *,
         preset: str = "small",
         options: Mapping[str, Any] | None = None,
@@ -71,7 +72,8 @@ class EmbeddingActions(ProjectBase):
         from corpusal.selection.own_encoders import Recipe, train_own_masked_lm
 
         recipe = Recipe(preset, options or {}, _name(start), optional_path(output))
-        paths = [Path(file).expanduser() for file in ([files] if isinstance(files, str) else files)]
+        named = [files] if isinstance(files, str | os.PathLike) else files
+        paths = [Path(file).expanduser() for file in named]
         with open_executor(cluster) as executor:
             return train_own_masked_lm(
                 self._database, paths, layout_or_default(layout), recipe, executor

@@ -18,7 +18,7 @@ from corpusal.selection.candidates import Candidates, Context
 from corpusal.selection.registry import make_strategy, strategy_names
 from corpusal.selection.request import Request
 from corpusal.selection.strategy import Scores, Strategy
-from corpusal.store import Connection, Database, Experiment
+from corpusal.store import Connection, Database, Experiment, find_experiment
 from corpusal.store.queries import sentences_where
 
 if TYPE_CHECKING:
@@ -127,6 +127,20 @@ def _strategy(request: Request, context: Context, is_outside: bool) -> Strategy:
     else:
         strategy = make_strategy(request.strategy, context.database.settings, request.options)
     strategy.check(context)
+    _check_sample(request, strategy, context)
+    return strategy
+
+
+def check_narrowing(database: Database, request: Request) -> None:
+    """Raise now what `score_pool` would for live's pool, a condition or a sample."""
+    with database.reading() as db:
+        context = Context(database, find_experiment(db), request.seed, request.sample)
+    strategy = make_strategy(request.strategy, database.settings, request.options)
+    _check_sample(request, strategy, context)
+    _allowed(Candidates.load(context), request)
+
+
+def _check_sample(request: Request, strategy: Strategy, context: Context) -> None:
     heeded = strategy.follows_sample or (
         request.shortlist and _sieve(request, context).follows_sample
     )
@@ -135,7 +149,6 @@ def _strategy(request: Request, context: Context, is_outside: bool) -> Strategy:
             f"{request.strategy} does not follow a sample. Use --like with coverage, or add"
             " --shortlist N so that coverage narrows the pool first."
         )
-    return strategy
 
 
 def _sieve(request: Request, context: Context) -> Strategy:

@@ -39,12 +39,15 @@ class _Uncertainty(Strategy):
     def check(self, context: Context) -> None:
         info = _find_model(context, self.name, self.needs)
         if Need.REVERSE_MODEL not in self.needs:
-            load_model(context.database, info.folder).engine.check([self.name])
+            load_model(context.database, info.folder).engine.check_scores([self.name])
 
     def basis(self, context: Context) -> Mapping[str, object]:
         info = _find_model(context, self.name, self.needs)
         model = load_model(context.database, info.folder)
-        return {"model": f"{info.model},{model.key[:8]}", **decoding_options(model)}
+        keys = [model.key[:8]]
+        if Need.REVERSE_MODEL in self.needs:
+            keys.append(load_model(context.database, info.reverse_folder).key[:8])
+        return {"model": ",".join([str(info.model), *keys]), **decoding_options(model)}
 
     def score(self, candidates: Candidates) -> Scores:
         return uncertainty_scores(candidates, self.name)

@@ -22,7 +22,8 @@ CREATE TABLE private.experiment_model (
     iteration        INTEGER NOT NULL,
     sentences_bought BIGINT NOT NULL,  -- and returned, when it was trained
     words_bought     BIGINT NOT NULL,
-    in_use           BOOLEAN NOT NULL
+    in_use           BOOLEAN NOT NULL,
+    chosen           BOOLEAN NOT NULL  -- by `model use`, since the last training
 );
 
 CREATE TABLE private.pool_hypothesis (

@@ -1,6 +1,8 @@
 """The strategies in a real project, on word vectors that the test can average for itself."""
 
+import gzip
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -124,7 +126,12 @@ def test_the_next_round_reads_no_vector_that_was_searched(project, options, monk
 
 
 def test_a_batch_shows_the_neighbours_that_it_was_bought_for(project, options, cli):
-    cli("select", "--strategy", "ss-bow", "--sentences", 5, "--vectors", options["vectors"])
+    # As in a model cache, where only the link's name shows the format.
+    (blob := project.folder / "blob").write_bytes(
+        gzip.compress(Path(options["vectors"]).read_bytes())
+    )
+    (link := project.folder / "linked.vec.gz").symlink_to(blob)
+    cli("select", "--strategy", "ss-bow", "--sentences", 5, "--vectors", link)
     project.select("ss-bow", sentences=100, options=options)
     rows = project.selections(1)
     cosines = means(rows["source"]) @ means(LABELED).T

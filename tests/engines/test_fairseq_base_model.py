@@ -6,6 +6,7 @@ from argparse import Namespace
 import polars as pl
 import pytest
 
+from corpusal import Project
 from corpusal.engines import Training, TrainingData, make_engine, score_uncertainty, train
 from corpusal.errors import InputError, UsageError
 
@@ -86,6 +87,22 @@ def test_rttl_takes_a_reverse_checkpoint_or_says_so(toy, toy_models, scores, exe
     first = Training(engine, TrainingData(toy.pairs(0)), tmp_path / "forward")
     model, reverse = train([first, first.reversed(tmp_path / "reverse")], executor)
     assert scores(model, reverse=reverse).equals(scores(toy_models[0], reverse=toy_models[1]))
+
+
+def test_a_reverse_checkpoint_may_be_named_after_the_first_training(toy_models, tmp_path):
+    forward, backward = (each.folder.as_posix() for each in toy_models)
+    folder = Project.create(tmp_path / "project", source="en", target="fr").folder
+
+    def train_with(line, **options):
+        with (folder / "corpusal.toml").open("a") as settings:
+            settings.write(f"{line}\n")
+        return Project(folder).train(base=True, **options)
+
+    first = train_with(f"[engine]\ncheckpoint = '{forward}'")
+    second = train_with(f"reverse_checkpoint = '{backward}'", reverse=True)
+    assert (second.model, first.reverse_folder) == (first.model, None)
+    assert second.reverse_folder is not None
+    assert train_with("", reverse=True) == second
 
 
 def test_code_in_a_checkpoint_is_not_run(theirs, start, tmp_path):

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from corpusal import Project
 from corpusal.engines import Training, make_engine, open_model, train, translate
-from corpusal.errors import EngineError
+from corpusal.errors import EngineError, UsageError
 from corpusal.runtime.local import LocalExecutor
 
 
@@ -31,6 +32,20 @@ def test_a_plug_in_trains_and_translates_on_the_workers(installed, toy, tmp_path
         train([training], executor)
         found = translate(open_model(training.folder), data.pairs["source"], executor)
     assert found == data.pairs["target"].to_list()
+
+
+def test_a_score_that_a_plug_in_lacks_is_refused(installed, project, write):
+    with (project.folder / "corpusal.toml").open("a") as settings:
+        settings.write('\n[engine]\nname = "lookup"\n')
+    project = Project(project.folder)
+    project.add_labeled(write("l.en", ["A dog runs."]), write("l.es", ["Un perro corre."]))
+    project.add_pool(write("u.en", ["A cat sleeps."]))
+    with pytest.raises(UsageError, match="cannot give nse"):
+        project.iterate("nse", sentences=1)
+    assert project.models() == []
+    project.train()
+    with pytest.raises(UsageError, match="cannot give nse"):
+        project.select("nse", sentences=1)
 
 
 @pytest.mark.parametrize(("name", "message"), [("broken", "not be loaded"), ("other", "subclass")])

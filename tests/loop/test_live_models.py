@@ -1,13 +1,14 @@
 import gzip
 import json
 import shutil
+import sys
 
 import duckdb
 import pytest
 from sacrebleu import corpus_bleu
 
 from corpusal import Project
-from corpusal.errors import EngineError, InputError, UsageError
+from corpusal.errors import CorpusalError, EngineError, InputError, UsageError
 
 
 def buy(project, tmp_path, **budget):
@@ -100,14 +101,57 @@ def test_choosing_exporting_and_losing_a_model(project, cli, calls, write, tmp_p
     assert json.loads((tmp_path / "out" / "model.json").read_text())["figures"]["pairs"] == 80
     cli("translate", write("in.en", ["zzz", "", "qqq zzz", "zzz"]), "-o", tmp_path / "out.es")
     assert (tmp_path / "out.es").read_text() == "zzz\n\nqqq zzz\nzzz\n"
+    marked = write("marked.en", ["\u202bzzz\u202c"])
+    assert cli("translate", marked).stdout.splitlines() == project.translate_file(marked)
     assert "no model 9" in cli("model", "use", 9, code=1).stderr
 
+    project.evaluate(2)
     shutil.rmtree(project.folder / "models")
     with pytest.raises(EngineError, match="corpusal train"):
         project.translate(["zzz"])
     assert project.evaluate(experiment="live")[0].model == 1  # its scores stay
     assert project.train().model == 2
+    assert project.sql("SELECT DISTINCT model FROM metrics").rows() == [(1,)]  # but not its twin's
     assert project.translate(["zzz"]) == ["zzz"]
+
+
+def test_iterating_follows_the_pairs_back_and_forth_through_an_undo(project, write):
+    files = write("more.en", ["One more pair."]), write("more.es", ["Un par más."])
+    project.train()
+    project.add_labeled(*files)
+    project.train()
+    project.undo()
+    assert project.train().model == 1
+    project.add_labeled(*files)
+    assert project.iterate(sentences=1).model.model == 2
+
+
+def test_with_nothing_to_train_each_model_keeps_its_program(project, configure, notes):
+    def saying(word):
+        code = f"import sys; [print({word!r}) for _ in sys.stdin]"
+        return configure({"name": "command", "translate": [sys.executable, "-IS", "-c", code]})
+
+    saying("uno").train()
+    project = saying("dos")
+    assert project.translate(["x"]) == ["uno"]
+    assert "programs that it was made with" in notes.text
+    assert project.iterate(sentences=1).model.model == 2
+    assert [project.translate(["x"], model=number) for number in (1, 2)] == [["uno"], ["dos"]]
+
+
+def test_a_models_words_are_those_that_it_was_trained_on(project, write):
+    project.add_labeled(write("a.en", ["The zebu sleeps."]), write("a.es", ["El cebú duerme."]))
+    project.add_pool(write("u.en", ["A zebu and a yak."]))
+    project.train()
+    project.exclude(where="source = 'The zebu sleeps.'")
+    project.add_labeled(write("b.en", ["The yak sleeps."]), write("b.es", ["El yak duerme."]))
+    assert {"zebu", "yak"} & set(project.oov_words()["word"]) == {"yak"}
+
+
+def test_a_training_that_cannot_be_resumed_says_so(project, notes):
+    (project.folder / "models" / "live" / ("0" * 16) / "work").mkdir(parents=True)
+    project.train()
+    assert "starts afresh" in notes.text
 
 
 def test_translating_replaces_no_input_and_can_compress(project, cli, write, tmp_path):
@@ -171,9 +215,20 @@ def test_with_nothing_labeled(tmp_path, write, configure, pairs, notes):
 
 
 @pytest.mark.parametrize(
-    "mistake", [{"strategy": "cs"}, {"strategy": "dwds", "options": {"k": "x"}}, {"words": None}]
+    "mistake",
+    [
+        {"strategy": "cs"},
+        {"strategy": "dwds", "options": {"k": "x"}},
+        {"words": None},
+        {"where": "nosuch > 1"},
+        {"where": "words > 999"},
+        {"strategy": "lc", "like": __file__},
+        {"words": 1001},
+    ],
 )
 def test_a_mistake_is_found_before_training(project, calls, mistake):
-    with pytest.raises((UsageError, EngineError)):
-        project.iterate(**{"words": 50} | mistake)
+    settings = project.folder / "corpusal.toml"
+    settings.write_text(f"budget = 100\n{settings.read_text()}")
+    with pytest.raises(CorpusalError):
+        Project(project.folder).iterate(**{"words": 50} | mistake)
     assert calls("train") == []

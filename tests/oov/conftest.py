@@ -16,7 +16,7 @@ from corpusal.oov.lexicons import WordNetLexicon
 from corpusal.oov.options import Options
 from corpusal.oov.records import Candidate
 from corpusal.oov.wordnet import WordNet, find_wordnet
-from corpusal.oov.words import Vocabulary, find_words
+from corpusal.oov.words import Vocabulary, count_words, find_words
 
 ENGLISH = "red blue big young dog cat bird horse car house animal building canine runs eats sees"
 FRENCH = "rouge bleu grand jeune chien chat oiseau cheval voiture maison bête bâtiment loup court mange voit"  # noqa: E501
@@ -61,7 +61,8 @@ def propose(wordnet):
 
     def make(known, domain=(), *, language="en", lexicon=lexicon):
         text = find_words([known, *domain])
-        return Proposer(Vocabulary.learn(pl.Series([known]), text, language), text, lexicon)
+        vocabulary = Vocabulary.learn(count_words(pl.Series([known])), text, language)
+        return Proposer(vocabulary, text, lexicon)
 
     return make
 

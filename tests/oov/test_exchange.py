@@ -77,6 +77,14 @@ def test_a_file_without_a_name_cannot_replace_somebody_elses_ranks(project, writ
     assert ranks(project) == {("r", 1): 2}
 
 
+def test_an_export_spares_a_file_that_it_cannot_read(project, write):
+    path = write("ranking.tsv", ["id\trank (1-4)", "1\t2"])
+    before = path.read_bytes()
+    with pytest.raises(InputError, match="somebody's work"):
+        project.oov_export(path)
+    assert path.read_bytes() == before
+
+
 def test_ranks_can_be_changed_and_taken_back(project):
     project.oov_rank({1: 1, 2: 5}, ranker="ann")
     project.oov_rank({1: 3}, ranker="bo")
@@ -92,7 +100,11 @@ def test_ranks_can_be_changed_and_taken_back(project):
 
 def test_removed_text_leaves_nothing_behind(project, cli):
     project.oov_rank({1: 1}, ranker="ann")
-    cli("remove", "--origin", "pool.tsv")
+    assert "People have ranked" in cli("remove", "--origin", "pool.tsv", code=1).stderr
+    added = next(each for each in project.history() if each.kind == "add pool")
+    assert "People have ranked" in cli("undo", added.id, code=1).stderr
+    assert ranks(project) == {("ann", 1): 1}
+    cli("remove", "--origin", "pool.tsv", "--with-translations")
     for table in ("sentence", "translation", "option", "rank"):
         assert project.sql(f"FROM private.oov_{table}").is_empty()
     assert project.oov_batches()[0].sentences == 0

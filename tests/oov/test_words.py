@@ -5,11 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corpusal.oov.words import Vocabulary, find_words
+from corpusal.oov.words import Vocabulary, count_words, find_words
 
 
 def unknown(sentence, known="the a and is of", domain=(), language="en", **options):
-    vocabulary = Vocabulary.learn(pl.Series([known]), find_words(list(domain)), language, **options)
+    counts = count_words(pl.Series([known]))
+    vocabulary = Vocabulary.learn(counts, find_words(list(domain)), language, **options)
     return vocabulary.unknown(find_words([sentence]))["text"].to_list()
 
 
@@ -45,6 +46,11 @@ def test_known_means_seen_more_than_max_count_times_in_any_case():
     assert unknown("dog cat", known="Dog dog cat") == []
     assert unknown("dog cat", known="Dog dog cat", max_count=1) == ["cat"]
     assert unknown("dog cat", known="dog", listed=["cat"]) == []
+
+
+def test_a_word_seen_beside_markup_is_known():
+    known = "Press <b>save</b> for input/output [optional], dog,123 l'homme's hot-dog"
+    assert unknown("save input output optional dog homme hot-dog hot", known) == ["hot"]
 
 
 @given(st.lists(st.text("aBé́İ😀 —…'’s.(1-\t", max_size=20), max_size=4))

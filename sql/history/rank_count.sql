@@ -1,0 +1,1 @@
+SELECT count(*) FROM private.oov_rank WHERE rank IS NOT NULL;

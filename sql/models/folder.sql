@@ -1,0 +1,1 @@
+SELECT folder FROM private.model WHERE id = $model;

@@ -1,0 +1,1 @@
+SELECT source FROM private.sentence WHERE state = 'labeled';
