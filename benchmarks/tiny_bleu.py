@@ -1,6 +1,6 @@
 """Train the preset `tiny` on all of Multi30k en-fr, and give its BLEU on test 2016.
 
-python benchmarks/tiny_bleu.py DATA/multi30k MODEL_FOLDER
+python benchmarks/tiny_bleu.py DATA/multi30k MODEL_FOLDER [--float32]
 """
 
 import argparse
@@ -27,11 +27,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("model", type=Path, help="kept; an interrupted run resumes")
+    parser.add_argument("--float32", action="store_true", help="sets half_precision = false")
     args = parser.parse_args()
 
     data = TrainingData(read_pairs(args.data, "train"), read_pairs(args.data, "val"))
     test = read_pairs(args.data, "test_2016_flickr")
-    engine = make_engine({}, "en", "fr", preset="tiny")
+    engine = make_engine({"half_precision": not args.float32}, "en", "fr", preset="tiny")
     with LocalExecutor(1, threads=1) as executor:
         [model] = train([Training(engine, data, args.model)], executor)
         hypotheses = translate(model, test["source"], executor)

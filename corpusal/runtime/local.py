@@ -28,6 +28,8 @@ _MOST_CPU_WORKERS = 16  # each holds a copy of the model; further cores become t
 _LOG_TAIL_BYTES = 1500
 # Or glibc hands every large tensor back to the kernel, which slows CPU training by a sixth.
 _KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(256 << 20)}
+# Or oneDNN, which compiles a bfloat16 kernel for each shape of batch, forgets it within an epoch.
+_KEEP_KERNELS = {"ONEDNN_PRIMITIVE_CACHE_CAPACITY": "8192"}
 _START = (
     "import sys; sys.path[:] = sys.argv[1:]; from corpusal.runtime.worker import serve; serve()"
 )
@@ -154,7 +156,8 @@ class _Worker:
             return
         self.end()
         pools = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS")
-        environment = _KEEP_MEMORY | os.environ | dict.fromkeys(pools, str(self.allowance.threads))
+        threads = dict.fromkeys(pools, str(self.allowance.threads))
+        environment = _KEEP_MEMORY | _KEEP_KERNELS | os.environ | threads
         environment["CUDA_VISIBLE_DEVICES"] = ",".join(self.allowance.gpus)
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the process)
         self._process = subprocess.Popen(

@@ -81,7 +81,8 @@ def test_it_stops_early_and_averages_the_best_checkpoints(toy, executor, tmp_pat
 
 def test_two_ranks_train_the_same_model_as_one(toy, executor, tmp_path):
     # 3 batches an epoch, so that one rank is left with none in every second update.
-    engine = toy.engine(max_updates=6, validate_every=3, batches_per_update=2, batch_tokens=150)
+    sizes = {"batches_per_update": 2, "batch_tokens": 150}
+    engine = toy.engine(max_updates=6, validate_every=3, half_precision=False, **sizes)
     alone = Training(engine, toy.data(55), tmp_path / "alone")
     one = keep_checkpoints(executor, alone)
     two = keep_checkpoints(executor, replace(alone, folder=tmp_path / "shared"), ranks=2)
@@ -90,7 +91,8 @@ def test_two_ranks_train_the_same_model_as_one(toy, executor, tmp_path):
 
 
 def test_a_batch_that_does_not_fit_gives_the_same_update_in_parts(toy, executor, tmp_path):
-    whole = Training(toy.engine(max_updates=4), toy.data(100), tmp_path / "whole")
+    engine = toy.engine(max_updates=4, half_precision=False)
+    whole = Training(engine, toy.data(100), tmp_path / "whole")
 
     def train_in_little_memory(folder):
         from unittest.mock import patch

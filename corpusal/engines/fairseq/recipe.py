@@ -34,7 +34,7 @@ class Recipe:
     patience: int = 5  # validations without a better dev loss
     average: int = option(5, least=1)  # best checkpoints
     max_length: int = option(250, least=4, below=1001)  # tokens; the network has 1,024 positions
-    half_precision: bool = True  # on a GPU only
+    half_precision: bool = True  # on a GPU, and in training on a CPU that has bfloat16
 
     checkpoint: str = ""
     source_dictionary: str = ""

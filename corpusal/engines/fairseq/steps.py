@@ -12,7 +12,12 @@ from omegaconf import OmegaConf
 from corpusal.engines.batching import run_in_parts
 from corpusal.engines.fairseq.compat import fairseq
 from corpusal.engines.fairseq.corpus import Batch, Bitext
-from corpusal.engines.fairseq.cpu_layers import ChunkedCrossEntropy, quicken_dropout
+from corpusal.engines.fairseq.cpu_layers import (
+    ChunkedCrossEntropy,
+    has_bfloat16,
+    quicken_dropout,
+    use_bfloat16,
+)
 from corpusal.engines.fairseq.network import Network
 from corpusal.engines.fairseq.recipe import Recipe
 from corpusal.errors import EngineError
@@ -67,6 +72,8 @@ class Stepper:
             kind = ChunkedCrossEntropy
             quicken_dropout(network.model)
         criterion = kind(network.task, sentence_avg=False, label_smoothing=recipe.label_smoothing)
+        if kind is ChunkedCrossEntropy and recipe.half_precision and has_bfloat16():
+            use_bfloat16(network.model, criterion)
         fairseq.metrics.reset()
         self.trainer = fairseq.trainer.Trainer(config, network.task, network.model, criterion)
         self.trainer.reset_dummy_batch(train.sample(train.usable[:1].tolist()))
