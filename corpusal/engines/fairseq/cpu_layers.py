@@ -13,7 +13,8 @@ _FEWEST_ROWS = 128  # below which matrix products slow down
 
 def has_bfloat16() -> bool:
     """Whether the CPU has instructions for it. Without them it is slower than float32."""
-    return torch.backends.mkldnn.is_available() and torch.cpu._is_avx512_bf16_supported()
+    probe = getattr(torch.cpu, "_is_avx512_bf16_supported", None)  # private, so it may go
+    return bool(probe and probe() and torch.backends.mkldnn.is_available())  # type: ignore[no-untyped-call]
 
 
 class _LogPartition(torch.autograd.Function):
