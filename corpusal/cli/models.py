@@ -11,7 +11,7 @@ import typer
 from corpusal.cli import options as shared
 from corpusal.cli.batches import describe_batch
 from corpusal.cli.options import open_project, strategy_options
-from corpusal.cli.output import say, say_json, say_table, tell
+from corpusal.cli.output import say, say_json, say_table, say_text, tell
 from corpusal.errors import UsageError
 from corpusal.loop.records import Evaluation
 from corpusal.metrics import METRIC_LABELS, Score
@@ -143,10 +143,8 @@ def translate(
         )
     if output is not None:
         say(f"Wrote {counted(len(translations), 'line')} to {output}.")
-    elif sys.stdout.isatty():
-        say(*translations)
-    else:  # as -o would write them, with no direction mark spelt out
-        sys.stdout.buffer.write("".join(f"{line}\n" for line in translations).encode())
+    else:
+        say_text(translations)
 
 
 def iterate(

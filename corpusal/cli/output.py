@@ -21,6 +21,14 @@ def say(*lines: str) -> None:
         print(printable(line))
 
 
+def say_text(lines: Sequence[str]) -> None:
+    """Lines for a file or a program: exact and in UTF-8, unless a terminal shows them."""
+    if sys.stdout.isatty():
+        say(*lines)
+    else:
+        sys.stdout.buffer.writelines(f"{line}\n".encode() for line in lines)
+
+
 def tell(message: str) -> None:
     """A message that is not a result."""
     print(printable(message), file=sys.stderr, flush=True)

@@ -2,13 +2,15 @@
 
 import csv
 import sys
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import Annotated
 
 import typer
 
 from corpusal.cli.options import Json, open_project
-from corpusal.cli.output import say, say_json, say_table, tell
+from corpusal.cli.output import say, say_json, say_table, say_text, tell
+from corpusal.errors import UsageError
 
 _TABLE_ROWS = 1000
 
@@ -17,6 +19,7 @@ class Format(StrEnum):
     TABLE = "table"
     CSV = "csv"
     JSON = "json"
+    TEXT = "text"
 
 
 def sql(
@@ -47,7 +50,16 @@ def sql(
         writer = csv.writer(sys.stdout, lineterminator="\n")
         writer.writerow(rows.columns)
         writer.writerows(rows.iter_rows())
+    elif format is Format.TEXT:
+        say_text([_line(row) for row in rows.iter_rows()])
     else:
         say_table(rows.columns, rows.head(_TABLE_ROWS).iter_rows())
         if rows.height > _TABLE_ROWS:
             tell(f"The first {_TABLE_ROWS:,} rows; --format csv or json prints all.")
+
+
+def _line(row: Sequence[object]) -> str:
+    cells = ["" if value is None else str(value) for value in row]
+    if any(character in cell for cell in cells for character in "\t\n\r"):
+        raise UsageError("A value holds a tab or a line break: use --format csv or json.")
+    return "\t".join(cells)

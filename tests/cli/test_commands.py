@@ -56,6 +56,16 @@ def test_sql_formats(cli):
     table = list(csv.reader(io.StringIO(cli("sql", query, "--format", "csv").stdout)))
     assert table == [list(row), ["1.5e-08", "2", 'a,"b', ""]]
     assert "1.5e-08" in cli("sql", query).stdout
+    assert cli("sql", query, "--format", "text").stdout == '1.5e-08\t2\ta,"b\t\n'
+    refused = cli("sql", "SELECT 'a' || chr(10) || 'b'", "--format", "text", code=1)
+    assert "line break" in refused.stderr
+
+
+def test_a_test_set_comes_out_as_the_file_that_went_in(cli, write):
+    sources = write("test.en", ['He said, "go".', "", "Café, please.", 'He said, "go".'])
+    cli("add", "test", sources, write("test.es", ["Dijo: «ve».", "", "Café.", "Dijo: «ve»."]))
+    query = "SELECT source FROM test_sets WHERE name = 'test' ORDER BY position"
+    assert cli("sql", query, "--format", "text").stdout_bytes == sources.read_bytes()
 
 
 @pytest.mark.parametrize(
