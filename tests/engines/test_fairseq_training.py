@@ -65,7 +65,8 @@ def test_a_cancelled_run_resumes_and_ends_like_an_unbroken_one(toy, executor, re
 def test_it_stops_early_and_averages_the_best_checkpoints(toy, executor, tmp_path):
     from corpusal.engines.checkpoints import load_checkpoint
 
-    engine = toy.engine(validate_every=2, patience=6, average=3, warmup_updates=5, batch_tokens=30)
+    schedule = {"validate_every": 2, "patience": 6, "warmup_updates": 5, "batch_tokens": 30}
+    engine = toy.engine(average=3, half_precision=False, **schedule)  # the same run on any CPU
     figures = keep_checkpoints(executor, Training(engine, toy.data(30), tmp_path))
     losses = load_checkpoint(tmp_path / "work/last.pt")["history"]["dev_losses"]
     best = sorted(losses, key=losses.get)[:3]
