@@ -205,7 +205,7 @@ class CorpusalApp(App[None]):
         except CorpusalError as error:
             self.complain(error)
         self.show_activity()
-        if (page := self.page) and page.is_mounted:
+        if self.is_running and (page := self.page) and page.is_mounted:
             page.jobs_polled()
             page.catch_up()
 

@@ -12,6 +12,7 @@ import pytest
 
 from corpusal import CorpusalError
 from corpusal.runtime.progress import task
+from corpusal.tui.widgets.grid import Grid
 
 HOG = "import duckdb, sys; held = duckdb.connect(sys.argv[1]); print(flush=True); input()"
 
@@ -37,6 +38,25 @@ def test_a_second_shell_selects_and_queries_while_the_app_is_open(drive, stocked
         assert "strategy=random" in user.screen
 
     drive(stocked.folder, scenario)
+
+
+def test_a_poll_that_ends_while_the_app_closes_leaves_the_page_alone(drive, stocked, monkeypatch):
+    apps = []
+
+    async def scenario(user):
+        await user.press("3")
+        apps.append(user.pilot.app)
+
+    async def poll_while_closing(grid):
+        if apps and grid.id == "jobs":
+            app = apps.pop()
+            monkeypatch.setattr(app.page, "jobs_polled", lambda: apps.append("touched"))
+            await app._poll()
+            apps.append("polled")
+
+    monkeypatch.setattr(Grid, "on_unmount", poll_while_closing, raising=False)
+    drive(stocked.folder, scenario)
+    assert apps == ["polled"]
 
 
 def test_a_busy_database_gives_a_message_and_the_app_catches_up(drive, stocked):

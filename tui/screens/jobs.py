@@ -46,7 +46,7 @@ class JobsPage(Page):
 
     @property
     def job(self) -> Job | None:
-        grid: Grid[Job] = self.query_one(Grid)
+        grid: Grid[Job] = self.query_one("#jobs", Grid)
         return grid.current
 
     def compose_page(self) -> ComposeResult:
@@ -66,7 +66,7 @@ class JobsPage(Page):
         wanted = self._wanted or (self.job and self.job.number)
         if self._wanted in numbers:
             self._wanted = None
-        grid = self.query_one(Grid)
+        grid = self.query_one("#jobs", Grid)
         at = numbers.index(wanted) if wanted in numbers else 0
         hint = "No jobs yet. Start one on the Launch page, or from another shell."
         grid.show(jobs, cursor=None if at == grid.cursor else at, empty=hint)
