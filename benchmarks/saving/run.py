@@ -11,7 +11,14 @@ from pathlib import Path
 from corpora import SAMPLE_FILE, SETTINGS, open_project
 
 SIMULATION = "study"
-ENGINE = 'preset = "tiny"\npatience = 3\nmax_updates = 4000\n'
+ENGINE = """preset = "tiny"
+layers = 1
+bpe_size = 2000
+batch_tokens = 1000
+learning_rate = 0.007
+patience = 2
+max_updates = 4000
+"""
 FIRST_SEED, SEEDS = 11, 3
 RANDOM_TO = (1.33, 2)
 RIVALS = {
