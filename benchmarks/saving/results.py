@@ -13,7 +13,7 @@ from corpora import SETTINGS
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import StrMethodFormatter
-from run import SIMULATION
+from run import PAPERS_BEST, SIMULATION
 
 from corpusal import Project
 
@@ -63,7 +63,7 @@ def random_row(name: str, project: Project) -> list[str]:
 
 def default_rows(name: str, project: Project) -> Iterable[list[str]]:
     bleu, chrf = summary(project, "random"), summary(project, "random", "chrf")
-    rivals = [summary(project, rival) for rival in ("rttl", "dwds")]
+    over_rival = summary(project, PAPERS_BEST)
     for default in filter(bleu.__contains__, DEFAULTS):
         yield [
             TITLES[name] + default.removeprefix("coverage"),
@@ -71,7 +71,7 @@ def default_rows(name: str, project: Project) -> Iterable[list[str]]:
             spanned(bleu[default], "gain", "+.1f"),
             spanned(bleu[default], "saving", ".0%"),
             spanned(chrf[default], "saving", ".0%"),
-            *(spanned(rival[default], "gain", "+.1f") for rival in rivals),
+            spanned(over_rival[default], "gain", "+.1f"),
         ]
 
 
@@ -89,9 +89,8 @@ def draw_panel(axes: Axes, name: str, project: Project) -> None:
     words = baseline["words_bought"]
     axes.fill_between(words, baseline["low"], baseline["high"], color="#555555", alpha=0.15, lw=0)
     axes.plot(words, baseline["value"], "o--", color="#555555", markersize=4.5, label="random")
-    rivals = points.filter(~pl.col("strategy").is_in(["random", *DEFAULTS]))
-    label = "the paper's strategies, one run each"
-    axes.plot(rivals["words_bought"], rivals["value"], "_", color="#d55e00", ms=16, label=label)
+    rival, label = points.filter(strategy=PAPERS_BEST), f"{PAPERS_BEST}, the paper's best"
+    axes.plot(rival["words_bought"], rival["value"], "x", color="#d55e00", label=label, zorder=4)
     savings = summary(project, "random")
     for row in points.filter(pl.col("strategy").is_in(list(DEFAULTS))).rows(named=True):
         default, x, y = row["strategy"], row["words_bought"], row["value"]
@@ -129,7 +128,7 @@ def main() -> None:
 
     projects = {name: Project(args.work / f"{name}-test") for name in SETTINGS}
     print_table(
-        ("", "BLEU", "Over random", "Words saved", "By chrF", "Over `rttl`", "Over `dwds`"),
+        ("", "BLEU", "Over random", "Words saved", "By chrF", f"Over `{PAPERS_BEST}`"),
         (row for each in projects.items() for row in default_rows(*each)),
     )
     print_table(

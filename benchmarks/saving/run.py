@@ -21,10 +21,11 @@ max_updates = 4000
 """
 FIRST_SEED, SEEDS = 11, 3
 RANDOM_TO = (1.33, 2)
+PAPERS_BEST = "rttl"
 RIVALS = {
     "multi30k": ["dwds", "sss", "lc", "nse", "cs", "rttl", "ss-bow", "ss-ce", "ss-pe"],
-    "tatoeba": ["dwds", "rttl"],  # the two best of the paper's Table 1
-    "mixed": ["dwds", "rttl"],
+    "tatoeba": [PAPERS_BEST],
+    "mixed": [PAPERS_BEST],
 }
 
 
