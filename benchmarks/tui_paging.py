@@ -22,8 +22,9 @@ SLOW_READS = ("_look_up", "_draw_histograms")  # fill the side of the Batches pa
 
 async def measure(folder):
     started = time.perf_counter()
-    from corpusal.tui.app import CorpusalApp
     from textual.events import Key
+
+    from corpusal.tui.app import CorpusalApp
 
     app, seconds = CorpusalApp(folder), {}
 

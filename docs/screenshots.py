@@ -14,12 +14,12 @@ from functools import cache
 from pathlib import Path
 
 import matplotlib
-from corpusal.tui.app import CorpusalApp
 from PIL import Image, ImageDraw, ImageFont
 from rich.cells import cell_len
 from rich.style import Style
 
 from corpusal import Project
+from corpusal.tui.app import CorpusalApp
 
 SIZE = (140, 40)
 WIDE, HIGH = 12, 24  # pixels of a cell

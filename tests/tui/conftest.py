@@ -2,11 +2,11 @@ import asyncio
 import shutil
 
 import pytest
-from corpusal.tui.app import CorpusalApp
 from textual.widgets import Input
 
 from corpusal import Project
 from corpusal.loop.sample import generate_pairs
+from corpusal.tui.app import CorpusalApp
 
 
 class User:

@@ -1,4 +1,5 @@
 import polars as pl
+
 from corpusal.tui.losses import loss_lines
 
 

@@ -1,11 +1,12 @@
 """Users' text stays text, and tables keep their shape."""
 
 import pytest
-from corpusal.tui.highlighting import with_ngrams
-from corpusal.tui.text import fitted, plain, value
 from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
+
+from corpusal.tui.highlighting import with_ngrams
+from corpusal.tui.text import fitted, plain, value
 
 AWKWARD = [
     "He said [sic] no to it",
