@@ -13,12 +13,13 @@ from corpora import SETTINGS
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import StrMethodFormatter
-from run import PAPERS_BEST, SIMULATION
+from run import PAPERS_BEST, RANDOM_TO, SIMULATION
 
 from corpusal import Project
 
 TITLES = {"multi30k": "Multi30k en-fr", "tatoeba": "Tatoeba en-es", "mixed": "Mixed pool en-fr"}
 DEFAULTS = {"coverage": ("#0072b2", "s"), "coverage --like": ("#009e73", "D")}
+MOST_MEASURED = 1 - 1 / RANDOM_TO[-1]  # a larger saving needs a run of random with more words
 # Zeng et al. (2019), Table 1: mean BLEU on newstest2013.
 PAPER = {
     "rttl": 30.29,
@@ -49,6 +50,14 @@ def spanned(row: dict[str, Any], column: str, style: str) -> str:
     return f"{value} ({low} to {high})".replace("-", "−")
 
 
+def words_saved(row: dict[str, Any]) -> str:
+    if row["gain_high"] < 0:
+        return "none"
+    if row["saving_low"] > MOST_MEASURED:
+        return f"over {MOST_MEASURED:.0%}"
+    return spanned(row, "saving", ".0%")
+
+
 def print_table(header: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
     names = list(header)
     for row in (names, ["---"] * len(names), *rows):
@@ -69,8 +78,8 @@ def default_rows(name: str, project: Project) -> Iterable[list[str]]:
             TITLES[name] + default.removeprefix("coverage"),
             f"{bleu[default]['mean']:.1f}",
             spanned(bleu[default], "gain", "+.1f"),
-            spanned(bleu[default], "saving", ".0%"),
-            spanned(chrf[default], "saving", ".0%"),
+            words_saved(bleu[default]),
+            words_saved(chrf[default]),
             spanned(over_rival[default], "gain", "+.1f"),
         ]
 
@@ -97,10 +106,11 @@ def draw_panel(axes: Axes, name: str, project: Project) -> None:
         colour, marker = DEFAULTS[default]
         errors = [[y - row["low"]], [row["high"] - y]]
         axes.errorbar(x, y, errors, fmt=marker, color=colour, label=default, zorder=3)
-        if (saving := savings[default]["saving"]) > 0:
-            axes.plot([x, x / (1 - saving)], [y, y], ":", color=colour)
-            place = {"xytext": (13, 4), "textcoords": "offset points"}
-            axes.annotate(f"{saving:.0%} saved", (x, y), color=colour, **place)
+        if (saving := savings[default]["saving"] or 0) > 0:
+            shown = min(saving, MOST_MEASURED)
+            axes.plot([x, x / (1 - shown)], [y, y], ":", color=colour)
+            text = f"{'over ' * (saving > shown)}{shown:.0%} saved"
+            axes.annotate(text, (x, y), (7, 5), textcoords="offset points", color=colour)
     axes.set(title=TITLES[name], xlabel="Words bought", xticks=words.round(-2))
     axes.margins(x=0.08)
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
