@@ -1,6 +1,6 @@
-"""The tables and the plot of docs/saving.md, from the projects that run.py has left in WORK.
+"""The tables of docs/saving.md and the points for plot.py, from the projects of run.py in WORK.
 
-python benchmarks/saving/results.py WORK PLOT.png
+python benchmarks/saving/results.py WORK POINTS.csv
 """
 
 import argparse
@@ -10,16 +10,11 @@ from typing import Any
 
 import polars as pl
 from corpora import SETTINGS
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import StrMethodFormatter
-from run import PAPERS_BEST, RANDOM_TO, SIMULATION
+from plot import DEFAULTS, MOST_MEASURED, TITLES
+from run import PAPERS_BEST, SIMULATION
 
 from corpusal import Project
 
-TITLES = {"multi30k": "Multi30k en-fr", "tatoeba": "Tatoeba en-es", "mixed": "Mixed pool en-fr"}
-DEFAULTS = {"coverage": ("#0072b2", "s"), "coverage --like": ("#009e73", "D")}
-MOST_MEASURED = 1 - 1 / RANDOM_TO[-1]  # a larger saving needs a run of random with more words
 # Zeng et al. (2019), Table 1: mean BLEU on newstest2013.
 PAPER = {
     "rttl": 30.29,
@@ -92,48 +87,30 @@ def paper_rows(project: Project) -> Iterable[list[object]]:
         yield [f"`{name}`", f"{row['value']:.1f}", f"{row['sentences_bought']:,.0f}", paper]
 
 
-def draw_panel(axes: Axes, name: str, project: Project) -> None:
-    points = by_strategy(project.curves(SIMULATION)).filter(pl.col("iteration") > 0)
-    baseline = points.filter(strategy="random")
-    words = baseline["words_bought"]
-    axes.fill_between(words, baseline["low"], baseline["high"], color="#555555", alpha=0.15, lw=0)
-    axes.plot(words, baseline["value"], "o--", color="#555555", markersize=4.5, label="random")
-    rival, label = points.filter(strategy=PAPERS_BEST), f"{PAPERS_BEST}, the paper's best"
-    axes.plot(rival["words_bought"], rival["value"], "x", color="#d55e00", label=label, zorder=4)
-    savings = summary(project, "random")
-    for row in points.filter(pl.col("strategy").is_in(list(DEFAULTS))).rows(named=True):
-        default, x, y = row["strategy"], row["words_bought"], row["value"]
-        colour, marker = DEFAULTS[default]
-        errors = [[y - row["low"]], [row["high"] - y]]
-        axes.errorbar(x, y, errors, fmt=marker, color=colour, label=default, zorder=3)
-        if (saving := savings[default]["saving"] or 0) > 0:
-            shown = min(saving, MOST_MEASURED)
-            axes.plot([x, x / (1 - shown)], [y, y], ":", color=colour)
-            text = f"{'over ' * (saving > shown)}{shown:.0%} saved"
-            axes.annotate(text, (x, y), (7, 5), textcoords="offset points", color=colour)
-    axes.set(title=TITLES[name], xlabel="Words bought", xticks=words.round(-2))
-    axes.margins(x=0.08)
-    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.grid(color="#e8e8e8")
-    axes.set_axisbelow(True)
-
-
-def draw(projects: dict[str, Project], path: Path) -> None:
-    figure = Figure(figsize=(10, 3.8), layout="constrained")
-    panels = figure.subplots(1, len(projects))
-    for axes, (name, project) in zip(panels, projects.items(), strict=True):
-        draw_panel(axes, name, project)
-    panels[0].set_ylabel("BLEU on the test set")
-    handles, labels = panels[-1].get_legend_handles_labels()
-    figure.legend(handles, labels, loc="outside lower center", ncols=len(labels), frameon=False)
-    figure.savefig(path, dpi=130)
+def plotted_points(name: str, project: Project) -> pl.DataFrame:
+    """Seed by seed. `saving` is that of all seeds together."""
+    points = by_strategy(pl.read_csv(project.report(SIMULATION).with_name("points.csv")))
+    savings = by_strategy(project.summary(SIMULATION)).filter(pl.col("strategy").is_in([*DEFAULTS]))
+    return (
+        points.filter(pl.col("strategy").is_in(["random", PAPERS_BEST, *DEFAULTS]))
+        .filter(pl.col("iteration") > 0)
+        .join(savings.select("strategy", "saving"), on="strategy", how="left")
+        .sort("strategy", "iteration", "seed")
+        .select(
+            pl.lit(name).alias("setting"),
+            "strategy",
+            pl.col("words_bought").round_sig_figs(3).alias("words"),
+            "seed",
+            pl.col("value").round(1).alias("bleu"),
+            pl.col("saving").round(2),
+        )
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", type=Path)
-    parser.add_argument("plot", type=Path)
+    parser.add_argument("points", type=Path)
     args = parser.parse_args()
 
     projects = {name: Project(args.work / f"{name}-test") for name in SETTINGS}
@@ -149,7 +126,7 @@ def main() -> None:
         ("Strategy", "BLEU", "Sentences", "The paper's BLEU (place)"),
         paper_rows(projects["multi30k"]),
     )
-    draw(projects, args.plot)
+    pl.concat(plotted_points(*each) for each in projects.items()).write_csv(args.points)
 
 
 if __name__ == "__main__":
