@@ -5,11 +5,11 @@ import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal, InvalidOperation
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 from corpusal.errors import InputError, UsageError
+from corpusal.validation import check_keys
 
 SETTINGS_FILE = "corpusal.toml"
 
@@ -60,17 +60,6 @@ def parse_amount(value: Amount, name: str) -> Decimal:
     if amount != round(amount, _RATE_PLACES):
         raise UsageError(f"{name} may have at most {_RATE_PLACES} decimal places, not {value}.")
     return amount
-
-
-def check_keys(
-    given: Mapping[str, Any], known: tuple[str, ...], place: str, noun: str = "setting"
-) -> None:
-    """Refuse a misspelt setting rather than run without it."""
-    for key in given:
-        if key not in known:
-            close = get_close_matches(key, known, n=1)
-            cure = f"Did you mean {close[0]}?" if close else f"Known: {', '.join(known) or 'none'}."
-            raise UsageError(f"{place} has no {noun} {key!r}. {cure}")
 
 
 def load_settings(folder: Path) -> Settings:

@@ -23,9 +23,9 @@ from corpusal.runtime.progress import Task
 
 from .dialogs.help import HelpDialog
 from .memory import Memory
-from .page import Page
-from .pages import PAGES
-from .screens.welcome import WelcomeScreen
+from .pages.base import Page
+from .pages.registry import PAGES
+from .pages.welcome import WelcomeScreen
 from .tasks import call, spawn
 from .text import QUIET, plain
 from .themes import DARK, LIGHT

@@ -39,7 +39,7 @@ def demo(
 
     Example: corpusal demo --no-train --data train.en train.fr
     """
-    from corpusal.loop import demo as stage
+    from corpusal.demo import preparation as stage
 
     home = stage.choose_folder(project_folder.get() or Path(), folder)
     corpus = stage.prepare_corpus(home, data, source, target)

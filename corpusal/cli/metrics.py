@@ -30,7 +30,7 @@ def metrics(
 
     Example: corpusal metrics output.es reference.es --target es
     """
-    from corpusal.loop.files import score_files
+    from corpusal.metrics.files import score_files
 
     chosen = [name.strip() for name in names.split(",")]
     scores = score_files(

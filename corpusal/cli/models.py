@@ -13,8 +13,8 @@ from corpusal.cli.batches import describe_batch
 from corpusal.cli.options import open_project, strategy_options
 from corpusal.cli.output import say, say_json, say_table, say_text, tell
 from corpusal.errors import UsageError
-from corpusal.loop.records import Evaluation
 from corpusal.metrics import METRIC_LABELS, Score
+from corpusal.models.records import Evaluation
 from corpusal.store.models import ModelInfo
 from corpusal.text.display import counted
 

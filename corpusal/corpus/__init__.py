@@ -1,1 +1,1 @@
-"""Adding text, the batch ledger, and returns with their checks."""
+"""Adding text, flags, dev and test sets, and history."""

@@ -10,7 +10,7 @@ from corpusal.corpus.holdout import free_set_name
 from corpusal.corpus.indexing import store_rows
 from corpusal.corpus.parts import Split, assign_parts
 from corpusal.corpus.records import Added, Addition
-from corpusal.corpus.staging import Reading, Stage, StagedFile, staged
+from corpusal.corpus.staging import AddOptions, Stage, StagedFile, staged
 from corpusal.errors import InputError, UsageError
 from corpusal.formats import expand_paths
 from corpusal.runtime import progress
@@ -24,21 +24,21 @@ def add_text(
     database: Database,
     path: Path,
     target_path: Path | None,
-    reading: Reading,
+    options: AddOptions,
     *,
     name: str | None = None,
     split: Split | None = None,
 ) -> Addition:
     """Add a file, a pair of aligned files, a folder or a glob, all in one action."""
-    files = _files(path, target_path, reading.role)
-    with staged(database, reading, files) as stage:
+    files = _files(path, target_path, options.role)
+    with staged(database, options, files) as stage:
         if not stage.size:
             reasons = [s.reason for file in stage.files for s in file.tally.report()]
             found = f" (skipped: {', '.join(dict.fromkeys(reasons))})" if reasons else ""
             raise InputError(f"it holds no sentences to add{found}.", path)
-        placings = [_place(stage, file, reading.role, split) for file in stage.files]
+        placings = [_place(stage, file, options.role, split) for file in stage.files]
         with database.writing() as db:
-            return _commit(db, stage, placings, reading.role, name)
+            return _commit(db, stage, placings, options.role, name)
 
 
 def _files(path: Path, target_path: Path | None, role: str) -> list[tuple[str, Path, Path | None]]:

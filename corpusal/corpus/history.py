@@ -23,7 +23,7 @@ def undo(database: Database, action_id: int | None) -> Action:
     with database.writing() as db:
         action = _undoable(db.records(Action, "history/actions"), action_id)
         doomed = db.frame("history/origins").filter(action=action.id)
-        if obstacles := _dependants(db, doomed, spare_returned=False):
+        if obstacles := _dependants(db, doomed, may_lose_returns=False):
             raise UsageError(
                 f"Action {action.id} ({action.kind}) cannot be undone: {'; '.join(obstacles)}."
             )
@@ -35,7 +35,7 @@ def remove(database: Database, origin: str, *, with_translations: bool) -> int:
     """Delete all that came from a file, and return how many sentences went with it."""
     with database.writing() as db:
         doomed = _origins_named(db.frame("history/origins"), origin)
-        obstacles = _dependants(db, doomed, spare_returned=with_translations)
+        obstacles = _dependants(db, doomed, may_lose_returns=with_translations)
         if not with_translations and (returns := doomed.filter(role="return")).height:
             obstacles.append(
                 f"{returns['name'][0]} holds returned translations (to lose them, add"
@@ -94,7 +94,7 @@ def _origins_named(origins: pl.DataFrame, origin: str) -> pl.DataFrame:
     return found
 
 
-def _dependants(db: Connection, doomed: pl.DataFrame, *, spare_returned: bool) -> list[str]:
+def _dependants(db: Connection, doomed: pl.DataFrame, *, may_lose_returns: bool) -> list[str]:
     obstacles = []
     for kind, name, state in db.rows("history/dependants", doomed=doomed.select("id")):
         if kind == "holdout":
@@ -103,7 +103,7 @@ def _dependants(db: Connection, doomed: pl.DataFrame, *, spare_returned: bool) -
             obstacles.append(f"experiment {name} started from it (`corpusal experiment delete`)")
         elif state == "pending":
             obstacles.append(f"batch {name} has its sentences out (`corpusal batch cancel {name}`)")
-        elif not spare_returned:
+        elif not may_lose_returns:
             paid = f"batch {name} paid for" if kind == "batch" else f"action {name} imported"
             obstacles.append(
                 f"{paid} translations of it (undo the import, or lose them with"

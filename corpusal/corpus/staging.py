@@ -21,9 +21,9 @@ from corpusal.formats import Layout, Purpose, read_segments
 from corpusal.runtime import progress
 from corpusal.store import Database
 from corpusal.text.cleaning import clean_sources, clean_targets
+from corpusal.text.identification import other_language
 from corpusal.text.junk import junk_reason
 from corpusal.text.keys import loose_key, near_key
-from corpusal.text.language import other_language
 from corpusal.text.splitting import look_like_paragraphs, split_paragraphs
 from corpusal.text.tokenising import Tokeniser
 from corpusal.text.words import count_words
@@ -33,7 +33,7 @@ _ABANDONED_AFTER = 24 * 3600  # seconds
 
 
 @dataclass(frozen=True)
-class Reading:
+class AddOptions:
     """How to read the files of one `add`."""
 
     role: str  # pool, labeled, dev, test, or corpus for all four
@@ -58,12 +58,12 @@ class Stage:
     """Blocks of rows on disk: row, position, line, document, source, target, words, loose_key,
     near_key, junk, and `tokens` as ids of `tokeniser`."""
 
-    def __init__(self, folder: Path, database: Database, reading: Reading) -> None:
+    def __init__(self, folder: Path, database: Database, options: AddOptions) -> None:
         self.settings = database.settings
         self.tokeniser = Tokeniser(self.settings.source, case_fold=self.settings.case_fold)
         self.files: list[StagedFile] = []
         self.size = 0
-        self._folder, self._reading = folder, reading
+        self._folder, self._options = folder, options
         self._blocks: list[Path] = []
         self._waiting: list[pl.DataFrame] = []
         self._describing: Future[None] | None = None
@@ -118,18 +118,18 @@ class Stage:
             yield pl.read_ipc(path.read_bytes())
 
     def _segments(self, path: Path, target_path: Path | None) -> Iterator[pl.DataFrame]:
-        settings, reading = self.settings, self._reading
-        purpose: Purpose = "pool" if reading.role == "pool" else "pairs"
+        settings, options = self.settings, self._options
+        purpose: Purpose = "pool" if options.role == "pool" else "pairs"
         languages = {"source": settings.source, "target": settings.target}
         for frame in read_segments(
-            path, target_path, **languages, purpose=purpose, layout=reading.layout
+            path, target_path, **languages, purpose=purpose, layout=options.layout
         ):
             segments = frame.with_columns(
                 source=clean_sources(frame["source"].fill_null("")),
                 target=clean_targets(frame["target"].fill_null("")),
             )
             segments = segments.with_columns(unsplit="source")  # what tells the file again
-            if reading.split_sentences:
+            if options.split_sentences:
                 if (segments["target"] != "").any():
                     raise InputError(
                         "it has translations, which cannot be split along with their sources."
@@ -143,13 +143,13 @@ class Stage:
             yield segments
 
     def _suggests_splitting(self, segments: pl.DataFrame) -> bool:
-        reading = self._reading
-        may_split = reading.role == "pool" and not reading.split_sentences
+        options = self._options
+        may_split = options.role == "pool" and not options.split_sentences
         return may_split and look_like_paragraphs(segments["source"])
 
     def _with_skips(self, segments: pl.DataFrame, *, aligned: bool) -> pl.DataFrame:
         no_source, no_target = pl.col("source") == "", pl.col("target") == ""
-        role = self._reading.role
+        role = self._options.role
         blank: pl.Expr
         if role in ("dev", "test"):  # every line stays, so that a system's output lines up
             blank = pl.when(no_source & no_target & (not aligned)).then(pl.lit("blank line"))
@@ -185,7 +185,7 @@ class Stage:
         block = block.with_columns(
             words=count_words(source), loose_key=loose_key(source), near_key=near_key(source)
         ).with_columns(junk=junk_reason(source, pl.col("words"), language))
-        if self._reading.check_language:
+        if self._options.check_language:
             foreign = other_language(block["source"], language).is_not_null()
             reason = pl.when(foreign).then(pl.lit("another language"))
             block = block.with_columns(junk=pl.coalesce("junk", reason))
@@ -200,7 +200,7 @@ def _as_lines(texts: pl.Series) -> bytes:
 
 @contextmanager
 def staged(
-    database: Database, reading: Reading, files: list[tuple[str, Path, Path | None]]
+    database: Database, options: AddOptions, files: list[tuple[str, Path, Path | None]]
 ) -> Iterator[Stage]:
     """Stage each (name, path, target path), and clear up afterwards."""
     try:
@@ -209,7 +209,7 @@ def staged(
             if time.time() - old.stat().st_mtime > _ABANDONED_AFTER:
                 shutil.rmtree(old, ignore_errors=True)
         with tempfile.TemporaryDirectory(prefix="adding-", dir=scratch) as folder:
-            stage = Stage(Path(folder), database, reading)
+            stage = Stage(Path(folder), database, options)
             try:
                 for file in files:
                     stage.add(*file)

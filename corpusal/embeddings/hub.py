@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 
 from corpusal.errors import EngineError
 from corpusal.runtime.progress import note, task
-from corpusal.text.codes import base_language
+from corpusal.text.languages import base_language
 
 _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
 _MODULE_FOLDER = re.compile(r"\d+_\w+")  # sentence-transformers' 1_Pooling, 2_Dense

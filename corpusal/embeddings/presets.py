@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Any, TypeVar
 
 from corpusal.errors import UsageError
-from corpusal.settings import check_keys
+from corpusal.validation import check_keys
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -15,7 +15,7 @@ from corpusal.engines.base import Engine, Floats, Hypothesis, TrainingData, Tran
 from corpusal.engines.options import resolve
 from corpusal.errors import EngineError, UsageError
 from corpusal.runtime.progress import task
-from corpusal.settings import check_keys
+from corpusal.validation import check_keys
 
 _EVERYWHERE = ("source", "model", "source_language", "target_language")
 _PLACEHOLDERS = {

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from corpusal.errors import UsageError
-from corpusal.settings import check_keys
+from corpusal.validation import check_keys
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance

@@ -18,10 +18,10 @@ _UNWRITABLE = r"[\x00-\x1f\x{85}\x{2028}\x{2029}\x{fffe}\x{ffff}]+"
 _FAST = {".gz": {"compresslevel": 6}, ".xz": {"preset": 3}, ".bz2": {}}
 
 
-def check_replaceable(path: Path, spare: Collection[Path] = ()) -> None:
+def check_replaceable(path: Path, protected: Collection[Path] = ()) -> None:
     if path.exists() and not path.is_file():
         raise InputError("this is a folder or a device; name a file to write.", path)
-    if path.is_file() and path.resolve() in spare:
+    if path.is_file() and path.resolve() in protected:
         cause = "it is one of the project's files or inputs, and would be overwritten."
         raise InputError(f"{cause} Choose another name.", path)
 
@@ -29,8 +29,8 @@ def check_replaceable(path: Path, spare: Collection[Path] = ()) -> None:
 class Outputs:
     """Files that are written under temporary names, and get their own only if all goes well."""
 
-    def __init__(self, spare: Collection[Path] = ()) -> None:
-        self._spare = spare
+    def __init__(self, protected: Collection[Path] = ()) -> None:
+        self._protected = protected
         self._drafts: dict[Path, Path] = {}
         self._streams: list[IO[bytes]] = []
 
@@ -57,7 +57,7 @@ class Outputs:
             with draft.open("r+b") as written:
                 os.fsync(written.fileno())
         for path in self._drafts:
-            check_replaceable(path, self._spare)
+            check_replaceable(path, self._protected)
         for path, draft in self._drafts.items():
             draft.replace(path.resolve())
 
@@ -77,9 +77,9 @@ class _Nameless:
 
 
 @contextmanager
-def writing(path: Path, spare: Collection[Path] = ()) -> Iterator[Outputs]:
-    """`path` is the name that errors give. No file among the resolved paths `spare` is replaced."""
-    outputs = Outputs(spare)
+def writing(path: Path, protected: Collection[Path] = ()) -> Iterator[Outputs]:
+    """`path` is the name that errors give. `protected` are resolved paths, never replaced."""
+    outputs = Outputs(protected)
     try:
         yield outputs
         outputs.commit()

@@ -34,12 +34,12 @@ def write_segments(
     source: str,
     target: str,
     format: str | None = None,
-    spare: Collection[Path] = (),
+    protected: Collection[Path] = (),
 ) -> list[Path]:
     """Write one or more frames of `id`, `source`, `target` and any further columns.
 
     `before` and `after` are context and `draft` is a machine translation; a draft is never written
-    as a target. Returns the files written, all of them or none: none if one is among `spare`.
+    as a target. Returns the files written, all of them or none: none if one is among `protected`.
     """
     path = Path(path)
     kind = _kind(path, source, target, format)
@@ -54,7 +54,7 @@ def write_segments(
         on_one_line(frame.select("id", texts, pl.exclude("id", "source", "target")))
         for frame in frames
     )
-    with writing(path, spare) as outputs:
+    with writing(path, protected) as outputs:
         if kind == "text":
             return plain.write(ready, outputs, path, source, target)
         if kind in _UNIT_WRITERS:
@@ -70,7 +70,7 @@ def aligned_target(path: Path, *, source: str, target: str, format: str | None) 
     return plain.side_files(path, source, target)["target"] if is_text else None
 
 
-def write_table(frame: pl.DataFrame, path: Path, spare: Collection[Path] = ()) -> Path:
+def write_table(frame: pl.DataFrame, path: Path, protected: Collection[Path] = ()) -> Path:
     """Write any frame as TSV, CSV, XLSX, JSONL or Parquet. No text becomes a formula."""
     path = Path(path)
     kind = EXTENSIONS.get(_extension(path), "")
@@ -78,7 +78,7 @@ def write_table(frame: pl.DataFrame, path: Path, spare: Collection[Path] = ()) -
         raise InputError("a table is written as .tsv, .csv, .xlsx, .jsonl or .parquet.", path)
     if kind not in ("jsonl", "parquet"):
         frame = on_one_line(_flat(frame))
-    with writing(path, spare) as outputs:
+    with writing(path, protected) as outputs:
         if kind == "tsv":
             delimited.write_tsv([frame], outputs.open(path), guard=True)
         else:

@@ -7,7 +7,7 @@ import numpy as np
 from sacrebleu.metrics import base, bleu, chrf, ter
 
 from corpusal.metrics.base import Floats, Metric
-from corpusal.text.codes import base_language
+from corpusal.text.languages import base_language
 
 _CHINESE = {"zh", "zho", "cmn", "yue"}
 _JAPANESE = {"ja", "jpn"}

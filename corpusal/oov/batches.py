@@ -6,13 +6,14 @@ import numpy as np
 import polars as pl
 
 from corpusal.errors import EmptyPoolError
-from corpusal.oov import ledger, training
+from corpusal.oov import stored_rankings
 from corpusal.oov.candidates import Gap
 from corpusal.oov.expert import Expert
 from corpusal.oov.options import UNTRAINED, Options, as_vector
 from corpusal.oov.records import RankingBatch
 from corpusal.oov.sampling import sample
 from corpusal.oov.systems import line_up
+from corpusal.oov.weights import metric_tuned, options_table, read_rankings, weights_in_use
 from corpusal.runtime.progress import note
 from corpusal.store import Database
 
@@ -28,15 +29,15 @@ def open_batch(
     gaps = _draw_sentences(database, expert, size, purpose, seed)
     options = expert.options(list(gaps.values()), paraphrases=purpose == "test")
     if purpose == "test":
-        rankings = training.read_rankings(database, expert.model, model, expert.executor)
+        rankings = read_rankings(database, expert.model, model, expert.executor)
         systems = line_up(
             rankings["training"],
             sorted({each.batch for each in rankings["training"]}),
-            training.metric_tuned(database),
+            metric_tuned(database),
         )
         shown = [each.translated_as([pick(each) for pick in systems.values()]) for each in options]
     else:
-        latest = training.weights_in_use(database, model)
+        latest = weights_in_use(database, model)
         weights = UNTRAINED if latest is None else as_vector(latest)
         random = np.random.default_rng(seed)
         shown = [each.translated_as(sample(each, weights, random)) for each in options]
@@ -74,11 +75,11 @@ def _draw_sentences(
 def _store(
     database: Database, ids: Sequence[int], shown: Sequence[Options], model: int, purpose: str
 ) -> RankingBatch:
-    table = training.options_table(dict(zip(ids, shown, strict=True)))
+    table = options_table(dict(zip(ids, shown, strict=True)))
     with database.writing() as db:
         free = [sentence for (sentence,) in db.rows("oov/still_unsampled", ids=list(ids))]
         if not free:
             raise EmptyPoolError("Another process took these sentences meanwhile. Sample again.")
         table = table.filter(pl.col("sentence_id").is_in(free))
         number = db.value("oov/add_batch", options=table, purpose=purpose, model=model)
-        return ledger.find_batch(db, number)
+        return stored_rankings.find_batch(db, number)

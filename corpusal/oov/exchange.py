@@ -8,7 +8,7 @@ import polars as pl
 
 from corpusal.errors import InputError, UsageError
 from corpusal.formats import Layout, read_table, write_table
-from corpusal.oov import ledger
+from corpusal.oov import stored_rankings
 from corpusal.oov.records import DISCARDED, ImportedRankings
 from corpusal.runtime.progress import note
 from corpusal.store import Database
@@ -23,7 +23,7 @@ _DISCARD = ("x", "discard", "discarded")
 def export_batch(database: Database, path: Path, number: int | None, ranker: str | None) -> Path:
     """With a `ranker`, the table has that name and the ranks that they have given."""
     with database.reading() as db:
-        tasks = ledger.read_tasks(db, number, ranker)
+        tasks = stored_rankings.read_tasks(db, number, ranker)
     rows = [
         (
             translation.id,
@@ -110,7 +110,9 @@ def _rankers(table: pl.DataFrame, path: Path, ranker: str | None) -> list[str]:
     names = []
     for line, cell in table.filter(pl.col("rank").is_not_null())["line", "ranker"].iter_rows():
         try:
-            names.append(ledger.ranker_name((cell if len(written) > 1 else None) or ranker or ""))
+            names.append(
+                stored_rankings.ranker_name((cell if len(written) > 1 else None) or ranker or "")
+            )
         except UsageError as error:
             raise InputError(
                 f"{error} Say in the column ranker whose rank this is.", path, line

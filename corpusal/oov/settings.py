@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from corpusal.errors import UsageError
-from corpusal.settings import check_keys
+from corpusal.validation import check_keys
 
 _LEXICONS = ("wordnet", "table", "neighbours")
 _RANGES = {"max_count": (0, 10**6), "depth": (0, 10), "replacements": (1, 100), "n_best": (1, 20)}

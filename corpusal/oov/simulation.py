@@ -12,7 +12,7 @@ from corpusal.metrics import Score
 from corpusal.metrics.bootstrap import resample
 from corpusal.metrics.sacre import Chrf
 from corpusal.metrics.scoring import Measurement
-from corpusal.oov import ledger, measures
+from corpusal.oov import measures, stored_rankings
 from corpusal.oov.batches import MOST_SEARCHED
 from corpusal.oov.candidates import Gap
 from corpusal.oov.expert import Expert
@@ -62,7 +62,7 @@ def simulate_project(
     result = simulate(*sides, batch_size=size, seed=seed, model=model)
     with database.writing() as db:
         db.run("oov/drop_simulated_weights")
-        ledger.add_weights(db, result.weights)
+        stored_rankings.add_weights(db, result.weights)
     return result
 
 

@@ -9,7 +9,7 @@ from functools import cached_property
 
 import polars as pl
 
-from corpusal.text import codes
+from corpusal.text.languages import base_language
 from corpusal.text.words import UNSPACED
 
 _GAP = r"\s—–…"
@@ -27,11 +27,6 @@ _ENDS_SENTENCE = rf"[.!?:…][{_QUOTES})]*\s*$|^[^\p{{L}}\p{{N}}]*$"
 _CAPITALISED = r"^\p{Lu}[^\p{Lu}]*$"
 CAPITAL_NOUNS = ("de", "lb")
 _BLOCK = 100_000  # sentences
-
-
-def base_language(code: str) -> str:
-    base = codes.base_language(code)
-    return {"eng": "en", "deu": "de"}.get(base, base)
 
 
 def fold(texts: pl.Expr) -> pl.Expr:

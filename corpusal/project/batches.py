@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from corpusal.corpus import ledger
 from corpusal.corpus.records import Batch, Exported, Imported, InvoiceLine
 from corpusal.errors import UsageError
+from corpusal.ledger import batches as ledger
 from corpusal.project.base import AnyPath, layout_or_default, optional_path
 from corpusal.project.models import ModelActions
 from corpusal.settings import Amount
@@ -17,8 +17,8 @@ from corpusal.store import LIVE
 if TYPE_CHECKING:
     import polars as pl
 
-    from corpusal.corpus.exporting import Since
     from corpusal.formats import Layout
+    from corpusal.ledger.exporting import Since
 
 
 class BatchActions(ModelActions):
@@ -46,7 +46,7 @@ class BatchActions(ModelActions):
 
     def reject(self, batch: int, ids: Iterable[int], *, refill: bool = True) -> Batch:
         """Strike sentences out by id, and fill the batch up again in the way it was chosen."""
-        from corpusal.corpus.buying import reject
+        from corpusal.ledger.buying import reject
 
         return reject(self._database, batch, [int(id) for id in ids], refill=refill)
 
@@ -62,7 +62,7 @@ class BatchActions(ModelActions):
         shares: Sequence[float] | None = None,
     ) -> list[InvoiceLine]:
         """Share a batch's words out between vendors, given with their rates; by default evenly."""
-        from corpusal.corpus.vendors import split_batch
+        from corpusal.ledger.vendors import split_batch
 
         return split_batch(self._database, batch, vendors, shares)
 
@@ -75,7 +75,7 @@ class BatchActions(ModelActions):
         self, path: AnyPath, *, batch: int | None = None, format: str | None = None
     ) -> Exported:
         """Write the file that a translator would return, from the pool's hidden references."""
-        from corpusal.corpus.exporting import fill
+        from corpusal.ledger.exporting import fill
 
         return fill(self._database, batch, Path(path).expanduser(), format)
 
@@ -96,7 +96,7 @@ class BatchActions(ModelActions):
         force: bool = False,
     ) -> Exported:
         """Write batches, which marks them as sent, or with `labeled` the pairs to train on."""
-        from corpusal.corpus.exporting import Order, export_batches, export_labeled
+        from corpusal.ledger.exporting import ExportOptions, export_batches, export_labeled
 
         file = Path(path).expanduser()
         if labeled:
@@ -108,7 +108,7 @@ class BatchActions(ModelActions):
         numbers = None if batch is None else [batch] if isinstance(batch, int) else list(batch)
         drafter = self.translate if with_draft else None
         extras = (with_metadata, with_context, drafter)
-        order = Order(numbers, since, experiment, vendor, pending_only, *extras, force)
+        order = ExportOptions(numbers, since, experiment, vendor, pending_only, *extras, force)
         return export_batches(self._database, file, format, order)
 
     def import_translations(
@@ -125,20 +125,20 @@ class BatchActions(ModelActions):
         layout: Layout | None = None,
     ) -> Imported:
         """Take a returned file back. `queries` is a table to write the doubtful rows to."""
-        from corpusal.corpus.returns import Delivery, import_file
+        from corpusal.ledger.returns import ImportOptions, import_file
 
         file = Path(path).expanduser()
-        delivery = Delivery(
+        options = ImportOptions(
             file.name, file, batch, vendor, dry_run, strict, accept_copies, optional_path(queries)
         )
         return import_file(
-            self._database, file, optional_path(target_path), layout_or_default(layout), delivery
+            self._database, file, optional_path(target_path), layout_or_default(layout), options
         )
 
     def enter_translations(
         self, translations: Mapping[int, str], *, vendor: str | None = None
     ) -> Imported:
         """Give or correct translations directly, by sentence id."""
-        from corpusal.corpus.returns import enter_translations
+        from corpusal.ledger.returns import enter_translations
 
         return enter_translations(self._database, translations, vendor)

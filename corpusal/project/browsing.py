@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from corpusal.corpus import browsing
 from corpusal.corpus.browsing import Histogram, Neighbour, Rank
-from corpusal.corpus.ledger import find_batch
+from corpusal.ledger.batches import find_batch
 from corpusal.project.base import AnyPath
 from corpusal.project.corpus import CorpusActions
 from corpusal.settings import SETTINGS_FILE
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
     import polars as pl
 
-    from corpusal.loop.readiness import Readiness
+    from corpusal.models.readiness import Readiness
 
 
 class BrowsingActions(CorpusActions):
@@ -62,7 +62,7 @@ class BrowsingActions(CorpusActions):
 
     def readiness(self, action: str, *, train: bool = True) -> Readiness:
         """What a job, and each strategy in it, would lack. `train` is that of `simulate`."""
-        from corpusal.loop.readiness import readiness
+        from corpusal.models.readiness import readiness
 
         return readiness(self._database, action, train)
 

@@ -113,7 +113,7 @@ class CorpusActions(ProjectBase):
         return history.undo(self._database, action)
 
     def status(self) -> Status:
-        from corpusal.corpus.status import status
+        from corpusal.ledger.status import status
 
         return status(self._database)
 
@@ -154,8 +154,8 @@ class CorpusActions(ProjectBase):
         **switches: bool,
     ) -> Addition:
         from corpusal.corpus.adding import add_text
-        from corpusal.corpus.staging import Reading
+        from corpusal.corpus.staging import AddOptions
 
-        reading = Reading(role, layout_or_default(layout), **switches)
+        options = AddOptions(role, layout_or_default(layout), **switches)
         files = Path(path).expanduser(), optional_path(target_path)
-        return add_text(self._database, *files, reading, name=name, split=split)
+        return add_text(self._database, *files, options, name=name, split=split)

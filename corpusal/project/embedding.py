@@ -35,7 +35,7 @@ class EmbeddingActions(ProjectBase):
         """
         from corpusal.embeddings.embedder import parse_kind
         from corpusal.runtime.executors import open_executor
-        from corpusal.selection.embedding import embed_project
+        from corpusal.selection.stored_vectors import embed_project
 
         with open_executor(cluster) as executor:
             key = embed_project(self._database, parse_kind(embedding), _name(model), executor)
@@ -68,15 +68,15 @@ class EmbeddingActions(ProjectBase):
 
         `options` override the preset. Unless `output` is given, it becomes the default of ss-ce.
         """
+        from corpusal.models.encoders import EncoderOptions, train_own_masked_lm
         from corpusal.runtime.executors import open_executor
-        from corpusal.selection.own_encoders import Recipe, train_own_masked_lm
 
-        recipe = Recipe(preset, options or {}, _name(start), optional_path(output))
+        asked = EncoderOptions(preset, options or {}, _name(start), optional_path(output))
         named = [files] if isinstance(files, str | os.PathLike) else files
         paths = [Path(file).expanduser() for file in named]
         with open_executor(cluster) as executor:
             return train_own_masked_lm(
-                self._database, paths, layout_or_default(layout), recipe, executor
+                self._database, paths, layout_or_default(layout), asked, executor
             )
 
     def train_paraphrase(
@@ -97,16 +97,16 @@ class EmbeddingActions(ProjectBase):
         They are a table `pairs`, the aligned files `pairs` and `second`, or back-translations of
         L. Unless `output` is given, the model becomes the default of ss-pe.
         """
+        from corpusal.models.encoders import EncoderOptions, train_own_paraphrase
         from corpusal.runtime.executors import open_executor
-        from corpusal.selection.own_encoders import Recipe, train_own_paraphrase
 
         if from_labeled == (pairs is not None):
             raise UsageError("Give either a file of paraphrases or --from-labeled.")
-        recipe = Recipe(preset, options or {}, _name(start), optional_path(output))
+        asked = EncoderOptions(preset, options or {}, _name(start), optional_path(output))
         files = None if pairs is None else (Path(pairs).expanduser(), optional_path(second))
         with open_executor(cluster) as executor:
             return train_own_paraphrase(
-                self._database, files, layout_or_default(layout), recipe, executor
+                self._database, files, layout_or_default(layout), asked, executor
             )
 
 

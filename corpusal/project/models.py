@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from corpusal.errors import UsageError
-from corpusal.loop.records import Evaluation, Round
+from corpusal.models.records import Evaluation, Round
 from corpusal.project.base import AnyPath
 from corpusal.project.selecting import SelectionActions
 from corpusal.settings import Amount
@@ -37,8 +37,8 @@ class ModelActions(SelectionActions):
 
         `reverse` also trains the way back, for `rttl`. `base` takes a pretrained model as it is.
         """
-        from corpusal.loop.shelf import project_engine
-        from corpusal.loop.training import train_live
+        from corpusal.models.cache import project_engine
+        from corpusal.models.live import train_live
 
         engine = project_engine(self._database, preset)
         with open_workers(cluster) as executor:
@@ -60,7 +60,7 @@ class ModelActions(SelectionActions):
         `test_sets` may name dev sets too; the default is every test set. With a `baseline` model,
         each score has the p-value of its difference from that model's.
         """
-        from corpusal.loop.evaluation import evaluate, require_test_sets
+        from corpusal.models.evaluation import evaluate, require_test_sets
 
         if model is not None and experiment is not None:
             raise UsageError("Evaluate either one model or all of an experiment's.")
@@ -82,7 +82,7 @@ class ModelActions(SelectionActions):
         baseline: int | None = None,
     ) -> Evaluation:
         """Score a test set's translations made elsewhere, as a point on the curve of `system`."""
-        from corpusal.loop.evaluation import evaluate_file, require_test_sets
+        from corpusal.models.evaluation import evaluate_file, require_test_sets
 
         with self._database.reading() as db:
             sets = require_test_sets(db, None if test_set is None else [test_set])
@@ -97,7 +97,7 @@ class ModelActions(SelectionActions):
     def translate(
         self, sources: Iterable[str], *, model: int | None = None, cluster: str | None = None
     ) -> list[str]:
-        from corpusal.loop.training import open_stored, translate_lines
+        from corpusal.models.live import open_stored, translate_lines
 
         if isinstance(sources, str):
             raise UsageError("Give a list of sentences, not one string.")
@@ -112,7 +112,7 @@ class ModelActions(SelectionActions):
 
     def use_model(self, model: int) -> ModelInfo:
         """Translate and select with this model, until another is trained."""
-        from corpusal.loop.training import use_model
+        from corpusal.models.live import use_model
 
         return use_model(self._database, model)
 
@@ -121,7 +121,7 @@ class ModelActions(SelectionActions):
     ) -> Path:
         """Copy a model, or its reverse, to where its toolkit can use it without corpusal."""
         from corpusal.engines import export_model
-        from corpusal.loop.training import open_stored
+        from corpusal.models.live import open_stored
 
         destination = Path(folder).expanduser()
         export_model(open_stored(self._database, model, reverse=reverse), destination)
@@ -147,8 +147,8 @@ class ModelActions(SelectionActions):
         cluster: str | None = None,
     ) -> Round:
         """Train unless L is empty or unchanged, evaluate, and `select` with these arguments."""
-        from corpusal.corpus.terms import agree_terms
-        from corpusal.loop.iteration import iterate
+        from corpusal.ledger.terms import agree_terms
+        from corpusal.models.iteration import iterate
 
         narrowing = where, like, shortlist, shortlist_by, near_copies
         terms = agree_terms(

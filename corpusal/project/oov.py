@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from corpusal.errors import UsageError
-from corpusal.oov import ledger
+from corpusal.oov import stored_rankings
 from corpusal.oov.records import (
     Candidate,
     ExpertEvaluation,
@@ -75,18 +75,18 @@ class OovActions(ProjectBase):
 
     def oov_batches(self) -> list[RankingBatch]:
         with self._database.reading() as db:
-            return ledger.list_batches(db)
+            return stored_rankings.list_batches(db)
 
     def oov_tasks(
         self, batch: int | None = None, *, ranker: str | None = None
     ) -> list[RankingTask]:
         """The sentences of a batch, by default the latest, with the ranks that `ranker` gave."""
         with self._database.reading() as db:
-            return ledger.read_tasks(db, batch, ranker)
+            return stored_rankings.read_tasks(db, batch, ranker)
 
     def oov_rank(self, ranks: Mapping[int, int | None], *, ranker: str) -> None:
         """Save ranks by translation id: 1 (best) to 4, 5 to discard, or None to take one back."""
-        ledger.save_ranks(self._database, ranks, ranker)
+        stored_rankings.save_ranks(self._database, ranks, ranker)
 
     def oov_export(
         self, path: AnyPath, *, batch: int | None = None, ranker: str | None = None
@@ -107,7 +107,7 @@ class OovActions(ProjectBase):
 
     def oov_train(self, *, cluster: str | None = None) -> Weights:
         """Fit the expert's weights to the rankings and the model in use."""
-        from corpusal.oov.training import train
+        from corpusal.oov.weights import train
 
         with self._frozen_model(cluster=cluster) as frozen:
             return train(self._database, *frozen)
@@ -115,12 +115,12 @@ class OovActions(ProjectBase):
     def oov_weights(self) -> list[Weights]:
         """Each round's, a simulation's before people's. The last are in use."""
         with self._database.reading() as db:
-            return ledger.list_weights(db)
+            return stored_rankings.list_weights(db)
 
     def oov_evaluate(self, *, cluster: str | None = None) -> ExpertEvaluation:
         """Compare the expert with the baselines by people's rankings."""
         from corpusal.oov.evaluation import evaluate
-        from corpusal.oov.training import metric_tuned, read_rankings
+        from corpusal.oov.weights import metric_tuned, read_rankings
         from corpusal.runtime.install import require
 
         require("oov", "The out-of-vocabulary expert")
@@ -155,9 +155,9 @@ class OovActions(ProjectBase):
         cluster: str | None = None,
     ) -> list[str]:
         """As `translate`, but with the expert. `identity=False` never keeps a replaceable word."""
-        from corpusal.loop.training import translate_lines
+        from corpusal.models.live import translate_lines
         from corpusal.oov.options import as_vector
-        from corpusal.oov.training import weights_in_use
+        from corpusal.oov.weights import weights_in_use
 
         if isinstance(sources, str):
             raise UsageError("Give a list of sentences, not one string.")
@@ -184,7 +184,7 @@ class OovActions(ProjectBase):
     def _frozen_model(
         self, number: int | None = None, cluster: str | None = None
     ) -> Iterator[tuple[Model, int, Executor]]:
-        from corpusal.loop.training import open_stored
+        from corpusal.models.live import open_stored
         from corpusal.oov.resources import check_model
         from corpusal.runtime.executors import open_executor
 
@@ -218,7 +218,7 @@ def _cleaned(sources: Sequence[str]) -> list[str]:
 
 
 def _check_numbers(seed: int, **counts: int) -> None:
-    from corpusal.loop.training import check_seed
+    from corpusal.models.live import check_seed
 
     check_seed(seed)
     for name, count in counts.items():

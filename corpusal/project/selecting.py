@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 class SelectionActions(ProjectBase):
     def strategies(self) -> list[StrategyInfo]:
         """Every strategy, with what it lacks to run on this project now."""
-        from corpusal.corpus.scoring import describe_strategies
+        from corpusal.ledger.scoring import describe_strategies
 
         return describe_strategies(self._database)
 
@@ -38,7 +38,7 @@ class SelectionActions(ProjectBase):
         cluster: str | None = None,
     ) -> Scored:
         """Score the pool and store the scores. The arguments are those of `select`."""
-        from corpusal.corpus.scoring import score
+        from corpusal.ledger.scoring import score
 
         request = self._request(strategy, options, seed, where, like, shortlist, shortlist_by)
         with _cluster(cluster) as executor:
@@ -48,7 +48,7 @@ class SelectionActions(ProjectBase):
         self, strategy: str, path: AnyPath, *, layout: Layout | None = None
     ) -> Scored:
         """Store a table of `id` and `score` under a name that `select` then takes as a strategy."""
-        from corpusal.corpus.scoring import import_scores
+        from corpusal.ledger.scoring import import_scores
 
         table = Path(path).expanduser()
         return import_scores(self._database, strategy, table, layout_or_default(layout))
@@ -80,8 +80,8 @@ class SelectionActions(ProjectBase):
         only that many sentences, chosen by `shortlist_by`. `purpose="test"` buys a random test set,
         called `name`, that is never trained on.
         """
-        from corpusal.corpus.buying import open_batch
-        from corpusal.corpus.terms import agree_terms
+        from corpusal.ledger.buying import open_batch
+        from corpusal.ledger.terms import agree_terms
 
         if purpose not in ("training", "test"):
             raise UsageError(f"A batch is for training or for test, not for {purpose!r}.")

@@ -7,16 +7,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from corpusal.errors import UsageError
-from corpusal.loop import experiments
-from corpusal.loop.records import Simulation
+from corpusal.models.records import Simulation
 from corpusal.project.base import AnyPath, ProjectBase, optional_path
 from corpusal.project.models import as_list, open_workers
+from corpusal.simulation import experiments
 from corpusal.store.experiments import ExperimentInfo, list_experiments
 
 if TYPE_CHECKING:
     import polars as pl
 
-    from corpusal.loop.report.curves import Chart
+    from corpusal.simulation.report.curves import Chart
 
 _ROUNDS = 5
 
@@ -52,15 +52,15 @@ class SimulationActions(ProjectBase):
         A strategy may carry settings: `dwds:k=2`, `rttl:shortlist=5000`. The same call again
         resumes; with more rounds, strategies or seeds it adds them. See docs/simulation.md.
         """
-        from corpusal.corpus.terms import agree_terms
-        from corpusal.loop.arms import ceiling_arm, make_arms
-        from corpusal.loop.evaluation import require_test_sets
-        from corpusal.loop.report.curves import BASELINE
-        from corpusal.loop.shelf import project_engine
-        from corpusal.loop.simulation import simulate
-        from corpusal.loop.starting import Plan, further_purchases
-        from corpusal.loop.training import check_seed
+        from corpusal.ledger.terms import agree_terms
+        from corpusal.models.cache import project_engine
+        from corpusal.models.evaluation import require_test_sets
+        from corpusal.models.live import check_seed
+        from corpusal.models.records import BASELINE
         from corpusal.selection.request import Request
+        from corpusal.simulation.arms import ceiling_arm, make_arms
+        from corpusal.simulation.rounds import simulate
+        from corpusal.simulation.start import Plan, further_purchases
 
         if (words is None) == (sentences is None):
             raise UsageError("Give one budget for each round: --words N or --sentences N.")
@@ -121,13 +121,13 @@ class SimulationActions(ProjectBase):
 
     def curves(self, name: str | None = None) -> pl.DataFrame:
         """Each metric by test set, strategy and iteration: its mean over seeds, and interval."""
-        from corpusal.loop.report.curves import curve_table
+        from corpusal.simulation.report.curves import curve_table
 
         return curve_table(self._charts(name))
 
     def summary(self, name: str | None = None, *, against: str = "random") -> pl.DataFrame:
         """Each strategy's mean over the rounds, and the words that it saves `against` another."""
-        from corpusal.loop.report.summary import summary_table
+        from corpusal.simulation.report.summary import summary_table
 
         charts = self._charts(name)
         known = sorted({curve.strategy for chart in charts for curve in chart.curves})
@@ -140,7 +140,7 @@ class SimulationActions(ProjectBase):
         return experiments.write_report(self._database, name, optional_path(folder))
 
     def _charts(self, name: str | None) -> list[Chart]:
-        from corpusal.loop.report.curves import make_charts
+        from corpusal.simulation.report.curves import make_charts
 
         with self._database.reading() as db:
             points = experiments.read_points(db, name)

@@ -27,7 +27,7 @@ PARTS = {
     "neural": ("torch", "ctranslate2", "sentencepiece", "omegaconf", "hydra", "fairseq"),
     "embed": ("faiss", "fasttext"),
     "hf": ("torch", "transformers"),
-    "oov": ("lemminflect", "platformdirs", "scipy"),
+    "oov": ("lemminflect", "scipy"),
     "cluster": ("distributed",),
 }
 

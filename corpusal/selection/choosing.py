@@ -117,7 +117,7 @@ def score_pool(
 
 def _strategy(request: Request, context: Context, is_outside: bool) -> Strategy:
     if is_outside:
-        from corpusal.selection.outside import OutsideScores
+        from corpusal.selection.strategies.outside import OutsideScores
 
         if request.shortlist:
             raise UsageError(

@@ -34,7 +34,9 @@ def strategy_names() -> list[str]:
 
 def strategy_class(name: str) -> type[Strategy]:
     if name in _BUILT_IN:
-        entry = EntryPoint(name, f"corpusal.selection.{_BUILT_IN[name]}", ENTRY_POINT_GROUP)
+        entry = EntryPoint(
+            name, f"corpusal.selection.strategies.{_BUILT_IN[name]}", ENTRY_POINT_GROUP
+        )
     elif name in strategy_names():
         entry = entry_points(group=ENTRY_POINT_GROUP)[name]
     else:

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from corpusal.errors import UsageError
-from corpusal.settings import check_keys
+from corpusal.validation import check_keys
 
 if TYPE_CHECKING:
     from corpusal.selection.basket import Basket

@@ -11,10 +11,11 @@ from typing import Any
 import duckdb
 
 from corpusal.errors import ProjectError, UsageError
-from corpusal.settings import SETTINGS_FILE, Settings, check_keys
+from corpusal.settings import SETTINGS_FILE, Settings
 from corpusal.store.connection import Connection
 from corpusal.store.locking import take_turn, wait_until
 from corpusal.store.migrations import migrate, missing_migrations
+from corpusal.validation import check_keys
 
 DATABASE_FILE = "corpusal.duckdb"
 

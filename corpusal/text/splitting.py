@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from corpusal.text.codes import base_language
+from corpusal.text.languages import base_language
 
 _PARAGRAPH_SHARE = 0.3
 

@@ -15,8 +15,8 @@ import polars as pl
 import pyarrow.compute as pc
 from sacremoses import MosesPunctNormalizer, MosesTokenizer
 
-from corpusal.text.codes import base_language
 from corpusal.text.idlists import IdLists
+from corpusal.text.languages import base_language
 from corpusal.text.words import space_characters
 
 # Cleaned text has no control characters, which leaves these free as markers.

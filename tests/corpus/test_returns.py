@@ -6,8 +6,8 @@ from decimal import Decimal
 import polars as pl
 import pytest
 
-from corpusal.corpus.checks import find_problems
 from corpusal.errors import BudgetError, InputError, UsageError
+from corpusal.ledger.checks import find_problems
 from corpusal.runtime.progress import Watcher, watching
 
 SOURCES = ["Open the door", "Close the window", "Wait for me", "Read this book", "Sing a song"]

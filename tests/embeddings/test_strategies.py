@@ -11,7 +11,7 @@ from corpusal import Project
 from corpusal.embeddings import neighbours
 from corpusal.errors import CancelledError, InputError, ProjectError, UsageError
 from corpusal.runtime.progress import Watcher, watching
-from corpusal.selection import embedding
+from corpusal.selection import stored_vectors
 from corpusal.store.embeddings import VectorStore
 
 WORDS = [f"{a}{b}{c}" for a in "bdklmnst" for b in "aeiou" for c in "lnr"]
@@ -233,7 +233,7 @@ def test_stopped_embedding_keeps_its_work_and_goes_on(project, options, monkeypa
             if task.title.startswith("Embedding") and task.done == 200:
                 raise CancelledError
 
-    monkeypatch.setattr(embedding, "FAST_SHARD", 100)
+    monkeypatch.setattr(stored_vectors, "FAST_SHARD", 100)
     with watching(stop := Stop()):
         with pytest.raises(CancelledError):
             project.embed(model=options["vectors"])

@@ -9,7 +9,7 @@ import pytest
 
 from corpusal import Project
 from corpusal.errors import EmptyPoolError, UsageError
-from corpusal.oov import ledger
+from corpusal.oov import stored_rankings
 from corpusal.oov.records import DISCARDED, FEATURES, Weights
 from corpusal.oov.simulation import find_examples
 
@@ -42,7 +42,7 @@ def set_weights(project, **values):
         len(project.oov_weights()) + 1, 1, False, 0, 0, dict.fromkeys(FEATURES, 0.0) | values
     )
     with project._database.writing() as db:
-        ledger.add_weights(db, [weights])
+        stored_rankings.add_weights(db, [weights])
 
 
 def use_word_table(project, extra=""):

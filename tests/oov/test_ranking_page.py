@@ -7,7 +7,7 @@ import pytest
 
 from corpusal import Project
 from corpusal.errors import BusyError
-from corpusal.tui.ranking.marking import MARKED, marked_differences
+from corpusal.tui.pages.ranking.marking import MARKED, marked_differences
 
 drive = runpy.run_path(str(Path(__file__).parents[1] / "tui/conftest.py"))["drive"]
 

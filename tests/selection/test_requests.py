@@ -5,8 +5,8 @@ from decimal import Decimal
 import pytest
 
 from corpusal import Project
+from corpusal.demo.sample import generate_pairs
 from corpusal.errors import BudgetError, EmptyPoolError, InputError, UsageError
-from corpusal.loop.sample import generate_pairs
 
 MODEL_FREE = ["coverage", "random", "dwds", "sss"]
 

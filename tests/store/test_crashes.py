@@ -13,7 +13,7 @@ import time
 import pytest
 
 from corpusal import Project
-from corpusal.loop.sample import generate_pairs
+from corpusal.demo.sample import generate_pairs
 
 KILLS = int(os.environ.get("CORPUSAL_TEST_KILLS", "2"))
 ACTIONS = {
@@ -24,8 +24,8 @@ ACTIONS = {
 WARM = [
     "corpusal.project",
     "corpusal.corpus.adding",
-    "corpusal.corpus.buying",
-    "corpusal.corpus.returns",
+    "corpusal.ledger.buying",
+    "corpusal.ledger.returns",
 ]
 
 

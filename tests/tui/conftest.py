@@ -5,7 +5,7 @@ import pytest
 from textual.widgets import Input
 
 from corpusal import Project
-from corpusal.loop.sample import generate_pairs
+from corpusal.demo.sample import generate_pairs
 from corpusal.tui.app import CorpusalApp
 
 

@@ -4,7 +4,7 @@ import csv
 import threading
 
 from corpusal import Project
-from corpusal.loop.sample import generate_pairs
+from corpusal.demo.sample import generate_pairs
 
 
 def read_rows(path):

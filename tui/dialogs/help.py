@@ -7,7 +7,7 @@ from textual.binding import Binding
 from textual.content import Content
 from textual.screen import ModalScreen
 
-from ..page import Page
+from ..pages.base import Page
 from ..text import QUIET, lines, plain
 from ..widgets.panel import Panel
 

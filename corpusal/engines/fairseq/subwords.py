@@ -12,7 +12,7 @@ import sentencepiece
 from corpusal.engines.base import TrainingData
 from corpusal.engines.fairseq.files import CODES_FILE, SENTENCEPIECE_FILE
 from corpusal.errors import EngineError, InputError
-from corpusal.text.codes import base_language
+from corpusal.text.languages import base_language
 
 _MOST_LINES = 1_000_000  # of each kind of text; more would not change the merges
 _FIXED_PIECES = 4 + 256  # the special tokens, and bytes for characters that were never seen

@@ -1,0 +1,1 @@
+"""What `corpusal demo` runs on."""

@@ -1,0 +1,125 @@
+"""What the demo runs on: its folder, its corpus, and sizes that fit a few minutes."""
+
+import re
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+import polars as pl
+
+from corpusal.demo.sample import generate_pairs
+from corpusal.errors import InputError, MissingPartError, UsageError
+from corpusal.formats import read_lines
+from corpusal.runtime.install import require
+from corpusal.settings import SETTINGS_FILE, Settings
+from corpusal.text.words import count_words
+
+ROUNDS = 3
+
+_FOLDER = "corpusal-demo"
+_SAMPLE_PAIRS = 24_000
+_FEWEST_PAIRS = 200
+_LANGUAGE_IN_NAME = re.compile(r"\.([a-z]{2}(?:[-_][A-Za-z]{2,4})?)(?:\.txt)?(?:\.(?:gz|xz|bz2))?$")
+_ENGINE = """
+[engine]                   # kept small, so that a model trains in under a minute
+preset = "tiny"
+bpe_size = 1500
+width = 96
+ffn_width = 192
+heads = 2
+learning_rate = 0.007
+batch_tokens = 500
+warmup_updates = 60
+max_updates = 400
+validate_every = 50
+average = 2
+"""
+
+
+@dataclass(frozen=True)
+class Corpus:
+    files: tuple[str, str]
+    source: str
+    target: str
+    labeled: int  # sentences to start from
+    held_out: int  # for the test set
+    words_a_round: int
+
+
+def choose_folder(parent: Path, folder: Path | None) -> Path:
+    """An earlier demo may have been worked in, so it is never overwritten."""
+    if folder is None:
+        names = (_FOLDER + (f"-{n}" if n > 1 else "") for n in count(1))
+        folder = next(Path(name) for name in names if not (parent / name).exists())
+    home = (parent / folder).resolve()
+    if home.exists() and (home.is_file() or any(home.iterdir())):
+        raise InputError("it exists already. Name a new folder for the demo.", home)
+    return home
+
+
+def prepare_corpus(
+    home: Path, data: tuple[Path, Path] | None, source: str | None, target: str | None
+) -> Corpus:
+    """Make the folder, once the files have been found fit."""
+    if data is None:
+        if source or target:
+            raise UsageError("--source and --target go with --data: the sample is English-Spanish.")
+        pairs = generate_pairs(_SAMPLE_PAIRS)
+        _write(home, {"sample.en": pairs["source"], "sample.es": pairs["target"]})
+        return _sized(("sample.en", "sample.es"), "en", "es", pairs["source"], most_labeled=300)
+    languages = Settings(source or _language(data[0]), target or _language(data[1]))
+    sources, targets = (read_lines(path) for path in data)
+    if len(sources) != len(targets) or len(sources) < _FEWEST_PAIRS:
+        raise InputError(
+            f"it has {len(sources):,} lines, and {data[1]} has {len(targets):,}. The demo needs"
+            f" two aligned files of at least {_FEWEST_PAIRS} lines.",
+            data[0],
+        )
+    _write(home, {})
+    files = str(data[0].resolve()), str(data[1].resolve())
+    return _sized(files, languages.source, languages.target, pl.Series(sources), most_labeled=500)
+
+
+def can_train() -> bool:
+    try:
+        require("neural", "Training")
+    except MissingPartError:
+        return False
+    return True
+
+
+def set_small_engine(home: Path) -> None:
+    with (home / SETTINGS_FILE).open("a", encoding="utf-8") as settings:
+        settings.write(_ENGINE)
+
+
+def _sized(
+    files: tuple[str, str], source: str, target: str, sources: pl.Series, *, most_labeled: int
+) -> Corpus:
+    """Each round buys about as much text as the start has."""
+    labeled = min(len(sources) // 10, most_labeled)
+    words = pl.select(count_words(pl.lit(sources)).mean()).item() * labeled
+    return Corpus(
+        files,
+        source,
+        target,
+        labeled,
+        min(len(sources) // 10, 500),
+        max(int(float(f"{words:.1g}")), 10),
+    )
+
+
+def _language(path: Path) -> str:
+    found = _LANGUAGE_IN_NAME.search(path.name)
+    if found and found[1] not in ("gz", "xz"):
+        return found[1]
+    raise UsageError(f"The name {path.name} shows no language. Give --source and --target.")
+
+
+def _write(home: Path, files: dict[str, pl.Series]) -> None:
+    try:
+        home.mkdir(parents=True, exist_ok=True)
+        for name, lines in files.items():
+            (home / name).write_text("\n".join(lines) + "\n", encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"the demo cannot be written there: {error.strerror}.", home) from None

@@ -1,0 +1,1 @@
+"""Batches and their prices, exports, and returns with their checks."""

@@ -1,0 +1,180 @@
+"""Opening a batch, and mending one by striking sentences out."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from decimal import Decimal
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+
+from corpusal.corpus.holdout import free_set_name
+from corpusal.corpus.records import Batch
+from corpusal.errors import BudgetError, EmptyPoolError, UsageError
+from corpusal.ledger.batches import committed, find_batch, find_open_batch
+from corpusal.ledger.terms import Terms
+from corpusal.runtime import progress
+from corpusal.selection import Budget
+from corpusal.selection.choosing import Scoring, score_pool
+from corpusal.settings import SETTINGS_FILE, Settings
+from corpusal.store import LIVE, Connection, Database, find_experiment, redo_if_stale
+from corpusal.store.states import settle
+
+if TYPE_CHECKING:
+    from corpusal.runtime.executor import Executor
+
+
+def open_batch(
+    database: Database,
+    terms: Terms,
+    *,
+    experiment: str = LIVE,
+    for_test: bool = False,
+    test_set: str | None = None,
+    keep_scores: bool = True,
+    executor: Executor | None = None,
+) -> Batch:
+    """Choose and record a batch. An arm's batch is closed at once, by its hidden references."""
+
+    def attempt() -> Batch:
+        with database.reading() as db:
+            standing = find_experiment(db, experiment)
+            if standing.is_live:
+                check_budget(db, database.settings, terms)
+            if for_test:
+                free_set_name(db, "test", test_set)
+        scoring = score_pool(database, standing, terms.request, executor=executor)
+        picks = scoring.pick(terms.budget)
+        _check_picks(scoring, picks, terms.budget)
+        number = standing.iteration + 1
+        with database.writing() as db:
+            standing.check_unmoved(db)
+            scoring.store(db, only=None if keep_scores else picks)
+            # Settings are pinned, so that a refill chooses alike whatever corpusal.toml says then.
+            request = replace(terms.request, options=scoring.strategy.settings())
+            db.run(
+                "ledger/open_batch",
+                experiment=standing.id,
+                batch=number,
+                strategy=request.strategy,
+                signature=scoring.signature,
+                request=replace(terms, request=request).to_json(),
+                test_set=free_set_name(db, "test", test_set) if for_test else None,
+                rate=terms.rate,
+            )
+            _record_picks(db, database.settings, standing.id, number, picks, terms)
+            batch = find_batch(db, number, experiment)
+            if standing.is_live:
+                summary = f"batch {number}: {batch.sentences:,} sentences, {batch.words:,} words"
+                db.run("store/record_action", kind="select", summary=summary)
+            return batch
+
+    return redo_if_stale(attempt)
+
+
+def check_budget(db: Connection, settings: Settings, terms: Terms) -> None:
+    """The cost of a number of sentences is known only once they are picked."""
+    if terms.budget.unit == "words":
+        _check_funds(db, settings, terms.budget.amount, terms.rate)
+
+
+def reject(database: Database, number: int, ids: Sequence[int], *, refill: bool) -> Batch:
+    """Strike sentences out of a batch for good, and spend what that frees."""
+    with database.writing() as db:
+        find_open_batch(db, number)
+        lines = db.frame("ledger/lines", batch=number).filter(state="pending")
+        if strangers := sorted(set(ids) - set(lines["sentence_id"])):
+            listed = ", ".join(map(str, strangers[:10]))
+            raise UsageError(
+                f"Batch {number} has no pending sentence with the id {listed}."
+                f" `corpusal batch show {number}` gives the ids."
+            )
+        if not ids:
+            raise UsageError("Name the sentences to reject, by id.")
+        chosen = pa.table({"id": pa.array(sorted(set(ids)), pa.int64())})
+        sent = lines.filter(lines["sentence_id"].is_in(list(ids)))["sent"].sum()
+        db.run("ledger/reject", batch=number, chosen=chosen)
+        summary = f"batch {number}: {len(chosen):,} sentences"
+        db.run("store/record_action", kind="reject", summary=summary)
+        settle(db)
+    if sent:
+        progress.note(f"{sent:,} of them had been exported. Export batch {number} again.")
+    if refill:
+        try:
+            redo_if_stale(lambda: _refill(database, number, ids))
+        except (BudgetError, EmptyPoolError) as error:
+            progress.note(f"The batch was not refilled. {error}")
+    with database.reading() as db:
+        return find_batch(db, number)
+
+
+def _refill(database: Database, number: int, rejected: Sequence[int]) -> None:
+    with database.reading() as db:
+        live, batch = find_experiment(db), find_batch(db, number)
+        terms = Terms.from_json(db.value("ledger/terms", batch=number))
+        lines = db.frame("ledger/lines", batch=number)
+        spent = committed(db, database.settings, number)[1]
+    # In a batch that was split, the newcomers go to the vendor who lost the last sentence.
+    lost = lines.filter(lines["sentence_id"].is_in(list(rejected)))
+    vendor, rate = lost.select("vendor", "rate").row(-1)
+    terms = replace(terms, vendor=vendor, rate=rate)
+    left = terms.budget.amount - (batch.words if terms.budget.unit == "words" else batch.sentences)
+    if terms.money is not None and rate:
+        left = min(left, int((terms.money - spent) // rate))
+    if left < 1 or batch.state == "cancelled":
+        return
+    scoring = score_pool(database, live, terms.request, refill_of=batch.iteration)
+    picks = scoring.pick(Budget(left, terms.budget.unit))
+    if picks.num_rows:
+        with database.writing() as db:
+            live.check_unmoved(db)
+            _record_picks(db, database.settings, live.id, number, picks, terms)
+
+
+def _record_picks(
+    db: Connection, settings: Settings, experiment: int, batch: int, picks: pa.Table, terms: Terms
+) -> None:
+    is_live = experiment == 0
+    if is_live:
+        _check_funds(db, settings, int(picks["words"].to_numpy().sum(dtype=np.int64)), terms.rate)
+    price = {"vendor": terms.vendor, "rate": terms.rate}
+    db.run("ledger/add_picks", experiment=experiment, batch=batch, picks=picks, **price)
+    if is_live:
+        db.run("ledger/explain_picks", batch=batch, picks=picks)
+        settle(db)
+    else:
+        db.run("store/move_revision", experiment=experiment)
+
+
+def _check_funds(db: Connection, settings: Settings, words: int, rate: Decimal | None) -> None:
+    if settings.budget is None or not rate:
+        return
+    left = max(settings.budget - committed(db, settings)[1], Decimal(0))
+    if words * rate > left:
+        raise BudgetError(
+            f"{words:,} words would cost {words * rate:,.2f}, but {left:,.2f} is left of the"
+            f" overall budget, which buys {int(left // rate):,} words. Ask for less, cancel a"
+            f" batch, or raise budget in {SETTINGS_FILE}."
+        )
+
+
+def _check_picks(scoring: Scoring, picks: pa.Table, budget: Budget) -> None:
+    candidates = scoring.candidates
+    buyable = ~candidates.near_copy | scoring.request.near_copies
+    if not buyable.any():
+        raise EmptyPoolError(
+            f"The {len(candidates):,} sentences left differ from owned ones only in numbers, case"
+            " or punctuation. To buy them all the same, add --near-copies."
+        )
+    if not picks.num_rows:
+        shortest = candidates.words[buyable].min()
+        raise BudgetError(f"No sentence fits {budget}: the shortest has {shortest:,} words.")
+    wanted = np.unique(candidates.near_keys[buyable]).size
+    if scoring.request.near_copies:
+        wanted = len(candidates)
+    if picks.num_rows == wanted and candidates.context.experiment.is_live:
+        passed = len(candidates) - wanted
+        but = f", but for {passed:,} near-copies (see --near-copies)" if passed else ""
+        progress.note(f"This batch takes every candidate{but}.")

@@ -1,0 +1,62 @@
+"""Where a project stands, and what to do next."""
+
+import shlex
+
+from corpusal.corpus.records import Batch, HeldOutSet, Size, Status, Step
+from corpusal.ledger.batches import committed, list_batches
+from corpusal.store import Database
+
+
+def status(database: Database) -> Status:
+    settings = database.settings
+    with database.reading() as db:
+        sizes = {state: Size(*size) for state, *size in db.rows("states/sizes")}
+        flags = dict(db.rows("states/flags"))
+        sets = db.records(HeldOutSet, "states/test_sets")
+        batches = list_batches(db)
+        unsent = db.rows("ledger/unsent_share")
+        words, spent = committed(db, settings)
+    open_batches = tuple(batch for batch in batches if batch.is_open)
+    pool = sizes.get("pool", Size())
+    can_pay = settings.budget is None or spent + (settings.rate or 0) <= settings.budget
+    return Status(
+        folder=database.folder,
+        source=settings.source,
+        target=settings.target,
+        labeled=sizes.get("labeled", Size()),
+        pool=pool,
+        pending=sizes.get("pending", Size()),
+        excluded=sizes.get("excluded", Size()),
+        flags=flags,
+        sets=tuple(sets),
+        batches=len(batches),
+        open_batches=open_batches,
+        words_bought=words,
+        spent=spent if spent or settings.rate is not None else None,
+        budget=settings.budget,
+        currency=settings.currency,
+        next_step=_next_step(pool, open_batches, unsent, can_pay),
+    )
+
+
+def _next_step(
+    pool: Size, open_batches: tuple[Batch, ...], unsent: list[tuple[int, str | None]], can_pay: bool
+) -> Step:
+    for number in (batch.batch for batch in open_batches if batch.state == "draft"):
+        command = f"corpusal export --batch {number} -o batch-{number}.xlsx"
+        return Step("export", f"Send batch {number} out", command, number)
+    for number, vendor in unsent:
+        whose = "--pending" if vendor is None else f"--vendor {shlex.quote(vendor)}"
+        command = f"corpusal export --batch {number} {whose} -o FILE"
+        advice = f"Send the rest of batch {number}"
+        return Step("export", advice, command, number, vendor, pending=vendor is None)
+    if open_batches:
+        number = open_batches[0].batch
+        return Step("import", f"Take batch {number} back", "corpusal import FILE", number)
+    if not pool.sentences:
+        return Step("add", "Add untranslated text", "corpusal add pool FILE")
+    if not can_pay:
+        advice = "The budget is spent. Take the corpus"
+        return Step("export_labeled", advice, "corpusal export --labeled -o corpus.tmx")
+    words = min(50_000, max(pool.words // 10, 100))
+    return Step("select", "Choose a batch", f"corpusal select --words {words}")

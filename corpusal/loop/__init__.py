@@ -1,1 +1,0 @@
-"""The active-learning loop."""

@@ -1,0 +1,1 @@
+"""The model cache, training, evaluation, and one iteration of the live experiment."""

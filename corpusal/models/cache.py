@@ -1,0 +1,150 @@
+"""The folder `models/`: each model is trained once, and found again by what shaped it.
+
+A model lies in `models/OWNER/KEY`. Its owner, `live` or a simulation, is whoever first needed it.
+"""
+
+import hashlib
+import json
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+import portalocker
+
+from corpusal.engines import Engine, Training, TrainingData, make_engine, train
+from corpusal.errors import BusyError
+from corpusal.runtime.executor import Executor
+from corpusal.selection.stored_models import is_on_disk
+from corpusal.store import Connection, Database
+
+MOST_BPE_SENTENCES = 1_000_000  # of the pool
+
+_MODELS = "models"
+
+
+@dataclass(frozen=True, eq=False)
+class ModelSpec:
+    """The data, settings and seed that identify a model."""
+
+    engine: Engine
+    data: TrainingData
+    seed: int
+
+    def reversed(self) -> "ModelSpec":
+        return ModelSpec(self.engine.reversed(), self.data.flipped(), self.seed)
+
+    @cached_property
+    def key(self) -> str:
+        return Training(self.engine, self.data, Path(), self.seed).key()
+
+
+def project_engine(database: Database, preset: str | None = None) -> Engine:
+    settings = database.settings
+    table = settings.table("engine")
+    return make_engine(table, settings.source, settings.target, preset=preset, root=database.folder)
+
+
+def read_dev(db: Connection, start: int | None = None) -> pl.DataFrame | None:
+    dev = db.frame("models/dev_pairs", start=start)
+    return dev if dev.height else None
+
+
+def digest_tables(*tables: pl.DataFrame | None) -> str:
+    digest = hashlib.sha256()
+    for table in tables:
+        for rows in () if table is None else table.iter_slices(100_000):
+            digest.update(rows.write_csv().encode())
+        digest.update(b"\0")
+    return digest.hexdigest()[:16]
+
+
+def look_up(database: Database, key: str) -> int | None:
+    with database.reading() as db:
+        found = db.rows("models/find_by_key", key=key)
+    return found[0][0] if found and is_on_disk(database, found[0][1]) else None
+
+
+def obtain(
+    database: Database, specs: Sequence[ModelSpec], owner: str, executor: Executor
+) -> list[int]:
+    """Each model's number. Those that the project lacks are trained side by side."""
+    keys = [spec.key for spec in specs]
+    numbers = {key: number for key in keys if (number := look_up(database, key))}
+    lacking = {key: spec for key, spec in zip(keys, specs, strict=True) if key not in numbers}
+    trainings = [
+        Training(spec.engine, spec.data, database.folder / _MODELS / owner / key, spec.seed)
+        for key, spec in lacking.items()
+    ]
+    for (key, spec), model in zip(lacking.items(), train(trainings, executor), strict=True):
+        files = {"folder": f"{_MODELS}/{owner}/{key}", "figures": json.dumps(dict(model.figures))}
+        data_key = digest_tables(spec.data.pairs, spec.data.dev)
+        with database.writing() as db:
+            number, folder = next(iter(db.rows("models/find_by_key", key=key)), (None, None))
+            if folder != files["folder"] and is_on_disk(database, folder):
+                discard(database, {files["folder"]})  # another simulation got there first
+            elif number:  # its files had been deleted
+                db.run("models/relocate", model=number, **files)
+            numbers[key] = number or db.value(
+                "models/add",
+                key=key,
+                data_key=data_key,
+                engine=spec.engine.name,
+                seed=spec.seed,
+                pairs=spec.data.pairs.height,
+                settings=json.dumps(dict(model.settings), default=str),
+                **files,
+            )
+    return [numbers[key] for key in keys]
+
+
+def recorded_folders(db: Connection) -> set[str]:
+    return {folder for (folder,) in db.rows("models/folders")}
+
+
+def folder_of(database: Database, model: int) -> Path:
+    with database.reading() as db:
+        return database.folder / str(db.value("models/folder", model=model))
+
+
+def unrecorded(database: Database, owner: str) -> set[str]:
+    """The owner's folders that hold no recorded model: trainings that were given up."""
+    with database.reading() as db:
+        recorded = recorded_folders(db)
+    found = (database.folder / _MODELS / owner).glob("[0-9a-f]" * 16)
+    return {f"{_MODELS}/{owner}/{path.name}" for path in found} - recorded
+
+
+def sweep(database: Database, owner: str) -> None:
+    discard(database, unrecorded(database, owner))
+
+
+def discard(database: Database, folders: set[str]) -> None:
+    for folder in folders:
+        shutil.rmtree(database.folder / folder, ignore_errors=True)
+        with suppress(OSError):  # unless it was the owner's last
+            (database.folder / folder).parent.rmdir()
+
+
+@contextmanager
+def claim(database: Database, owner: str, refusal: str) -> Iterator[None]:
+    """Be the only process that trains for `owner`. The claim cannot outlive the process."""
+    (database.folder / "logs").mkdir(exist_ok=True)
+    lock = portalocker.Lock(database.folder / "logs" / f".{owner}.lock", fail_when_locked=True)
+    try:
+        lock.acquire()
+    except portalocker.LockException:
+        raise BusyError(f"{refusal} See `corpusal jobs list`.") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def as_json(value: object) -> Any:
+    """As it would come back from the database."""
+    return json.loads(json.dumps(value, default=str))

@@ -1,0 +1,182 @@
+"""The models of the live experiment: training, choosing and using them."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import polars as pl
+
+from corpusal import engines
+from corpusal.engines import Engine, Model, TrainingData
+from corpusal.errors import UsageError
+from corpusal.models import cache
+from corpusal.models.cache import ModelSpec
+from corpusal.oov.trained_words import record_words
+from corpusal.runtime import progress
+from corpusal.runtime.executor import Executor
+from corpusal.selection.stored_models import is_on_disk, load_model
+from corpusal.store import LIVE, Connection, Database, find_experiment
+from corpusal.store.models import ModelInfo, Position, find_model, list_models, place_model
+from corpusal.text.cleaning import clean_sources
+
+_LARGEST_SEED = 2**31 - 1
+
+
+def check_seed(seed: int) -> None:
+    if not 0 <= seed <= _LARGEST_SEED:
+        raise UsageError(f"The seed must be from 0 to {_LARGEST_SEED}, not {seed}.")
+
+
+def live_position(db: Connection) -> Position:
+    live = find_experiment(db)
+    return Position(live.id, live.iteration, *db.rows("models/live_bought")[0])
+
+
+def train_live(
+    database: Database,
+    engine: Engine,
+    executor: Executor,
+    *,
+    seed: int = 1,
+    reverse: bool = False,
+    base: bool = False,
+    any_settings: bool = False,
+) -> ModelInfo:
+    """Put a model of L as it stands to use, training only what the project does not have.
+
+    With `any_settings`, a model of the same pairs will do however it was trained, and a user's
+    choice of model stands. `base` is the pretrained model, trained on nothing.
+    """
+    check_seed(seed)
+    if base and not engine.pretrained:
+        raise UsageError("--base needs a pretrained model under [engine]; this one starts blank.")
+    engine.check(["rttl"] if reverse else [])
+    with cache.claim(database, LIVE, "Another process is training this project's model."):
+        data, position, same_data = _read_labeled(database, base)
+        spec = ModelSpec(
+            engine.with_defaults(pairs=data.pairs.height, gpus=executor.gpus), data, seed
+        )
+        fits = _runs_alike if any_settings else _fits
+        found = next((info for info in same_data if fits(info, spec)), None)
+        if found is None:
+            _warn_without_dev(data)
+        else:
+            progress.note(f"The labeled pairs have not changed since model {found.model}.")
+            if any_settings and (chosen := _users_choice(database, reverse)):
+                return chosen
+            stored = load_model(database, found.folder).engine
+            spec = ModelSpec(stored.with_reverse_of(engine), data, found.seed or 0)
+            if reverse and is_on_disk(database, found.reverse_folder):
+                settings = cache.as_json(spec.engine.reversed().settings())
+                reverse = settings != load_model(database, found.reverse_folder).settings
+        specs = [spec] * (found is None) + [spec.reversed()] * reverse
+        _warn_of_other_trainings(database, specs)
+        numbers = cache.obtain(database, specs, LIVE, executor)
+        model = found.model if found else numbers[0]
+        record_words(cache.folder_of(database, model), data.pairs["source"])
+        with database.writing() as db:
+            if reverse:
+                db.run("models/set_reverse", model=model, reverse=numbers[-1])
+            place_model(db, model, position)
+            db.run("models/use", experiment=position.experiment, model=model, chosen=False)
+            info = find_model(db)
+        if found is None and not base:
+            cache.sweep(database, LIVE)
+    return info
+
+
+def _read_labeled(database: Database, base: bool) -> tuple[TrainingData, Position, list[ModelInfo]]:
+    """L, where live stands, and its models of that L with the one in use first."""
+    with database.reading() as db:
+        position = live_position(db)
+        if base:
+            data = TrainingData(pl.DataFrame(schema={"source": pl.String, "target": pl.String}))
+            position = replace(position, iteration=0, sentences_bought=0, words_bought=0)
+        else:
+            pool = db.frame("models/pool_text", start=None, most=cache.MOST_BPE_SENTENCES)
+            data = TrainingData(db.frame("models/live_pairs"), cache.read_dev(db), pool["source"])
+        data_key = cache.digest_tables(data.pairs, data.dev)
+        numbers = {number for (number,) in db.rows("models/trained_on", data_key=data_key)}
+        models = [
+            info
+            for info in list_models(db)
+            if info.model in numbers and is_on_disk(database, info.folder)
+        ]
+    return data, position, sorted(models, key=lambda info: not info.in_use)
+
+
+def _users_choice(database: Database, reverse: bool) -> ModelInfo | None:
+    """The model that the user went back to with `model use`, if it serves."""
+    with database.reading() as db:
+        if not db.value("models/is_chosen"):
+            return None
+        chosen = find_model(db)
+    serves = not reverse or is_on_disk(database, chosen.reverse_folder)
+    return chosen if serves else None
+
+
+def _warn_without_dev(data: TrainingData) -> None:
+    if data.dev is None and data.pairs.height:
+        progress.note(
+            "There is no dev set, so training cannot stop early or pick its best checkpoints."
+            " Make one with `corpusal holdout --dev N`."
+        )
+
+
+def _warn_of_other_trainings(database: Database, specs: list[ModelSpec]) -> None:
+    given_up = {folder.rpartition("/")[2] for folder in cache.unrecorded(database, LIVE)}
+    if given_up and specs and given_up.isdisjoint(spec.key for spec in specs):
+        progress.note(
+            "The interrupted training had other pairs, pool text or settings, so this one starts"
+            " afresh. Its checkpoints are kept until this one ends."
+        )
+
+
+def _runs_alike(info: ModelInfo, spec: ModelSpec) -> bool:
+    """Not so where the way to run a model is all there is to it, and that has changed."""
+    settings = cache.as_json(spec.engine.settings())
+    return all(info.settings.get(key) == settings.get(key) for key in spec.engine.decoding_options)
+
+
+def _fits(info: ModelInfo, spec: ModelSpec) -> bool:
+    return (info.engine, info.settings, info.seed) == (
+        spec.engine.name,
+        cache.as_json(spec.engine.settings()),
+        spec.seed,
+    )
+
+
+def use_model(database: Database, number: int) -> ModelInfo:
+    with database.writing() as db:
+        info = find_model(db, number)
+        if info.experiment != LIVE:
+            raise UsageError(
+                f"Model {number} belongs to {info.experiment}, and may have seen translations that"
+                " you have not bought. `corpusal translate --model N` can run it."
+            )
+        load_model(database, info.folder)
+        db.run("models/use", experiment=find_experiment(db).id, model=number, chosen=True)
+        return find_model(db)
+
+
+def open_stored(database: Database, number: int | None, *, reverse: bool = False) -> Model:
+    with database.reading() as db:
+        info = find_model(db, number)
+    if reverse and info.reverse_folder is None:
+        raise UsageError(f"Model {info.model} has no reverse. Run `corpusal train --reverse`.")
+    model = load_model(database, info.reverse_folder if reverse else info.folder)
+    today = database.settings.table("engine")
+    own = model.settings.keys() & model.engine.decoding_options & today.keys()
+    if any(model.settings[key] != today[key] for key in own):
+        progress.note(
+            f"Model {info.model} runs the programs that it was made with. `corpusal train` makes"
+            " one of those now under [engine]."
+        )
+    return model
+
+
+def translate_lines(model: Model, lines: Iterable[str], executor: Executor) -> list[str]:
+    """A blank line stays blank, and equal lines are translated once."""
+    sources = clean_sources(pl.Series(list(lines), dtype=pl.String)).fill_null("")
+    distinct = sources.filter(sources != "").unique(maintain_order=True)
+    translations = dict(zip(distinct, engines.translate(model, distinct, executor), strict=True))
+    return [translations.get(source, "") for source in sources]

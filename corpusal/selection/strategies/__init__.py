@@ -1,0 +1,1 @@
+"""The built-in strategies. `selection.registry` has their names."""

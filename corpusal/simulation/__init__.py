@@ -1,0 +1,1 @@
+"""Comparing strategies on a parallel corpus, with hidden references as the translator."""

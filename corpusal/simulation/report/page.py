@@ -1,0 +1,82 @@
+"""The report on disk: one page that needs nothing else, with its pictures and tables beside it."""
+
+import re
+from base64 import b64encode
+from collections.abc import Mapping
+from importlib.resources import files
+from pathlib import Path
+
+import jinja2
+import polars as pl
+
+from corpusal import __version__
+from corpusal.errors import InputError
+from corpusal.metrics import LOWER_IS_BETTER
+from corpusal.runtime.progress import task
+from corpusal.simulation.report.curves import LABELS, Chart, curve_table, make_charts
+from corpusal.simulation.report.plots import choose_looks, draw
+from corpusal.simulation.report.summary import summary_table
+
+PAGE = "report.html"
+
+
+def write_report(
+    points: pl.DataFrame, folder: Path, *, title: str, facts: Mapping[str, str]
+) -> Path:
+    """Write the page for `points` (see `POINT_SCHEMA`). `facts` stand under its title."""
+    charts = make_charts(points)
+    summary = summary_table(charts)
+    tables = {"summary": summary, "curves": curve_table(charts), "points": points.drop("resampled")}
+    contents = {f"{name}.csv": _csv(table) for name, table in tables.items()}
+    looks = choose_looks(charts)
+    pictures = []
+    with task("Drawing", len(charts), "charts") as progress:
+        for chart, stem in zip(charts, _file_stems(charts), strict=True):
+            drawn = draw(chart, looks)
+            contents |= {f"{stem}.{kind}": picture for kind, picture in drawn.items()}
+            pictures.append(b64encode(drawn["svg"]).decode())
+            progress.advance()
+    sections = [_section(*each, summary) for each in zip(charts, pictures, strict=True)]
+    template = files(__package__).joinpath("page.html").read_text("utf-8")
+    environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    page = environment.from_string(template).render(
+        title=title, facts=facts, sections=sections, version=__version__
+    )
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, content in (contents | {PAGE: page.encode()}).items():
+            (folder / name).write_bytes(content)
+    except OSError as error:
+        raise InputError(f"the report cannot be written there: {error.strerror}.", folder) from None
+    return folder / PAGE
+
+
+def _section(chart: Chart, picture: str, summary: pl.DataFrame) -> dict[str, object]:
+    rows = summary.filter(test_set=chart.test_set, metric=chart.metric)
+    means = rows["mean"]
+    return {
+        "test_set": chart.test_set,
+        "label": LABELS[chart.metric],
+        "signature": chart.signature,
+        "picture": picture,
+        "rows": rows.to_dicts(),
+        "best": means.min() if chart.metric in LOWER_IS_BETTER else means.max(),
+        "compared": rows["gain"].is_not_null().any(),
+        "ceiling": chart.ceiling and chart.ceiling.value[-1],
+    }
+
+
+def _file_stems(charts: list[Chart]) -> list[str]:
+    """Test sets are named by users: keep the names safe, and apart where case does not count."""
+    names: dict[str, str] = {}
+    for test_set in dict.fromkeys(chart.test_set for chart in charts):
+        name = re.sub(r"[^\w-]+", "-", test_set.lower())[:60].strip("-") or "test"
+        while name in names.values():
+            name += "_"
+        names[test_set] = name
+    return [f"{names[chart.test_set]}-{chart.metric}" for chart in charts]
+
+
+def _csv(table: pl.DataFrame) -> bytes:
+    never_a_formula = pl.col(pl.String).str.replace(r"^([=+\-@])", "'$1")
+    return table.with_columns(never_a_formula).write_csv().encode()

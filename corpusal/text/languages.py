@@ -1,0 +1,49 @@
+"""Language codes. Every comparison of two codes starts here, so `eng`, `EN-us` and `en` agree."""
+
+import re
+from functools import cache
+
+from babel.core import get_global
+
+# Codes in use that CLDR does not list as aliases: WMT's Czech, Japan's country code, OPUS's
+# Brazilian Portuguese, and Bokmål, which is what `no` means in practice.
+_ALIASES = {"cz": "cs", "jp": "ja", "pob": "pt_BR", "nb": "no"}
+_SUBTAG = re.compile(r"[-_]")
+
+
+@cache
+def subtags(code: str) -> tuple[str, ...]:
+    """In lower case, with the language under its shortest code: `POR_br` gives (`pt`, `br`)."""
+    written, *rest = _SUBTAG.split(code.strip().lower())
+    standard = get_global("language_aliases").get(written, written)
+    language, *implied = _SUBTAG.split(_ALIASES.get(standard, standard).lower())
+    return language, *(rest or implied)
+
+
+def base_language(code: str) -> str:
+    """The language alone: `pt` of `pt-BR`, `PT_br` or `por`."""
+    return subtags(code)[0]
+
+
+def script_of(code: str) -> str | None:
+    """The ISO 15924 script that the code names, such as `Latn` of `sr-Latn`."""
+    return next((tag.title() for tag in subtags(code)[1:] if len(tag) == 4 and tag.isalpha()), None)
+
+
+def likely_script(code: str) -> str | None:
+    """The script that the code names, or else the usual one of its language and region."""
+    language, *rest = subtags(code)
+    likely = get_global("likely_subtags")
+    keys = (*(f"{language}_{tag.upper()}" for tag in rest), language)
+    usual = next((likely[key] for key in keys if key in likely), "")
+    return script_of(code) or script_of(usual)
+
+
+def closeness(code: str, wanted: str) -> int:
+    """3 for the same code, 2 if one only adds to the other, 1 for the same language, else 0."""
+    ours, theirs = subtags(wanted), subtags(code)
+    if ours[0] != theirs[0]:
+        return 0
+    if ours == theirs:
+        return 3
+    return 2 if set(ours) <= set(theirs) or set(theirs) <= set(ours) else 1

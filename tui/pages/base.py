@@ -1,0 +1,80 @@
+"""What all the pages share."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, ClassVar, cast
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.screen import Screen
+
+from ..widgets.key_bar import KeyBar
+from ..widgets.top_bar import TopBar
+
+if TYPE_CHECKING:
+    from corpusal.project import Project
+
+    from ..app import CorpusalApp
+
+
+class Page(Screen[None]):
+    """One tab of the app. To add one, subclass this and list it in `pages.py`.
+
+    Each binding with a description is also listed in the help and the command palette, by its
+    tooltip if it has one.
+    """
+
+    LABEL: ClassVar[str]  # in the top bar
+    ABOUT: ClassVar[str]  # one line, for the help and the command palette
+    BINDINGS = [Binding("escape", "leave_field", show=False)]
+
+    _stale = True
+
+    @property
+    def shell(self) -> CorpusalApp:
+        return cast("CorpusalApp", self.app)
+
+    @property
+    def project(self) -> Project:
+        return self.shell.project
+
+    def compose(self) -> ComposeResult:
+        yield TopBar(self.LABEL)
+        yield from self.compose_page()
+        yield KeyBar()
+
+    def compose_page(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def reload(self) -> None:
+        """Read the project again: when first shown, and after any process has changed it."""
+
+    def jobs_polled(self) -> None:
+        """Called about once a second while the page shows, with `shell.jobs` up to date."""
+
+    def commands(self) -> list[Binding]:
+        """One for each action, under the first of its keys."""
+        actions: dict[str, Binding] = {}
+        for binding in Binding.make_bindings(type(self).BINDINGS):
+            if binding.description:
+                actions.setdefault(binding.action, binding)
+        return list(actions.values())
+
+    def mark_stale(self) -> None:
+        self._stale = True
+
+    def catch_up(self, *, at_once: bool = False) -> None:
+        """While a job keeps writing, a reload is let finish before the next one starts."""
+        loading = any(w.node is self and w.group == "reload" for w in self.app.workers)
+        if self._stale and (at_once or not loading):
+            self._stale = False
+            self.reload()
+
+    def on_screen_resume(self) -> None:
+        self.shell.show_activity()
+        self.jobs_polled()
+        self.catch_up()
+
+    def action_leave_field(self) -> None:
+        """While a text field has the focus, it takes the letter and digit keys."""
+        self.set_focus(next(iter(self.query(".home")), None))

@@ -1,0 +1,220 @@
+"""Where the project stands, and what to do next."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Container, HorizontalGroup
+from textual.content import Content
+from textual.widgets import Button, Static
+
+from corpusal.corpus.records import Action, Batch, Status
+from corpusal.text.display import counted, money
+
+from ..dialogs.adding import AddDialog, HoldoutDialog
+from ..dialogs.confirm import ConfirmDialog
+from ..dialogs.exporting import ExportBatchDialog, ExportLabeledDialog
+from ..dialogs.importing import ImportDialog
+from ..tasks import call, reading
+from ..text import GOOD, QUIET, dotted, lines, local_time, plain, state
+from ..widgets.chart import Chart, curve_lines
+from ..widgets.grid import Column, Grid
+from ..widgets.latest_scores import LABELS, LatestScores, latest_curves
+from ..widgets.panel import Panel
+from ..widgets.tile import Tile
+from .base import Page
+from .batches import BatchesPage
+from .launch import LaunchPage
+
+if TYPE_CHECKING:
+    import polars as pl
+
+# For each `Step.action`: its button, and what that does here.
+_STEPS = {
+    "export_labeled": ("Export the pairs", "export_labeled"),
+    "export": ("Export the batch", "export_next"),
+    "import": ("Import", "import"),
+    "add": ("Add text", "add"),
+    "select": ("Choose a batch", "launch"),
+}
+_UNDOABLE = ("add", "import", "holdout")
+_BATCH_COLUMNS: list[Column[Batch]] = [
+    Column("#", lambda batch: batch.batch, 3, right=True),
+    Column("State", lambda batch: state(batch.state), 8, grow=1),
+    Column("Strategy", lambda batch: batch.strategy, 8, grow=1, needs=58),
+    Column("Words", lambda batch: batch.words, 7, right=True),
+    Column("Out", lambda batch: batch.pending or None, 6, right=True),
+    Column("Cost", lambda batch: money(batch.cost), 10, right=True, needs=46),
+    Column("Made", lambda batch: plain(local_time(batch.created_at), QUIET), 12, needs=72),
+]
+_HISTORY_COLUMNS: list[Column[Action]] = [
+    Column("When", lambda action: plain(local_time(action.created_at), QUIET), 12, needs=60),
+    Column("What", lambda action: action.kind, 11),
+    Column("", lambda a: plain(a.summary, f"strike {QUIET}" if a.undone else ""), 10, grow=1),
+]
+
+
+class OverviewPage(Page):
+    LABEL = "Overview"
+    ABOUT = "Where the project stands, and what to do next."
+    AUTO_FOCUS = "#go"
+    BINDINGS = [
+        Binding("a", "add", "Add text", tooltip="Add text to the project"),
+        Binding("n", "launch", "New batch", tooltip="Choose a new batch"),
+        Binding("i", "import", "Import", tooltip="Import translations"),
+        Binding("e", "export_labeled", "Export pairs", tooltip="Export the labeled pairs"),
+        Binding("h", "holdout", "Hold out", tooltip="Hold out dev and test sets"),
+        Binding("u", "undo", "Undo", tooltip="Undo the last add, import or holdout"),
+    ]
+
+    _status: Status | None = None
+
+    def compose_page(self) -> ComposeResult:
+        with HorizontalGroup(id="tiles"):
+            for name in ("Labeled", "Pool", "Pending", "Bought"):
+                yield Tile(name)
+        with HorizontalGroup(id="next", classes="box") as step:
+            step.border_title = "Next"
+            yield Static(id="step")
+            yield Button("…", id="go", variant="primary", compact=True)
+        with Container(id="boxes"):
+            yield Grid(_BATCH_COLUMNS, id="batches").titled("Batches").add_class("home")
+            yield Chart(id="trend")
+            yield Grid(_HISTORY_COLUMNS, id="history").titled("History")
+            yield Panel("Held out and excluded", id="aside", can_focus=False)
+            yield LatestScores()
+        yield Panel("Getting started", id="guide", can_focus=False)
+
+    @reading
+    async def reload(self) -> None:
+        project = self.project
+        status, batches, history = await call(
+            lambda: (project.status(), project.batches(), project.history())
+        )
+        self._status = status
+        self._show_sizes(status)
+        self._show_step(status)
+        self.set_class(not batches and not status.pool.sentences, "-new")
+        self.query_one("#guide", Panel).show(_guide(status))
+        self.query_one("#aside", Panel).show(_set_aside(status))
+        open_first = sorted(batches, key=lambda batch: (not batch.is_open, -batch.batch))
+        self.query_one("#batches", Grid).show(open_first, empty="None yet: n chooses one.")
+        self.query_one("#history", Grid).show(history[::-1], empty="Nothing yet.")
+        name, curves = await call(latest_curves, project)
+        self.query_one(LatestScores).load(name, curves)
+        self._show_trend(curves)
+
+    @on(Button.Pressed, "#go")
+    async def take_step(self) -> None:
+        if self._status is not None:
+            await self.run_action(_STEPS[self._status.next_step.action][1])
+
+    @on(Grid.Chosen, "#batches")
+    async def open_batch(self, event: Grid.Chosen) -> None:
+        if batch := event.grid.current:
+            self.shell.visit(BatchesPage, lambda page: page.turn_to(batch.batch))
+
+    def action_add(self) -> None:
+        self.app.push_screen(AddDialog())
+
+    def action_launch(self) -> None:
+        self.shell.visit(LaunchPage, lambda page: page.prepare("select"))
+
+    def action_import(self) -> None:
+        self.app.push_screen(ImportDialog())
+
+    def action_holdout(self) -> None:
+        self.app.push_screen(HoldoutDialog())
+
+    def action_export_labeled(self) -> None:
+        self.app.push_screen(ExportLabeledDialog())
+
+    def action_export_next(self) -> None:
+        if self._status is None:
+            return
+        step = self._status.next_step
+        for batch in self._status.open_batches:
+            if batch.batch == step.batch:
+                dialog = ExportBatchDialog(batch, vendor=step.vendor or "", pending=step.pending)
+                self.app.push_screen(dialog)
+
+    def action_undo(self) -> None:
+        grid: Grid[Action] = self.query_one("#history", Grid)
+        history = [grid.rows[row] for row in range(len(grid.rows))]
+        if grid.has_focus:
+            history = history[grid.cursor :][:1]
+        action = next((a for a in history if a.kind.startswith(_UNDOABLE) and not a.undone), None)
+        if action is None:
+            self.shell.say("Only an add, an import or a holdout can be undone.", severity="warning")
+            return
+
+        def undo() -> str:
+            return f"Undone: {self.project.undo(action.id).summary}"
+
+        question = plain(f"{action.kind}: {action.summary}")
+        self.app.push_screen(ConfirmDialog("Undo this?", question, "Undo", undo))
+
+    def _show_sizes(self, status: Status) -> None:
+        labeled, pool, pending, bought = self.query(Tile)
+        sizes = status.labeled, status.pool, status.pending
+        words = sum(size.words for size in sizes) or 1
+        for tile, size in zip((labeled, pool, pending), sizes, strict=True):
+            tile.show(size.sentences, "sentences", counted(size.words, "word"), size.words / words)
+        spent = money(status.spent, status.currency) or "no rate is set"
+        share = status.words_bought / words
+        if status.budget and status.spent is not None:
+            spent = f"{status.spent:,.0f} of {status.budget:,.0f} {status.currency}"
+            share = float(status.spent / status.budget)
+        bought.show(status.words_bought, "words", spent, share)
+
+    def _show_trend(self, curves: pl.DataFrame | None) -> None:
+        title, drawn = "Learning curve", []
+        if curves is not None and curves.height:
+            test_set, metric = curves.select("test_set", "metric").row(0)
+            title = f"{LABELS[metric]} on {test_set}"
+            drawn = curve_lines(curves.filter(test_set=test_set, metric=metric), "words_bought")
+        hint = "It appears once a model has been evaluated, or a simulation has run."
+        self.query_one(Chart).show(drawn, title=title, x_label="words bought", empty=hint)
+
+    def _show_step(self, status: Status) -> None:
+        step = status.next_step
+        text = lines(plain(step.advice, "bold"), plain(f"or: {step.command}", QUIET))
+        self.query_one("#step", Static).update(text)
+        button = self.query_one("#go", Button)
+        button.label = f"{_STEPS[step.action][0]} ⏎"
+        button.refresh(layout=True)
+
+
+def _set_aside(status: Status) -> Content:
+    sets = (
+        plain(f"{each.sentences:>9,}  ")
+        + dotted(state(each.kind), each.name if each.name != each.kind else None)
+        for each in status.sets
+    )
+    flags = (
+        plain(f"{count:>9,}  ") + dotted(state("excluded"), flag)
+        for flag, count in status.flags.items()
+    )
+    return lines(*sets, *flags) or plain(
+        "Nothing. h takes a test set from the labeled pairs.", QUIET
+    )
+
+
+def _guide(status: Status) -> Content:
+    steps = (
+        (True, f"Make a project: {status.source} → {status.target}, in {status.folder}"),
+        (bool(status.pool.sentences), "Add the untranslated text to choose from: a"),
+        (bool(status.labeled.sentences), "If you own translations, add them too: a"),
+        (bool(status.sets), "To measure quality, add a test set, or hold one out: h"),
+        (False, "Choose a batch within your budget: n"),
+        (False, "Review it, export it for the translators, and import what they return"),
+    )
+    return lines(
+        *(
+            plain(f" ✓  {text}", GOOD) if done else plain(f" {number}  ", QUIET) + plain(text)
+            for number, (done, text) in enumerate(steps, 1)
+        )
+    )

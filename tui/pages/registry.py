@@ -1,0 +1,22 @@
+"""The pages, in the order of their tabs."""
+
+from .base import Page
+from .batches import BatchesPage
+from .corpus import CorpusPage
+from .curves import CurvesPage
+from .jobs import JobsPage
+from .launch import LaunchPage
+from .overview import OverviewPage
+from .ranking.page import RankingPage
+from .sql import SqlPage
+
+PAGES: tuple[type[Page], ...] = (
+    OverviewPage,
+    LaunchPage,
+    JobsPage,
+    BatchesPage,
+    CurvesPage,
+    CorpusPage,
+    SqlPage,
+    RankingPage,
+)
