@@ -101,6 +101,10 @@ class Engine(ABC):
         """Those of lc, nse and cs that its models can give."""
         return ("lc", "nse", "cs")
 
+    def programs(self) -> list[list[str]]:
+        """The command lines that `train` and `load` may run, with their placeholders unfilled."""
+        return []
+
     def check(self, scores: Collection[str] = ()) -> None:  # noqa: B027 (optional)
         """Raise a `CorpusalError` now if a part, a file or a setting is missing.
 

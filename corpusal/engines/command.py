@@ -63,6 +63,9 @@ class CommandEngine(Engine):
             return ()
         return ("lc", "nse") if "n_best" in self._placeholders("translate") else ("lc",)
 
+    def programs(self) -> list[list[str]]:
+        return [list(self.options[action]) for action in _PLACEHOLDERS if action in self.options]
+
     def check(self, scores: Collection[str] = ()) -> None:
         for action in self.options.keys() & _PLACEHOLDERS:
             self._program(action)

@@ -125,3 +125,9 @@ def test_cancelling_ends_the_program_and_leaves_no_model(toy, have_ended, report
         train([training], executor)
     assert have_ended(running)
     assert not (tmp_path / "m/model.json").exists()
+
+
+def test_the_engine_lists_the_programs_that_it_would_run():
+    table = {"name": "command", "score": ["./score"], "translate": ["mt", "{source}"]}
+    assert make_engine(table, "en", "fr").programs() == [["mt", "{source}"], ["./score"]]
+    assert make_engine({}, "en", "fr").programs() == []
