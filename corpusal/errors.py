@@ -30,6 +30,10 @@ class BusyError(ProjectError):
     """Another process held the database for longer than the caller would wait."""
 
 
+class UntrustedError(ProjectError):
+    """The project names programs to run, and this user has neither made nor trusted it."""
+
+
 class QueryError(CorpusalError):
     """A user's SQL is wrong, or tries to write."""
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from corpusal.errors import InputError, UsageError
-from corpusal.validation import check_keys
+from corpusal.validation import check_keys, validated
 
 SETTINGS_FILE = "corpusal.toml"
 
@@ -39,10 +39,6 @@ class Settings:
                 raise UsageError(f"{code!r} is not a language code; use one such as en or pt-BR.")
         if self.budget is not None and not self.rate:
             raise UsageError("An overall budget needs a rate, the price of one word.")
-        for name, kind in (("currency", str), ("strategy", str), ("case_fold", bool)):
-            if not isinstance(getattr(self, name), kind):
-                wanted = "true or false" if kind is bool else "text in quotes"
-                raise UsageError(f"{name} must be {wanted}, not {getattr(self, name)!r}.")
 
     def table(self, name: str) -> dict[str, Any]:
         """The `[name]` table, empty if absent. The part that it configures checks its keys."""
@@ -78,7 +74,7 @@ def load_settings(folder: Path) -> Settings:
                 raise UsageError(f'it needs a line such as {key} = "en".')
         for key in values.keys() & {"rate", "budget"}:
             values[key] = parse_amount(values[key], key)
-        return Settings(**values, tables=tables)
+        return validated(Settings, {**values, "tables": tables}, "the file")
     except (OSError, UnicodeError, tomllib.TOMLDecodeError, UsageError) as error:
         raise InputError(str(error), path) from None
 

@@ -1,1 +1,1 @@
-"""Migrations, views and queries, one to a file."""
+"""Migrations, views, the equations and other long queries."""

@@ -17,6 +17,14 @@ def pytest_addoption(parser):
     parser.addoption("--data", type=Path, help="folder of real corpora and tool-written files")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_configuration(tmp_path_factory):
+    """Keeps the record of trusted projects out of the user's home."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("configuration")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def shared_data(request):
     folder = request.config.getoption("--data")

@@ -116,6 +116,7 @@ _panel(
         "undo": project.undo,
         "sql": query.sql,
         "snapshot": project.snapshot,
+        "trust": project.trust,
     },
 )
 

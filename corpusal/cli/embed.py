@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from corpusal.cli.options import Cluster, Json, open_project, strategy_options, with_layout
+from corpusal.cli.options import Cluster, Json, open_project, parse_settings, with_layout
 from corpusal.cli.output import say, say_json, say_table, tell
 from corpusal.text.display import counted
 
@@ -88,7 +88,7 @@ def train_mlm(
     folder = open_project().train_mlm(
         files or (),
         preset=preset,
-        options=strategy_options(changes),
+        options=parse_settings(changes),
         start=start,
         output=output,
         layout=layout,
@@ -124,7 +124,7 @@ def train_paraphrase(
         second,
         from_labeled=from_labeled,
         preset=preset,
-        options=strategy_options(changes),
+        options=parse_settings(changes),
         start=start,
         output=output,
         layout=layout,

@@ -4,26 +4,23 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from corpusal.cli import options as shared
 from corpusal.cli.batches import describe_batch
-from corpusal.cli.options import open_project, strategy_options
+from corpusal.cli.options import open_project, with_options
 from corpusal.cli.output import say, say_json, say_table, say_text, tell
 from corpusal.errors import UsageError
 from corpusal.metrics import METRIC_LABELS, Score
 from corpusal.models.records import Evaluation
+from corpusal.options import IterateOptions, TrainOptions
 from corpusal.store.models import ModelInfo
 from corpusal.text.display import counted
 
 app = typer.Typer(help="List, choose and export trained models.", no_args_is_help=True)
 
-Preset = Annotated[
-    str | None,
-    typer.Option(help="tiny, small or paper.", show_default="to fit the data and the hardware"),
-]
 ModelNumber = Annotated[
     int | None, typer.Option("--model", help="From `model list`.", show_default="the one in use")
 ]
@@ -35,25 +32,13 @@ TestSets = Annotated[
 ]
 
 
-def train(
-    preset: Preset = None,
-    seed: shared.Seed = 1,
-    reverse: Annotated[
-        bool, typer.Option("--reverse", help="Also train the way back, which rttl needs.")
-    ] = False,
-    base: Annotated[
-        bool, typer.Option("--base", help="Take the engine's pretrained model as it is.")
-    ] = False,
-    cluster: shared.Cluster = None,
-    json: shared.Json = False,
-) -> None:
+@with_options(TrainOptions)
+def train(options: dict[str, Any], json: shared.Json = False) -> None:
     """Train a model on the labeled pairs. Run it again to resume after an interruption.
 
     Example: corpusal train --preset tiny
     """
-    info = open_project().run_job(
-        "train", preset=preset, seed=seed, reverse=reverse, base=base, cluster=cluster
-    )
+    info = open_project().run_job("train", **options)
     if json:
         say_json(info)
         return
@@ -147,49 +132,14 @@ def translate(
         say_text(translations)
 
 
-def iterate(
-    strategy: shared.StrategyName = None,
-    words: shared.Words = None,
-    sentences: shared.Sentences = None,
-    money: shared.Money = None,
-    preset: Preset = None,
-    settings: shared.StrategySettings = None,
-    vectors: shared.Vectors = None,
-    seed: shared.Seed = 0,
-    where: shared.Where = None,
-    like: shared.Like = None,
-    shortlist: shared.Shortlist = None,
-    shortlist_by: shared.ShortlistBy = "coverage",
-    near_copies: Annotated[bool, typer.Option("--near-copies", help="As in `select`.")] = False,
-    vendor: Annotated[str | None, typer.Option(help="As in `select`.")] = None,
-    rate: Annotated[str | None, typer.Option(help="As in `select`.")] = None,
-    cluster: shared.Cluster = None,
-    json: shared.Json = False,
-) -> None:
+@with_options(IterateOptions)
+def iterate(options: dict[str, Any], json: shared.Json = False) -> None:
     """One round: train if the labeled pairs have changed, evaluate, and open the next batch.
 
     Example: corpusal iterate --strategy rttl --shortlist 100000 --words 50000
     """
     project = open_project()
-    budget = {
-        "words": words,
-        "sentences": sentences,
-        "money": money,
-        "vendor": vendor,
-        "rate": rate,
-    }
-    narrowing = {"where": where, "like": like, "shortlist": shortlist, "shortlist_by": shortlist_by}
-    done = project.run_job(
-        "iterate",
-        strategy=strategy,
-        options=strategy_options(settings, vectors) or None,
-        seed=seed,
-        near_copies=near_copies,
-        preset=preset,
-        cluster=cluster,
-        **budget,
-        **narrowing,
-    )
+    done = project.run_job("iterate", **options)
     if json:
         say_json(done)
         return
@@ -276,9 +226,19 @@ def _say_evaluations(evaluations: Sequence[Evaluation]) -> None:
 
     labels = list(METRIC_LABELS.values())
     arms = any(each.experiment != "live" for each in evaluations)
+    leaks = any(each.trained_on for each in evaluations)
     rows = [
         (each.test_set, *[each.experiment] * arms, each.model, each.iteration,
-         *map(cell, each.scores.values()))
+         *map(cell, each.scores.values()), *[_leak(each)] * leaks)
         for each in evaluations
     ]  # fmt: skip
-    say_table(("test set", *["arm"] * arms, "model", "iteration", *labels), rows, right=labels)
+    say_table(
+        ("test set", *["arm"] * arms, "model", "iteration", *labels, *[""] * leaks),
+        rows,
+        right=labels,
+    )
+
+
+def _leak(evaluation: Evaluation) -> str:
+    lines = evaluation.trained_on
+    return f"not valid: trained on {counted(lines, 'line')} of it" if lines else ""

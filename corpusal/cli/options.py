@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -12,9 +12,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from corpusal.errors import UsageError
+from corpusal.options import Declared, Kind, Options, declared
 
 if TYPE_CHECKING:
     from corpusal.project import Project
+
+Command = Callable[..., None]
 
 project_folder: ContextVar[Path | None] = ContextVar("project_folder", default=None)
 
@@ -24,31 +27,6 @@ Experiment = Annotated[str, typer.Option(help="An arm of a simulation, in place 
 Cluster = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Run models on this Dask scheduler.")
 ]
-Words = Annotated[int | None, typer.Option(min=1, help="Budget in billed source words.")]
-Sentences = Annotated[int | None, typer.Option(min=1, help="Budget in sentences.")]
-Money = Annotated[str | None, typer.Option(metavar="SUM", help="Budget as a sum of money.")]
-StrategyName = Annotated[
-    str | None,
-    typer.Option(help="See `corpusal strategies`.", show_default="from corpusal.toml: coverage"),
-]
-StrategySettings = Annotated[
-    list[str] | None,
-    typer.Option("--set", metavar="KEY=VALUE", help="A setting of the strategy, such as k=2."),
-]
-Vectors = Annotated[
-    Path | None, typer.Option(help="fastText .bin or .vec file for ss-bow and coreset.")
-]
-Where = Annotated[
-    str | None, typer.Option(metavar="SQL", help="Only rows of `sentences` that meet this.")
-]
-Like = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Weigh n-grams toward this sample of text.")
-]
-Shortlist = Annotated[
-    int | None,
-    typer.Option(min=1, metavar="N", help="Score only the best N by a cheap strategy."),
-]
-ShortlistBy = Annotated[str, typer.Option(metavar="NAME", help="The cheap strategy.")]
 
 
 def open_project() -> Project:
@@ -59,26 +37,80 @@ def open_project() -> Project:
     return Project.find() if folder is None else Project(folder)
 
 
-def strategy_options(assignments: list[str] | None, vectors: Path | None = None) -> dict[str, str]:
-    options = {}
-    if vectors is not None:  # not resolved, as the name of a link may be all that shows the format
-        options["vectors"] = str(vectors.absolute() if vectors.exists() else vectors)
+def parse_settings(assignments: list[str] | None) -> dict[str, str]:
+    settings = {}
     for assignment in assignments or []:
         key, equals, value = assignment.partition("=")
         if not equals:
             raise UsageError(f"--set takes KEY=VALUE, not {assignment!r}.")
-        options[key.strip().replace("-", "_")] = value
-    return options
+        settings[key.strip().replace("-", "_")] = value
+    return settings
+
+
+def with_options(options: type[Options]) -> Callable[[Command], Command]:
+    """Turn a command's `options` argument into the declared flags. It gets them as keywords."""
+    fields = declared(options)
+    flags = [_flag(each) for each in fields]
+    if any(each.kind == "settings" for each in fields):
+        flags.append(_VECTORS)
+
+    def gather(**given: Any) -> dict[str, Any]:
+        keywords = {each.name: _keyword(each, given[each.name]) for each in fields}
+        if vectors := given.get("vectors"):
+            keywords["options"] = {"vectors": _absolute(vectors), **(keywords["options"] or {})}
+        return keywords
+
+    return lambda command: _with_flags(command, "options", flags, gather)
+
+
+def _flag(each: Declared) -> inspect.Parameter:
+    option, is_switch = each.option, each.kind == "switch"
+    flag = typer.Option(
+        each.flag,
+        help=option.help,
+        metavar=option.metavar,
+        show_default=option.unset or not is_switch,
+        min=option.least if each.kind == "whole" else None,
+    )
+    kind = _TYPES[each.kind] if each.default is not None else _TYPES[each.kind] | None
+    return _parameter(each.name, Annotated[kind, flag], False if is_switch else each.default)
+
+
+def _keyword(each: Declared, value: Any) -> Any:
+    if each.kind == "switch":  # the flag turns the default round
+        return value != each.default
+    if each.kind == "settings":
+        return parse_settings(value) or None
+    return _absolute(value) if each.kind == "path" and value else value
+
+
+def _absolute(path: Path) -> str:
+    """Not resolved, as the name of a link may be all that shows the format."""
+    return str(path.absolute() if path.exists() else path)
+
+
+def _parameter(name: str, annotation: Any, default: Any = None) -> inspect.Parameter:
+    kind = inspect.Parameter.KEYWORD_ONLY
+    return inspect.Parameter(name, kind, default=default, annotation=annotation)
 
 
 def _layout_flag(name: str, kind: Any, help: str, *flags: str) -> inspect.Parameter:
     option = typer.Option(*flags, help=help, rich_help_panel="If the file does not say")
-    annotation = Annotated[kind | None, option]
-    return inspect.Parameter(
-        name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
-    )
+    return _parameter(name, Annotated[kind | None, option])
 
 
+_TYPES: dict[Kind, Any] = {
+    "switch": bool,
+    "whole": int,
+    "path": Path,
+    "settings": list[str],
+    "names": list[str],
+    "text": str,
+}
+_VECTORS = _parameter(
+    "vectors",
+    Annotated[Path | None, typer.Option(help="fastText .bin or .vec file for ss-bow and coreset.")],
+)
 _COLUMN = "Header, number from 1, or language code."
 _LAYOUT_FLAGS = (
     _layout_flag("format", str, "Such as text, tsv, csv, jsonl, xlsx, tmx, xliff."),
@@ -94,19 +126,33 @@ _LAYOUT_FLAGS = (
 )
 
 
-def with_layout(command: Callable[..., None]) -> Callable[..., None]:
+def with_layout(command: Command) -> Command:
     """Turn a command's `layout` argument into one flag for each field of `Layout`."""
-    signature = inspect.signature(command, eval_str=True)
-    own = [parameter for name, parameter in signature.parameters.items() if name != "layout"]
+
+    def gather(**given: Any) -> object:
+        from corpusal.formats import Layout
+
+        return Layout(**given)
+
+    return _with_flags(command, "layout", _LAYOUT_FLAGS, gather)
+
+
+def _with_flags(
+    command: Command, name: str, flags: Sequence[inspect.Parameter], gather: Callable[..., object]
+) -> Command:
+    """Put `flags` in the place of the argument `name`, which then gets `gather` of their values."""
 
     @functools.wraps(command)
     def flagged(**arguments: Any) -> None:
-        from corpusal.formats import Layout
+        gathered = gather(**{flag.name: arguments.pop(flag.name) for flag in flags})
+        command(**arguments, **{name: gathered})
 
-        layout = Layout(**{flag.name: arguments.pop(flag.name) for flag in _LAYOUT_FLAGS})
-        command(**arguments, layout=layout)
-
-    parameters = [*own, *_LAYOUT_FLAGS]
+    signature = inspect.signature(command, eval_str=True)
+    parameters = [
+        each.replace(kind=inspect.Parameter.KEYWORD_ONLY)
+        for own in signature.parameters.values()
+        for each in (flags if own.name == name else [own])
+    ]
     flagged.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
     flagged.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return flagged

@@ -63,6 +63,15 @@ def status(json: Json = False) -> None:
     say(f"Next: {now.next_step}")
 
 
+def trust(
+    revoke: Annotated[bool, typer.Option("--revoke", help="Stop trusting it.")] = False,
+) -> None:
+    """Let a project that you did not make here run the programs that it names under [engine]."""
+    project = open_project()
+    project.trust(revoke=revoke)
+    say(f"{project.folder} may {'no longer' if revoke else 'now'} run the programs that it names.")
+
+
 def history(json: Json = False) -> None:
     """List what has been done to the project."""
     actions = open_project().history()

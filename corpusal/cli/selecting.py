@@ -7,9 +7,10 @@ import typer
 
 from corpusal.cli import options as shared
 from corpusal.cli.batches import describe_batch
-from corpusal.cli.options import open_project, strategy_options, with_layout
+from corpusal.cli.options import open_project, with_layout, with_options
 from corpusal.cli.output import say, say_json, say_table, tell
 from corpusal.errors import UsageError
+from corpusal.options import ScoreOptions, SelectOptions
 from corpusal.text.display import counted, significant
 
 
@@ -24,20 +25,13 @@ def strategies(json: shared.Json = False) -> None:
 
 
 @with_layout
+@with_options(ScoreOptions)
 def score(
-    strategy: shared.StrategyName = None,
+    options: dict[str, Any],
     from_file: Annotated[
         Path | None,
         typer.Option("--from", help="Take scores made elsewhere: a table of id and score."),
     ] = None,
-    settings: shared.StrategySettings = None,
-    vectors: shared.Vectors = None,
-    seed: shared.Seed = 0,
-    where: shared.Where = None,
-    like: shared.Like = None,
-    shortlist: shared.Shortlist = None,
-    shortlist_by: shared.ShortlistBy = "coverage",
-    cluster: shared.Cluster = None,
     json: shared.Json = False,
     layout: Any = None,
 ) -> None:
@@ -46,22 +40,13 @@ def score(
     Example: corpusal score --strategy dwds --set k=2
     """
     project = open_project()
+    name = options["strategy"]
     if from_file is None:
-        scored = project.run_job(
-            "score",
-            strategy=strategy,
-            options=strategy_options(settings, vectors),
-            seed=seed,
-            where=where,
-            like=like and str(like.resolve()),
-            shortlist=shortlist,
-            shortlist_by=shortlist_by,
-            cluster=cluster,
-        )
-    elif strategy is None or any((settings, vectors, where, like, shortlist, cluster)):
+        scored = project.run_job("score", **options)
+    elif name is None or ScoreOptions(**options) != ScoreOptions(name):
         raise UsageError("--from takes only a name for the scores, such as --strategy comet-qe.")
     else:
-        scored = project.import_scores(strategy, from_file, layout=layout)
+        scored = project.import_scores(name, from_file, layout=layout)
     if json:
         say_json(scored)
         return
@@ -72,57 +57,14 @@ def score(
     )
 
 
-def select(
-    strategy: shared.StrategyName = None,
-    words: shared.Words = None,
-    sentences: shared.Sentences = None,
-    money: shared.Money = None,
-    settings: shared.StrategySettings = None,
-    vectors: shared.Vectors = None,
-    seed: shared.Seed = 0,
-    where: shared.Where = None,
-    like: shared.Like = None,
-    shortlist: shared.Shortlist = None,
-    shortlist_by: shared.ShortlistBy = "coverage",
-    near_copies: Annotated[
-        bool,
-        typer.Option(
-            "--near-copies", help="Also buy text that differs only in numbers, case or punctuation."
-        ),
-    ] = False,
-    purpose: Annotated[
-        str, typer.Option("--for", help="training, or test for a random test set.")
-    ] = "training",
-    name: Annotated[str | None, typer.Option(help="The test set's name.")] = None,
-    vendor: Annotated[str | None, typer.Option(help="Who will translate the batch.")] = None,
-    rate: Annotated[str | None, typer.Option(help="Price of a word in this batch.")] = None,
-    cluster: shared.Cluster = None,
-    json: shared.Json = False,
-) -> None:
+@with_options(SelectOptions)
+def select(options: dict[str, Any], json: shared.Json = False) -> None:
     """Choose the next batch to translate. The budget is never exceeded.
 
     Example: corpusal select --words 50000
     """
     project = open_project()
-    batch = project.run_job(
-        "select",
-        strategy=strategy,
-        words=words,
-        sentences=sentences,
-        money=money,
-        options=strategy_options(settings, vectors),
-        seed=seed,
-        where=where,
-        like=like and str(like.resolve()),
-        shortlist=shortlist,
-        shortlist_by=shortlist_by,
-        near_copies=near_copies,
-        purpose=purpose,
-        name=name,
-        vendor=vendor,
-        rate=rate,
-        cluster=cluster,
-    )
+    batch = project.run_job("select", **options)
     if json:
         say_json(batch)
         return

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from corpusal.cli import options as shared
-from corpusal.cli.models import Preset, TestSets
-from corpusal.cli.options import open_project
+from corpusal.cli.options import open_project, with_options
 from corpusal.cli.output import say, say_json, say_table, tell
 from corpusal.metrics import COVERAGE_LABELS, METRIC_LABELS
+from corpusal.options import SimulateOptions
 from corpusal.text.display import counted
 
 if TYPE_CHECKING:
@@ -18,49 +18,8 @@ if TYPE_CHECKING:
 app = typer.Typer(help="List and delete simulations and their arms.", no_args_is_help=True)
 
 
-def _switch(flag: str, help: str) -> Any:
-    return typer.Option(flag, help=help)
-
-
-def simulate(
-    strategies: Annotated[
-        str, typer.Option(help="With commas between; settings after colons, as in dwds:k=2.")
-    ] = "random,coverage",
-    words: Annotated[int | None, typer.Option(min=1, help="Words to buy each round.")] = None,
-    sentences: Annotated[int | None, typer.Option(min=1, help="Or sentences.")] = None,
-    rounds: Annotated[int | None, typer.Option(min=1, help="Purchases.", show_default="5")] = None,
-    until_empty: Annotated[bool, _switch("--until-empty", "Buy until the pool is dry.")] = False,
-    random_to: Annotated[
-        str,
-        typer.Option(
-            metavar="1.33,2",
-            help="Let random buy on, to these multiples of the others' total.",
-            show_default=False,
-        ),
-    ] = "",
-    seeds: Annotated[int, typer.Option(min=1, help="Runs of each strategy.")] = 1,
-    first_seed: Annotated[int, typer.Option(min=0, help="The others count up from it.")] = 1,
-    preset: Preset = None,
-    no_train: Annotated[bool, _switch("--no-train", "Coverage curves only; no torch.")] = False,
-    ceiling: Annotated[bool, _switch("--ceiling", "Also train once on everything.")] = False,
-    test_sets: TestSets = None,
-    like: shared.Like = None,
-    shortlist: shared.Shortlist = None,
-    near_copies: Annotated[
-        bool, _switch("--near-copies", "Buy them too, as the paper does.")
-    ] = False,
-    bpe_from_all: Annotated[
-        bool, _switch("--bpe-from-all", "Learn the BPE from hidden references too, as it does.")
-    ] = False,
-    keep_scores: Annotated[
-        bool, _switch("--keep-scores", "Store the whole pool's scores, not only the picks'.")
-    ] = False,
-    name: Annotated[
-        str | None, typer.Option(help="Of the simulation.", show_default="sim1…")
-    ] = None,
-    cluster: shared.Cluster = None,
-    json: shared.Json = False,
-) -> None:
+@with_options(SimulateOptions)
+def simulate(options: dict[str, Any], json: shared.Json = False) -> None:
     """Compare strategies, with the pool's hidden references as the translator.
 
     Run it again to resume, or to add rounds, strategies or seeds. Your real batches never change.
@@ -68,28 +27,7 @@ def simulate(
     Example: corpusal simulate --strategies random,coverage,rttl --words 20000 --rounds 4
     """
     project = open_project()
-    simulation = project.run_job(
-        "simulate",
-        strategies=strategies,
-        words=words,
-        sentences=sentences,
-        rounds=rounds,
-        until_empty=until_empty,
-        random_to=random_to,
-        seeds=seeds,
-        first_seed=first_seed,
-        train=not no_train,
-        preset=preset,
-        ceiling=ceiling,
-        test_sets=test_sets,
-        like=like,
-        shortlist=shortlist,
-        near_copies=near_copies,
-        bpe_from_all=bpe_from_all,
-        keep_scores=keep_scores,
-        name=name,
-        cluster=cluster,
-    )
+    simulation = project.run_job("simulate", **options)
     summary = project.summary(simulation.name)
     if json:
         say_json({"simulation": simulation, "summary": summary})

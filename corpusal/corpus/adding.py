@@ -14,7 +14,8 @@ from corpusal.corpus.staging import AddOptions, Stage, StagedFile, staged
 from corpusal.errors import InputError, UsageError
 from corpusal.formats import expand_paths
 from corpusal.runtime import progress
-from corpusal.store import Connection, Database
+from corpusal.store import Connection, Database, read_sql
+from corpusal.store.actions import record_action, record_origin
 from corpusal.store.states import settle
 
 _ROLES = ("labeled", "pool", "dev", "test")
@@ -79,33 +80,35 @@ def _commit(
         if earlier is not None:
             continue
         for part in parts:
-            action = action or db.value("store/record_action", kind=f"add {role}", summary="")
-            origin = db.value(
-                "store/record_origin",
-                action=action,
-                role=part,
+            action = action or record_action(db, f"add {role}", "")
+            origin = record_origin(
+                db,
+                action,
+                part,
+                file.name,
                 set_name=free_set_name(db, part, name),
-                name=file.name,
-                path=str(file.path.resolve()),
-                target_path=file.target_path and str(file.target_path.resolve()),
-                source_digest=file.source_digest,
-                target_digest=file.target_digest,
+                paths=(file.path, file.target_path),
+                digests=(file.source_digest, file.target_digest),
             )
             placed.append(placing.filter(role=part).with_columns(origin_id=pl.lit(origin)))
             origins.append((origin, number))
     if action is None:
         return Addition(None, tuple(reports))
 
-    leaked_before = db.value("adding/leaked")
+    leaked_before = _count_leaked(db)
     incoming = store_rows(db, stage, pl.concat(placed))
     settle(db)
-    if role in ("dev", "test") and (leaked := db.value("adding/leaked") - leaked_before) > 0:
+    if role in ("dev", "test") and (leaked := _count_leaked(db) - leaked_before) > 0:
         progress.note(f"{leaked:,} labeled or pool sentences match this set and are now excluded.")
     files = pl.DataFrame(origins, ["origin_id", "file"], orient="row")
     addition = Addition(action, _with_outcomes(db, reports, incoming, files))
     what = reports[0].origin if len(reports) == 1 else f"{len(reports):,} files"
     summary = f"{what}: {incoming.height:,} lines, {addition.new:,} new sentences"
-    db.run("store/describe_action", action=action, summary=summary)
+    db.run(
+        "UPDATE private.action SET summary = $summary WHERE id = $action",
+        action=action,
+        summary=summary,
+    )
     return addition
 
 
@@ -113,7 +116,7 @@ def _earlier_action(
     db: Connection, file: StagedFile, role: str, set_name: str | None
 ) -> int | None:
     digests = {"source_digest": file.source_digest, "target_digest": file.target_digest}
-    found = db.rows("adding/earlier_add", role=role, set_name=set_name, **digests)
+    found = db.rows(read_sql("adding/earlier_add"), role=role, set_name=set_name, **digests)
     if not found or not file.rows:
         return None
     action, name, target_digest = found[0]
@@ -133,7 +136,15 @@ def _with_outcomes(
     new = dict(incoming.join(files, on="origin_id").group_by("file").agg(pl.sum("is_new")).rows())
     states: list[Counter[str]] = [Counter() for _ in reports]
     flags: list[Counter[str]] = [Counter() for _ in reports]
-    for file, state, flag, sentences in db.rows("adding/outcome", files=files):
+    query = """
+        SELECT f.file, s.state, s.flag, count(DISTINCT s.id) AS sentences
+        FROM incoming i
+        JOIN files f USING (origin_id)
+        JOIN private.sentence s ON s.id = i.sentence_id
+        GROUP BY ALL
+        ORDER BY sentences DESC, s.state, s.flag
+    """
+    for file, state, flag, sentences in db.rows(query, files=files):
         states[file][state] += sentences
         if flag is not None:
             flags[file][flag] += sentences
@@ -141,3 +152,8 @@ def _with_outcomes(
         replace(report, new=new.get(i, 0), states=dict(states[i]), flags=dict(flags[i]))
         for i, report in enumerate(reports)
     )
+
+
+def _count_leaked(db: Connection) -> int:
+    query = "SELECT count(*) FROM private.sentence WHERE flag = 'matches a dev or test sentence'"
+    return int(db.value(query))

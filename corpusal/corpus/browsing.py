@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import unicodedata
 from dataclasses import dataclass
+from pathlib import Path
+from threading import Event
 from typing import TYPE_CHECKING
 
-from corpusal.corpus.records import Batch
+from corpusal.corpus.records import Batch, HeldOutSet
 from corpusal.errors import UsageError
-from corpusal.store import Connection, find_experiment
+from corpusal.store import Connection, Database, find_experiment, read_sql
+from corpusal.store.actions import protected_files
+from corpusal.store.queries import run_query
 
 if TYPE_CHECKING:
     import polars as pl
@@ -49,6 +53,15 @@ class Histogram:
     batch_median: float | None
 
 
+def export_query(database: Database, query: str, path: Path, cancel: Event | None) -> int:
+    from corpusal.formats import write_table
+
+    with database.reading() as db:
+        rows = run_query(db, query, cancel=cancel)
+    write_table(rows, path, protected_files(database))
+    return rows.height
+
+
 def sentence_page(
     db: Connection, start: int | None, backward: bool, search: str, state: str | None, limit: int
 ) -> pl.DataFrame:
@@ -59,7 +72,7 @@ def sentence_page(
         raise UsageError(f"A state is one of {', '.join(STATES)}; not {state!r}.")
     if limit < 1:
         raise UsageError(f"The limit must be at least 1, not {limit}.")
-    last = db.value("browse/last_id")
+    last = db.value("SELECT next_sentence_id - 1 FROM private.project")
     step = -1 if backward else 1
     near = (last if backward else 1) if start is None else start
     near = min(max(near, 0), last) if backward else max(min(near, last + 1), 1)
@@ -69,7 +82,9 @@ def sentence_page(
     while not pages or (limit and 1 <= near <= last):
         far = near + step * (min(width, last + 1) - 1)
         low, high = sorted((near, far))
-        pages.append(db.frame("browse/sentences", low=low, high=high, limit=limit, **wanted))
+        pages.append(
+            db.frame(read_sql("browse/sentences"), low=low, high=high, limit=limit, **wanted)
+        )
         limit -= pages[-1].height
         near, width = far + step, width * _WIDENING
     return pl.concat(pages[::step])
@@ -78,7 +93,11 @@ def sentence_page(
 def ranks(db: Connection, batch: Batch, sentence: int) -> list[Rank]:
     experiment = find_experiment(db, batch.experiment)
     found = db.records(
-        Rank, "browse/ranks", experiment=experiment.id, iteration=batch.iteration, sentence=sentence
+        Rank,
+        read_sql("browse/ranks"),
+        experiment=experiment.id,
+        iteration=batch.iteration,
+        sentence=sentence,
     )
     # Unless told otherwise an arm keeps only its picks' scores, and those rank nothing.
     return [rank for rank in found if experiment.is_live or rank.scored > batch.sentences]
@@ -86,7 +105,9 @@ def ranks(db: Connection, batch: Batch, sentence: int) -> list[Rank]:
 
 def nearest_labeled(db: Connection, batch: Batch, sentence: int) -> Neighbour | None:
     experiment = find_experiment(db, batch.experiment).id
-    best = db.rows("browse/nearest", experiment=experiment, batch=batch.batch, sentence=sentence)
+    best = db.rows(
+        read_sql("browse/nearest"), experiment=experiment, batch=batch.batch, sentence=sentence
+    )
     if not best:
         return None
     ((nearest, overlap),) = best
@@ -99,8 +120,8 @@ def histograms(db: Connection, batch: Batch, bins: int) -> dict[str, Histogram]:
         raise UsageError(f"A histogram needs at least one bin, not {bins}.")
     which = {"experiment": find_experiment(db, batch.experiment).id, "batch": batch.batch}
     measures = {
-        "score": db.frame("browse/scores", strategy=batch.strategy, **which),
-        "words": db.frame("browse/lengths", **which),
+        "score": db.frame(read_sql("browse/scores"), strategy=batch.strategy, **which),
+        "words": db.frame(read_sql("browse/lengths"), **which),
     }
     return {name: _histogram(rows, bins) for name, rows in measures.items() if rows.height}
 
@@ -127,3 +148,11 @@ def _histogram(rows: pl.DataFrame, bins: int) -> Histogram:
     )
     pool_median, batch_median = (each[1] if each else None for each in marks)
     return Histogram(low, high, pool, batch, pool_median, batch_median)
+
+
+def held_out_sets(db: Connection) -> list[HeldOutSet]:
+    query = """
+        SELECT name, kind, count(*) AS sentences FROM private.held_out
+        GROUP BY ALL ORDER BY kind, name
+    """
+    return db.records(HeldOutSet, query)

@@ -2,8 +2,21 @@
 
 from corpusal.runtime import progress
 from corpusal.store import Database, find_experiment, redo_if_stale
+from corpusal.store.actions import record_action
 from corpusal.store.queries import sentences_where
 from corpusal.store.states import settle
+
+_CHANGES = {
+    "exclude": """
+        UPDATE private.sentence SET banned = $reason
+        WHERE id IN (FROM chosen) AND state NOT IN ('dev', 'test') AND banned IS NULL
+    """,
+    "restore": """
+        -- Only the flag that shows is cleared: junk that a user had also excluded is junk again.
+        UPDATE private.sentence SET banned = NULL, junk = CASE WHEN banned IS NOT NULL THEN junk END
+        WHERE id IN (FROM chosen) AND state = 'excluded' AND coalesce(banned, junk) IS NOT NULL
+    """,
+}
 
 
 def exclude(database: Database, where: str, reason: str) -> int:
@@ -20,10 +33,13 @@ def _flag(database: Database, kind: str, where: str, reason: str | None = None) 
         chosen = sentences_where(db, where)
     with database.writing() as db:
         live.check_unmoved(db)
-        changed = int(db.value(f"states/{kind}", chosen=chosen, reason=reason))
+        changed = int(db.value(_CHANGES[kind], chosen=chosen, reason=reason))
         if changed:
-            db.run("store/record_action", kind=kind, summary=f"{changed:,} where {where}")
+            record_action(db, kind, f"{changed:,} where {where}")
             settle(db)
-        if kind == "restore" and (held := db.value("states/still_excluded", chosen=chosen)):
+        query = """
+            SELECT count(*) FROM private.sentence WHERE id IN (FROM chosen) AND state = 'excluded'
+        """
+        if kind == "restore" and (held := db.value(query, chosen=chosen)):
             progress.note(f"{held:,} stay excluded: they are junk too, or match a dev or test set.")
     return changed

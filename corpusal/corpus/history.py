@@ -1,16 +1,23 @@
 """Taking text out again: undoing an action, or removing a file for good."""
 
+from __future__ import annotations
+
 from dataclasses import replace
 from pathlib import Path
-
-import polars as pl
+from typing import TYPE_CHECKING
 
 from corpusal.corpus.records import Action
 from corpusal.errors import UsageError
-from corpusal.store import Connection, Database
+from corpusal.store import Connection, Database, read_sql
+from corpusal.store.actions import record_action
 from corpusal.store.copies import compact
 from corpusal.store.states import settle
 
+if TYPE_CHECKING:
+    import polars as pl
+
+_SENTENCE_COUNT = "SELECT count(*) FROM private.sentence"
+_RANK_COUNT = "SELECT count(*) FROM private.oov_rank WHERE rank IS NOT NULL"
 _OTHER_WAYS_BACK = {
     "select": "Cancel the batch with `corpusal batch cancel`.",
     "reject": "Bring the sentences back with `corpusal restore --where \"flag = 'rejected'\"`.",
@@ -19,46 +26,57 @@ _OTHER_WAYS_BACK = {
 }
 
 
+def list_actions(db: Connection) -> list[Action]:
+    query = """
+        SELECT id, kind, summary, created_at, undone_at IS NOT NULL AS undone
+        FROM private.action ORDER BY id
+    """
+    return db.records(Action, query)
+
+
 def undo(database: Database, action_id: int | None) -> Action:
     with database.writing() as db:
-        action = _undoable(db.records(Action, "history/actions"), action_id)
-        doomed = db.frame("history/origins").filter(action=action.id)
-        if obstacles := _dependants(db, doomed, may_lose_returns=False):
+        action = _undoable(list_actions(db), action_id)
+        dropped = _origins(db).filter(action=action.id)
+        if obstacles := _dependants(db, dropped, may_lose_returns=False):
             raise UsageError(
                 f"Action {action.id} ({action.kind}) cannot be undone: {'; '.join(obstacles)}."
             )
-        _drop(db, doomed, may_lose_ranks=False)
+        _drop(db, dropped, may_lose_ranks=False)
     return replace(action, undone=True)
 
 
 def remove(database: Database, origin: str, *, with_translations: bool) -> int:
     """Delete all that came from a file, and return how many sentences went with it."""
     with database.writing() as db:
-        doomed = _origins_named(db.frame("history/origins"), origin)
-        obstacles = _dependants(db, doomed, may_lose_returns=with_translations)
-        if not with_translations and (returns := doomed.filter(role="return")).height:
+        dropped = _origins_named(_origins(db), origin)
+        obstacles = _dependants(db, dropped, may_lose_returns=with_translations)
+        if not with_translations and (returns := dropped.filter(role="return")).height:
             obstacles.append(
                 f"{returns['name'][0]} holds returned translations (to lose them, add"
                 " --with-translations)"
             )
         if obstacles:
             raise UsageError(f"{origin} cannot be removed: {'; '.join(obstacles)}.")
-        before = db.value("history/sentence_count")
-        _drop(db, doomed, may_lose_ranks=with_translations)
-        db.run("history/drop_unused_ngrams")
-        removed = int(before - db.value("history/sentence_count"))
-        db.run("store/record_action", kind="remove", summary=f"{origin}: {removed:,} sentences")
+        before = db.value(_SENTENCE_COUNT)
+        _drop(db, dropped, may_lose_ranks=with_translations)
+        db.run("""
+            CREATE OR REPLACE TEMP TABLE used AS SELECT DISTINCT unnest(ngrams) AS id
+            FROM private.sentence_ngrams;
+            DELETE FROM private.ngram WHERE id NOT IN (FROM used);
+            DELETE FROM private.ngram_count WHERE id NOT IN (FROM used);
+            DELETE FROM private.token WHERE id NOT IN (SELECT first FROM private.ngram)
+            """)
+        removed = int(before - db.value(_SENTENCE_COUNT))
+        record_action(db, "remove", f"{origin}: {removed:,} sentences")
     compact(database)
     return removed
 
 
 def _undoable(actions: list[Action], action_id: int | None) -> Action:
-    def can_undo(action: Action) -> bool:
-        return action.kind.split()[0] in ("add", "import", "holdout")
-
     if action_id is None:
         for action in reversed(actions):
-            if not can_undo(action) or action.undone:
+            if not action.is_undoable or action.undone:
                 continue
             later = [each for each in actions if each.id > action.id and not each.undone]
             if action.kind == "import" and later:  # paid work is not undone on a guess
@@ -74,13 +92,22 @@ def _undoable(actions: list[Action], action_id: int | None) -> Action:
         raise UsageError(f"There is no action {action_id}; `corpusal history` lists them.")
     if found.undone:
         raise UsageError(f"Action {action_id} has been undone already.")
-    if not can_undo(found):
+    if not found.is_undoable:
         way_back = _OTHER_WAYS_BACK.get(found.kind, "")
         raise UsageError(f"Only an add, import or holdout can be undone. {way_back}".strip())
     return found
 
 
+def _origins(db: Connection) -> pl.DataFrame:
+    return db.frame("""
+        SELECT id, action_id AS action, role, name, path, target_path
+        FROM private.origin ORDER BY id
+    """)
+
+
 def _origins_named(origins: pl.DataFrame, origin: str) -> pl.DataFrame:
+    import polars as pl
+
     path = str(Path(origin).resolve())
     inside = pl.col("path").str.starts_with(str(Path(path) / "_")[:-1])
     found = origins.filter((pl.col("path") == path) | (pl.col("target_path") == path) | inside)
@@ -94,9 +121,9 @@ def _origins_named(origins: pl.DataFrame, origin: str) -> pl.DataFrame:
     return found
 
 
-def _dependants(db: Connection, doomed: pl.DataFrame, *, may_lose_returns: bool) -> list[str]:
+def _dependants(db: Connection, dropped: pl.DataFrame, *, may_lose_returns: bool) -> list[str]:
     obstacles = []
-    for kind, name, state in db.rows("history/dependants", doomed=doomed.select("id")):
+    for kind, name, state in db.rows(read_sql("history/dependants"), dropped=dropped.select("id")):
         if kind == "holdout":
             obstacles.append(f"action {name} held sentences out of it (`corpusal undo {name}`)")
         elif kind == "experiment":
@@ -112,12 +139,16 @@ def _dependants(db: Connection, doomed: pl.DataFrame, *, may_lose_returns: bool)
     return obstacles
 
 
-def _drop(db: Connection, doomed: pl.DataFrame, *, may_lose_ranks: bool) -> None:
-    ranks = db.value("history/rank_count")
-    db.run("history/drop_returns", doomed=doomed.select("id"))
-    db.run("history/drop_origins", doomed=doomed.select("id"), actions=doomed["action"].to_list())
+def _drop(db: Connection, dropped: pl.DataFrame, *, may_lose_ranks: bool) -> None:
+    ranks = db.value(_RANK_COUNT)
+    db.run(read_sql("history/drop_returns"), dropped=dropped.select("id"))
+    db.run(
+        read_sql("history/drop_origins"),
+        dropped=dropped.select("id"),
+        actions=dropped["action"].to_list(),
+    )
     settle(db)
-    if not may_lose_ranks and db.value("history/rank_count") < ranks:  # the transaction is undone
+    if not may_lose_ranks and db.value(_RANK_COUNT) < ranks:  # the transaction is undone
         raise UsageError(
             "People have ranked translations of this text for the expert. To lose their ranks,"
             " use `corpusal remove --origin FILE --with-translations`."

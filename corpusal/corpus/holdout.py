@@ -8,6 +8,7 @@ from corpusal.corpus.parts import Share, lines_in
 from corpusal.corpus.records import HeldOutSet
 from corpusal.errors import UsageError
 from corpusal.store import Connection, Database
+from corpusal.store.actions import record_action, record_origin
 from corpusal.store.states import settle
 
 
@@ -15,7 +16,14 @@ def free_set_name(db: Connection, role: str, name: str | None = None) -> str | N
     """The name asked for, or else the first free one of dev, dev-2, dev-3 …"""
     if role not in ("dev", "test"):
         return None
-    taken = {taken for (taken,) in db.rows("adding/set_names")}
+    query = """
+        SELECT set_name FROM private.origin WHERE set_name IS NOT NULL
+        UNION
+        SELECT test_set FROM private.batch WHERE test_set IS NOT NULL AND cancelled_at IS NULL
+        UNION
+        SELECT name FROM private.held_out
+    """
+    taken = {taken for (taken,) in db.rows(query)}
     if name is None:
         names = (role if number == 1 else f"{role}-{number}" for number in count(1))
         return next(free for free in names if free not in taken)
@@ -30,7 +38,14 @@ def hold_out(database: Database, dev: Share, test: Share, seed: int) -> list[Hel
     if seed < 0:
         raise UsageError(f"The seed must be a whole number from 0 up, not {seed}.")
     with database.writing() as db:
-        labeled = db.frame("adding/holdout_candidates")
+        labeled = db.frame("""
+            -- One pair for each group of loosely equal labeled sentences.
+            SELECT min(id) AS sentence_id
+            FROM private.sentence
+            WHERE state = 'labeled' AND junk IS NULL
+            GROUP BY loose_key
+            ORDER BY sentence_id
+            """)
         sizes = {"dev": lines_in(dev, len(labeled), "dev")}
         sizes["test"] = lines_in(test, len(labeled), "test")
         if not any(sizes.values()):
@@ -41,17 +56,21 @@ def hold_out(database: Database, dev: Share, test: Share, seed: int) -> list[Hel
                 f" {sum(sizes.values()):,} and still train."
             )
         summary = ", ".join(f"{size:,} {role}" for role, size in sizes.items() if size)
-        action = db.value("store/record_action", kind="holdout", summary=summary)
+        action = record_action(db, "holdout", summary)
         shuffled = labeled[np.random.default_rng(seed).permutation(len(labeled))]
         sets = []
         for role, size in sizes.items():
             if size:
                 name = free_set_name(db, role) or role
-                unfiled = dict.fromkeys(("path", "target_path", "source_digest", "target_digest"))
-                place = {"action": action, "role": role, "set_name": name, "name": "holdout"}
-                origin = db.value("store/record_origin", **place, **unfiled)
+                origin = record_origin(db, action, role, "holdout", set_name=name)
                 chosen, shuffled = shuffled[:size].with_row_index("position", 1), shuffled[size:]
-                db.run("adding/hold_out", origin=origin, chosen=chosen)
+                query = """
+                    INSERT INTO private.held_out_line
+                    SELECT $origin, position, sentence_id, target
+                    FROM chosen JOIN private.latest_translation USING (sentence_id)
+                    ORDER BY position
+                """
+                db.run(query, origin=origin, chosen=chosen)
                 sets.append(HeldOutSet(name, role, size))
         settle(db)
     return sets

@@ -11,13 +11,21 @@ from corpusal.corpus.staging import Stage
 from corpusal.errors import UsageError
 from corpusal.runtime import progress
 from corpusal.settings import SETTINGS_FILE
-from corpusal.store import Connection
+from corpusal.store import Connection, read_sql
+from corpusal.store.states import next_ngram_id
 from corpusal.text.idlists import IdLists
+from corpusal.text.languages import closeness
 from corpusal.text.ngrams import NgramIndex
+from corpusal.text.tokenising import Tokeniser
 
 _NGRAM_COLUMNS = ("first", "second", "third", "id")
 _SENTENCE_COLUMNS = ("sentence_id", "source", "words", "loose_key", "near_key", "junk")
 _LINE_COLUMNS = ("origin_id", "position", "line", "document", "sentence_id", "target")
+_STORE_NGRAMS = """
+    INSERT INTO private.ngram BY NAME FROM unseen;
+    INSERT INTO private.sentence_ngrams BY NAME FROM encoded
+"""
+_BLOCK = 50_000  # sentences
 
 
 def store_rows(db: Connection, stage: Stage, placed: pl.DataFrame) -> pl.DataFrame:
@@ -25,34 +33,59 @@ def store_rows(db: Connection, stage: Stage, placed: pl.DataFrame) -> pl.DataFra
     `sentence_id` and `is_new`, as the table `incoming` has them until the connection closes."""
     _check_text_settings(db, stage)
     with progress.task("Storing", stage.size, "lines") as task, ThreadPoolExecutor(1) as helper:
-        incoming = db.frame("adding/assign_ids", staged=stage.dataset(), placed=placed)
+        incoming = db.frame(read_sql("adding/assign_ids"), staged=stage.dataset(), placed=placed)
         incoming = incoming.with_columns(placed.sort("row")["role"])
-        token_ids, index = _vocabulary(db, stage)
+        token_ids, index = _vocabulary(db, stage.tokeniser)
         for staged in stage.blocks():
             span = incoming["row"].search_sorted(staged["row"][[0, -1]])
             block = staged.join(incoming[span[0] : span[1] + 1], on="row", maintain_order="left")
             new = block.filter("is_new").select("sentence_id", "tokens")
             ngrams = helper.submit(_encode_ngrams, new, token_ids, index)
             db.run(
-                "adding/lines",
+                read_sql("adding/lines"),
                 fresh=block.filter("is_new").select(_SENTENCE_COLUMNS),
                 pooled=block.filter(role="pool").select(_LINE_COLUMNS),
                 held=block.filter(pl.col("role").is_in(["dev", "test"])).select(_LINE_COLUMNS),
             )
-            db.run("adding/ngrams", **ngrams.result())
+            db.run(_STORE_NGRAMS, **ngrams.result())
             task.advance(staged.height)
         # The next query holds every translation at once, and is the peak of an add's memory.
         del index
         pa.default_memory_pool().release_unused()
         if (placed["role"] == "labeled").any():
-            db.run("adding/translations", staged=stage.dataset())
+            db.run(read_sql("adding/translations"), staged=stage.dataset())
     return incoming
 
 
+def index_again(db: Connection, language: str, case_fold: bool) -> None:
+    """Tokenise every sentence anew. The counts are left for `settle` to make."""
+    sentences = db.frame("SELECT id AS sentence_id, source FROM private.sentence ORDER BY id")
+    db.run("""
+        DELETE FROM private.token;
+        DELETE FROM private.ngram;
+        DELETE FROM private.sentence_ngrams;
+        DELETE FROM private.ngram_count;
+        UPDATE private.sentence SET in_pool = 0, in_owned = 0
+    """)
+    tokeniser = Tokeniser(language, case_fold=case_fold)
+    blocks = [
+        block.select("sentence_id", tokens=pl.Series(tokeniser.encode(block["source"]).to_arrow()))
+        for block in sentences.iter_slices(_BLOCK)
+    ]
+    token_ids, index = _vocabulary(db, tokeniser)
+    for block in blocks:
+        db.run(_STORE_NGRAMS, **_encode_ngrams(block, token_ids, index))
+
+
 def _check_text_settings(db: Connection, stage: Stage) -> None:
-    now = (stage.settings.source, stage.settings.case_fold)
-    (stored,) = db.rows("adding/text_settings", source=now[0], case_fold=now[1])
-    if stored != now:
+    query = """
+        UPDATE private.project SET source = $source, case_fold = $case_fold
+        WHERE NOT EXISTS (FROM private.sentence);
+        SELECT source, case_fold FROM private.project
+    """
+    now = stage.settings
+    (stored,) = db.rows(query, source=now.source, case_fold=now.case_fold)
+    if not closeness(stored[0], now.source) or stored[1] != now.case_fold:
         raise UsageError(
             f'This project\'s text was tokenised with source = "{stored[0]}" and case_fold ='
             f" {str(stored[1]).lower()}. Set them so again in {SETTINGS_FILE},"
@@ -60,13 +93,26 @@ def _check_text_settings(db: Connection, stage: Stage) -> None:
         )
 
 
-def _vocabulary(db: Connection, stage: Stage) -> tuple[NDArray[np.int32], NgramIndex]:
-    """The project's ids for the stage's tokens, and the known n-grams that they could form."""
-    texts = pl.Series("text", list(stage.tokeniser.vocabulary), pl.String)
+def _vocabulary(db: Connection, tokeniser: Tokeniser) -> tuple[NDArray[np.int32], NgramIndex]:
+    """The project's ids for the tokeniser's tokens, and the known n-grams that they could form."""
+    texts = pl.Series("text", list(tokeniser.vocabulary), pl.String)
     vocabulary = texts.to_frame().with_row_index("position")
-    used = db.arrow("adding/token_ids", vocabulary=vocabulary)
-    index = NgramIndex(next_id=db.value("adding/next_ngram_id"))
-    for known in db.blocks("adding/known_ngrams", 1_000_000, used=used):
+    query = """
+        INSERT INTO private.token
+        SELECT first_free + row_number() OVER (ORDER BY position) - 1, text
+        FROM (FROM vocabulary ANTI JOIN private.token USING (text)),
+            (SELECT coalesce(max(id), -1) + 1 AS first_free FROM private.token);
+        SELECT id FROM vocabulary JOIN private.token USING (text) ORDER BY position
+    """
+    used = db.arrow(query, vocabulary=vocabulary)
+    index = NgramIndex(next_id=next_ngram_id(db))
+    query = """
+        -- An n-gram with a token that the new text lacks cannot occur in it.
+        SELECT first, second, third, id
+        FROM private.ngram
+        WHERE first IN (FROM used) AND (second < 0 OR second IN (FROM used))
+    """
+    for known in db.blocks(query, 1_000_000, used=used):
         index.load(np.column_stack([known[column].to_numpy() for column in _NGRAM_COLUMNS]))
     return used["id"].to_numpy(), index
 

@@ -59,6 +59,11 @@ class Action:
     created_at: datetime
     undone: bool
 
+    @property
+    def is_undoable(self) -> bool:
+        """Whether it is of a kind that `undo` reverts."""
+        return self.kind.split()[0] in ("add", "import", "holdout")
+
 
 @dataclass(frozen=True)
 class Batch:

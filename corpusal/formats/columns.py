@@ -6,10 +6,11 @@ import polars as pl
 
 from corpusal.formats.files import InputFile
 from corpusal.formats.headers import meaning
-from corpusal.formats.languages import closeness, fold, names
+from corpusal.formats.languages import fold, names
 from corpusal.formats.segments import Request, as_segments
 from corpusal.formats.tables import Table, unguarded
 from corpusal.runtime.progress import note
+from corpusal.text.languages import closeness
 
 Columns = dict[str, int]  # positions by role
 

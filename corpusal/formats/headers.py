@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from corpusal.formats import languages
 from corpusal.formats.languages import fold
 from corpusal.formats.segments import Request
+from corpusal.text.languages import closeness
 
 _SIDES = {
     **dict.fromkeys(["source", "src", "original", "origen", "quelle", "msgid"], "source"),
@@ -43,7 +44,7 @@ def meaning(name: str, request: Request) -> Meaning | None:
     sides = {_SIDES[word] for word in words if word in _SIDES}
     if code := _language(name, request):
         side = languages.side_of(code, request.source, request.target)
-        if side is None and len(sides) == 1 and languages.closeness(code, request.source):
+        if side is None and len(sides) == 1 and closeness(code, request.source):
             return Meaning(sides.pop(), 4)
         return Meaning(side[0], 3 + side[1]) if side else Meaning("other", 1)
     if not words or len(sides) > 1 or not all(word in _SIDES or word in _FILLERS for word in words):
@@ -86,9 +87,7 @@ def _language(name: str, request: Request) -> str | None:
         code = "-".join(words)
         # In a code, subtags are joined by - or _: "so be it" is not Somali.
         spelt = code in part.lower().replace("_", "-")
-        ours = languages.closeness(code, request.source) or languages.closeness(
-            code, request.target
-        )
+        ours = closeness(code, request.source) or closeness(code, request.target)
         if words and spelt and (ours or languages.is_code(code)):
             return code
     return None

@@ -8,26 +8,14 @@ from functools import cache
 from typing import Literal
 
 from babel import Locale, UnknownLocaleError
-from babel.core import get_global
 
 from corpusal.formats.segments import Request
+from corpusal.text.languages import base_language, closeness
 
 # "target only": the file translates a third language into the project's source language.
 Direction = Literal["forward", "reversed", "source only", "target only"]
 
-_CODE = re.compile(r"[a-z]{2,3}(-[a-z0-9]{1,8})*")
-# Codes in use that CLDR does not list as aliases: WMT's Czech, and Bokmål for Norwegian.
-_ALIASES = {"cz": "cs", "jp": "ja", "nb": "no"}
-
-
-def closeness(code: str, wanted: str) -> int:
-    """3 for the same code, 2 if one only adds to the other, 1 for the same language, else 0."""
-    ours, theirs = _subtags(wanted), _subtags(code)
-    if ours[0] != theirs[0]:
-        return 0
-    if ours == theirs:
-        return 3
-    return 2 if set(ours) <= set(theirs) or set(theirs) <= set(ours) else 1
+_CODE = re.compile(r"(?ai)[a-z]{2,3}([-_][a-z0-9]{1,8})*")
 
 
 def side_of(code: str, source: str, target: str) -> tuple[str, int] | None:
@@ -68,9 +56,9 @@ def oriented(
 
 def is_code(text: str) -> bool:
     """Whether this is the code of a well-known language, such as `es`, `spa` or `pt_BR`."""
-    if not _CODE.fullmatch(_spelling(text)):
+    if not _CODE.fullmatch(text.strip()):
         return False
-    language = _subtags(text)[0]  # most three-letter words are the code of some language
+    language = base_language(text)  # most three-letter words are the code of some language
     return len(language) == 2 and language in _locale("en").languages
 
 
@@ -80,7 +68,7 @@ def names(*spoken: str) -> dict[str, str]:
     found: dict[str, str] = {}
     for language in ("en", *spoken):
         with suppress(UnknownLocaleError, ValueError):
-            listed = _locale(_subtags(language)[0]).languages
+            listed = _locale(base_language(language)).languages
             found |= {fold(name): code for code, name in listed.items() if code != "root"}
     return found
 
@@ -110,14 +98,3 @@ def mismatch(found: Iterable[str], request: Request) -> str:
 @cache
 def _locale(language: str) -> Locale:
     return Locale(language)
-
-
-def _spelling(code: str) -> str:
-    return code.strip().lower().replace("_", "-")
-
-
-@cache
-def _subtags(code: str) -> tuple[str, ...]:
-    language, *rest = _spelling(code).split("-")
-    language = get_global("language_aliases").get(language, language).split("_")[0]
-    return _ALIASES.get(language, language), *rest

@@ -11,9 +11,9 @@ import polars as pl
 
 from corpusal.formats.decoding import numbered_lines
 from corpusal.formats.files import InputFile
-from corpusal.formats.languages import closeness
 from corpusal.formats.plain import SIDE_SCHEMA, Side
 from corpusal.formats.segments import FRAME_ROWS
+from corpusal.text.languages import closeness
 
 _TAG = re.compile(r"<(/?)(srcset|refset|tstset|doc|seg)\b([^>]*)>", re.IGNORECASE)
 _ATTRIBUTE = re.compile(r"""(\w+)\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+))""")

@@ -6,6 +6,7 @@ from corpusal.formats import languages, markup
 from corpusal.formats.files import InputFile
 from corpusal.formats.markup import Element
 from corpusal.formats.segments import Request, Unit
+from corpusal.text.languages import closeness
 
 
 def read(file: InputFile, request: Request) -> Iterator[Unit]:
@@ -42,6 +43,6 @@ def read(file: InputFile, request: Request) -> Iterator[Unit]:
 def _choose(versions: list[Element], wanted: str) -> Element | None:
     def fit(version: Element) -> int:
         by_name = version.get("translator") == wanted
-        return 4 if by_name else languages.closeness(version.get("lang", ""), wanted)
+        return 4 if by_name else closeness(version.get("lang", ""), wanted)
 
     return max(filter(fit, versions), key=fit, default=None)

@@ -13,17 +13,30 @@ import pyarrow as pa
 from corpusal.corpus.holdout import free_set_name
 from corpusal.corpus.records import Batch
 from corpusal.errors import BudgetError, EmptyPoolError, UsageError
-from corpusal.ledger.batches import committed, find_batch, find_open_batch
-from corpusal.ledger.terms import Terms
+from corpusal.ledger.batches import batch_lines, committed, find_batch, find_open_batch
+from corpusal.ledger.terms import Terms, agree_terms, stored_terms
+from corpusal.options import SelectOptions
 from corpusal.runtime import progress
 from corpusal.selection import Budget
 from corpusal.selection.choosing import Scoring, score_pool
 from corpusal.settings import SETTINGS_FILE, Settings
-from corpusal.store import LIVE, Connection, Database, find_experiment, redo_if_stale
+from corpusal.store import LIVE, Connection, Database, find_experiment, read_sql, redo_if_stale
+from corpusal.store.actions import record_action
+from corpusal.store.revisions import move_revision
 from corpusal.store.states import settle
 
 if TYPE_CHECKING:
-    from corpusal.runtime.executor import Executor
+    from corpusal.runtime.executors import Cluster
+
+
+def select(database: Database, options: SelectOptions) -> Batch:
+    for_test = options.purpose == "test"
+    terms = agree_terms(
+        database.settings, replace(options, strategy="random") if for_test else options
+    )
+    return open_batch(
+        database, terms, for_test=for_test, test_set=options.name, cluster=options.cluster
+    )
 
 
 def open_batch(
@@ -34,7 +47,7 @@ def open_batch(
     for_test: bool = False,
     test_set: str | None = None,
     keep_scores: bool = True,
-    executor: Executor | None = None,
+    cluster: Cluster = None,
 ) -> Batch:
     """Choose and record a batch. An arm's batch is closed at once, by its hidden references."""
 
@@ -45,17 +58,25 @@ def open_batch(
                 check_budget(db, database.settings, terms)
             if for_test:
                 free_set_name(db, "test", test_set)
-        scoring = score_pool(database, standing, terms.request, executor=executor)
+        scoring = score_pool(database, standing, terms.request, cluster=cluster)
         picks = scoring.pick(terms.budget)
         _check_picks(scoring, picks, terms.budget)
         number = standing.iteration + 1
+        made_by = scoring.strategy.made_by(scoring.candidates.context)
         with database.writing() as db:
             standing.check_unmoved(db)
             scoring.store(db, only=None if keep_scores else picks)
             # Settings are pinned, so that a refill chooses alike whatever corpusal.toml says then.
             request = replace(terms.request, options=scoring.strategy.settings())
+            query = """
+                INSERT INTO private.batch
+                    (experiment_id, number, strategy, signature, request, test_set, rate,
+                    model_id, embedder)
+                VALUES ($experiment, $batch, $strategy, $signature, $request, $test_set, $rate,
+                    $model, $embedder)
+            """
             db.run(
-                "ledger/open_batch",
+                query,
                 experiment=standing.id,
                 batch=number,
                 strategy=request.strategy,
@@ -63,12 +84,13 @@ def open_batch(
                 request=replace(terms, request=request).to_json(),
                 test_set=free_set_name(db, "test", test_set) if for_test else None,
                 rate=terms.rate,
+                **vars(made_by),
             )
             _record_picks(db, database.settings, standing.id, number, picks, terms)
             batch = find_batch(db, number, experiment)
             if standing.is_live:
                 summary = f"batch {number}: {batch.sentences:,} sentences, {batch.words:,} words"
-                db.run("store/record_action", kind="select", summary=summary)
+                record_action(db, "select", summary)
             return batch
 
     return redo_if_stale(attempt)
@@ -84,7 +106,7 @@ def reject(database: Database, number: int, ids: Sequence[int], *, refill: bool)
     """Strike sentences out of a batch for good, and spend what that frees."""
     with database.writing() as db:
         find_open_batch(db, number)
-        lines = db.frame("ledger/lines", batch=number).filter(state="pending")
+        lines = batch_lines(db, number).filter(state="pending")
         if strangers := sorted(set(ids) - set(lines["sentence_id"])):
             listed = ", ".join(map(str, strangers[:10]))
             raise UsageError(
@@ -95,9 +117,16 @@ def reject(database: Database, number: int, ids: Sequence[int], *, refill: bool)
             raise UsageError("Name the sentences to reject, by id.")
         chosen = pa.table({"id": pa.array(sorted(set(ids)), pa.int64())})
         sent = lines.filter(lines["sentence_id"].is_in(list(ids)))["sent"].sum()
-        db.run("ledger/reject", batch=number, chosen=chosen)
+        query = """
+            UPDATE private.selection SET struck = 'rejected'
+            WHERE experiment_id = 0 AND batch = $batch AND sentence_id IN (FROM chosen)
+                AND struck IS NULL;
+            UPDATE private.sentence SET banned = 'rejected' WHERE id IN (FROM chosen)
+                AND state = 'pending'
+        """
+        db.run(query, batch=number, chosen=chosen)
         summary = f"batch {number}: {len(chosen):,} sentences"
-        db.run("store/record_action", kind="reject", summary=summary)
+        record_action(db, "reject", summary)
         settle(db)
     if sent:
         progress.note(f"{sent:,} of them had been exported. Export batch {number} again.")
@@ -113,8 +142,8 @@ def reject(database: Database, number: int, ids: Sequence[int], *, refill: bool)
 def _refill(database: Database, number: int, rejected: Sequence[int]) -> None:
     with database.reading() as db:
         live, batch = find_experiment(db), find_batch(db, number)
-        terms = Terms.from_json(db.value("ledger/terms", batch=number))
-        lines = db.frame("ledger/lines", batch=number)
+        terms = stored_terms(db, number)
+        lines = batch_lines(db, number)
         spent = committed(db, database.settings, number)[1]
     # In a batch that was split, the newcomers go to the vendor who lost the last sentence.
     lost = lines.filter(lines["sentence_id"].is_in(list(rejected)))
@@ -140,12 +169,24 @@ def _record_picks(
     if is_live:
         _check_funds(db, settings, int(picks["words"].to_numpy().sum(dtype=np.int64)), terms.rate)
     price = {"vendor": terms.vendor, "rate": terms.rate}
-    db.run("ledger/add_picks", experiment=experiment, batch=batch, picks=picks, **price)
+    query = """
+        -- An arm's translator is the hidden references, so its picks come back at once.
+        INSERT INTO private.selection (experiment_id, batch, rank, sentence_id, score, words,
+            vendor, rate, returned)
+        SELECT
+            $experiment, $batch,
+            rank + (SELECT coalesce(max(rank), 0) FROM private.selection
+            WHERE experiment_id = $experiment AND batch = $batch),
+            sentence_id, score, words, $vendor, $rate, $experiment <> 0
+        FROM picks
+        ORDER BY rank
+    """
+    db.run(query, experiment=experiment, batch=batch, picks=picks, **price)
     if is_live:
-        db.run("ledger/explain_picks", batch=batch, picks=picks)
+        db.run(read_sql("ledger/explain_picks"), batch=batch, picks=picks)
         settle(db)
     else:
-        db.run("store/move_revision", experiment=experiment)
+        move_revision(db, experiment)
 
 
 def _check_funds(db: Connection, settings: Settings, words: int, rate: Decimal | None) -> None:

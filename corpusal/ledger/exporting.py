@@ -1,7 +1,7 @@
 """Writing batches and labeled pairs out."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from itertools import chain
 from pathlib import Path
@@ -14,8 +14,8 @@ from corpusal.formats import aligned_target, read_lines, write_segments
 from corpusal.ledger.batches import find_batch, find_open_batch, list_batches, price
 from corpusal.ledger.returns import count_unimported
 from corpusal.runtime import progress
-from corpusal.store import LIVE, Connection, Database, find_experiment, redo_if_stale
-from corpusal.store.origins import protected_files
+from corpusal.store import LIVE, Connection, Database, find_experiment, read_sql, redo_if_stale
+from corpusal.store.actions import protected_files, record_action
 from corpusal.text.cleaning import clean_targets
 
 Since = int | datetime | str  # a batch's number or a time
@@ -38,6 +38,19 @@ class ExportOptions:
     force: bool = False
 
 
+def export(
+    database: Database, path: Path, format: str | None, options: ExportOptions, *, labeled: bool
+) -> Exported:
+    if not labeled:
+        return export_batches(database, path, format, options)
+    unused = ExportOptions(since=options.since, with_metadata=options.with_metadata)
+    if options.experiment != LIVE:
+        raise UsageError("To export what an experiment bought, use --since 1.")
+    if replace(options, force=False) != unused:
+        raise UsageError("--labeled goes only with --since, --with-metadata and --format.")
+    return export_labeled(database, path, format, options.since, options.with_metadata)
+
+
 def export_batches(
     database: Database, path: Path, format: str | None, options: ExportOptions
 ) -> Exported:
@@ -49,12 +62,12 @@ def export_batches(
             experiment = find_experiment(db, options.experiment)
             numbers = _numbers(db, options)
             place = {"experiment": experiment.id, "batches": numbers, "vendor": options.vendor}
-            rows = db.frame("export/batches", **place)
+            rows = db.frame(read_sql("export/batches"), **place)
             if options.pending_only:
                 rows = rows.filter(state="pending")
             _check_rows(rows, numbers, options)
             if options.with_context:
-                context = db.frame("export/context", chosen=rows.select("id"))
+                context = db.frame(read_sql("export/context"), chosen=rows.select("id"))
                 rows = rows.join(context, on="id", how="left", maintain_order="left")
         is_out = pl.col("state") == "pending"
         extras = [*(("before", "after") if options.with_context else ())]
@@ -71,11 +84,17 @@ def export_batches(
         with database.writing() as db:
             experiment.check_unmoved(db)
             if experiment.is_live:
-                db.run("export/mark_sent", sent=rows.filter(is_out).select("batch", "rank"))
+                query = """
+                    UPDATE private.selection l SET sent_at = make_timestamp(epoch_us(now()))
+                    FROM sent
+                    WHERE l.experiment_id = 0 AND l.batch = sent.batch AND l.rank = sent.rank
+                        AND l.sent_at IS NULL
+                """
+                db.run(query, sent=rows.filter(is_out).select("batch", "rank"))
             files = _write(database, [table], path, format, protected)
             if rows.filter(is_out).height:
                 summary = f"batch {', '.join(map(str, numbers))} to {path.name}"
-                db.run("store/record_action", kind="export", summary=summary)
+                record_action(db, "export", summary)
         return Exported(files, rows.height, tuple(numbers), _quotes(rows.filter(is_out)))
 
     return redo_if_stale(attempt)
@@ -89,7 +108,16 @@ def export_labeled(
     with database.reading() as db, progress.task("Writing", unit="pairs") as task:
 
         def frames() -> Iterable[pl.DataFrame]:
-            for block in db.blocks("export/labeled", 100_000, batch=batch, since=time):
+            query = """
+                SELECT p.sentence_id AS id, p.source, p.target, p.version, t.batch, t.vendor,
+                    t.origin, t.imported_at
+                FROM private.labeled_pair p
+                JOIN translations t USING (sentence_id, version)
+                WHERE ($batch::INTEGER IS NULL OR t.batch >= $batch)
+                    AND ($since::TIMESTAMP IS NULL OR t.imported_at >= $since)
+                ORDER BY id, p.version
+            """
+            for block in db.blocks(query, 100_000, batch=batch, since=time):
                 frame = pl.DataFrame(block)
                 task.advance(frame.height)
                 yield frame if with_metadata else frame.select(_COLUMNS)
@@ -105,7 +133,15 @@ def fill(database: Database, number: int | None, path: Path, format: str | None)
     """Play the translator: answer a batch from the pool's hidden references."""
     with database.reading() as db:
         batch = find_open_batch(db, number)
-        rows = db.frame("export/references", batch=batch.batch)
+        query = """
+            SELECT l.sentence_id AS id, s.source, r.reference AS target
+            FROM private.ledger l
+            JOIN private.sentence s ON s.id = l.sentence_id
+            LEFT JOIN private.hidden_reference r USING (sentence_id)
+            WHERE l.experiment_id = 0 AND l.batch = $batch AND l.state = 'pending'
+            ORDER BY l.rank
+        """
+        rows = db.frame(query, batch=batch.batch)
     missing = rows["target"].null_count()
     if missing == rows.height:
         raise UsageError(
@@ -140,7 +176,12 @@ def _check_nothing_unimported(database: Database, path: Path, format: str | None
     if not unimported and beside is not None and beside.is_file():
         lines = clean_targets(pl.Series("target", read_lines(beside), pl.String))
         with database.reading() as db:
-            unimported = db.value("export/unknown_targets", lines=lines.to_frame("target"))
+            query = """
+                -- How many of the texts in `lines` are no sentence's translation.
+                SELECT count(*) FROM lines ANTI JOIN private.translation USING (target)
+                WHERE target <> ''
+            """
+            unimported = db.value(query, lines=lines.to_frame("target"))
         path = beside
     if unimported:
         raise InputError(

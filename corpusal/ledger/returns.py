@@ -10,12 +10,12 @@ from corpusal.corpus.records import Imported, Query
 from corpusal.corpus.tally import SkipTally
 from corpusal.errors import InputError, UsageError
 from corpusal.formats import SEGMENT_SCHEMA, Layout, read_segments, write_table
-from corpusal.ledger.batches import committed, find_batch, list_batches
+from corpusal.ledger.batches import batch_lines, committed, find_batch, list_batches
 from corpusal.ledger.checks import find_problems
 from corpusal.runtime import progress
 from corpusal.settings import Settings
-from corpusal.store import Connection, Database, find_experiment, redo_if_stale
-from corpusal.store.origins import protected_files
+from corpusal.store import Connection, Database, find_experiment, read_sql, redo_if_stale
+from corpusal.store.actions import protected_files, record_action, record_origin
 from corpusal.store.states import settle
 from corpusal.text.cleaning import clean_sources, clean_targets
 from corpusal.text.ids import parse_ids
@@ -96,7 +96,7 @@ def _identified_by_position(
         )
     with database.reading() as db:
         find_batch(db, batch)
-        lines = db.frame("ledger/lines", batch=batch)
+        lines = batch_lines(db, batch)
     if not lines["bought"].all():
         raise InputError(f"batch {batch} has changed, so line order proves nothing. {cure}.", path)
     if lines.height != segments.height:
@@ -154,7 +154,9 @@ def _matched(db: Connection, segments: pl.DataFrame, options: ImportOptions) -> 
         target=clean_targets(segments["target"].fill_null("")),
     )
     returned = rows.select("row", "number", "source", "target")
-    known = db.frame("returns/match", returned=returned, batch=options.batch, vendor=options.vendor)
+    known = db.frame(
+        read_sql("returns/match"), returned=returned, batch=options.batch, vendor=options.vendor
+    )
     return rows.hstack(known.drop("row"))
 
 
@@ -242,17 +244,10 @@ def _record(
     db: Connection, settings: Settings, accepted: pl.DataFrame, options: ImportOptions
 ) -> int:
     summary = f"{options.name}: {accepted.height:,} translations"
-    action = int(db.value("store/record_action", kind="import", summary=summary))
-    origin = db.value(
-        "store/record_origin",
-        action=action,
-        role="return",
-        name=options.name,
-        path=options.path and str(options.path.resolve()),
-        **dict.fromkeys(("set_name", "target_path", "source_digest", "target_digest")),
-    )
+    action = record_action(db, "import", summary)
+    origin = record_origin(db, action, "return", options.name, paths=(options.path, None))
     table = accepted.select("row", "sentence_id", "target", "batch", "vendor")
-    db.run("returns/accept", accepted=table, origin=origin, vendor=options.vendor)
+    db.run(read_sql("returns/accept"), accepted=table, origin=origin, vendor=options.vendor)
     settle(db)
     if late := accepted.filter(
         pl.col("state").is_in(["cancelled", "rejected", "withdrawn"])
@@ -260,7 +255,11 @@ def _record(
         progress.note(
             f"{late:,} translations came after their order was called off; they are kept."
         )
-    if barred := db.value("returns/excluded", accepted=table):
+    query = """
+        SELECT count(*) FROM private.sentence
+        WHERE banned IS NOT NULL AND id IN (SELECT sentence_id FROM accepted)
+    """
+    if barred := db.value(query, accepted=table):
         progress.note(f"{barred:,} of these sentences are excluded from training; see `restore`.")
     if settings.budget is not None and (spent := committed(db, settings)[1]) > settings.budget:
         progress.note(f"The project now costs {spent:,.2f}, over its budget of {settings.budget}.")

@@ -2,31 +2,33 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from corpusal.corpus.records import Scored, StrategyInfo
-from corpusal.errors import CorpusalError, UsageError
-from corpusal.selection import Context
+from corpusal.corpus.records import Scored
+from corpusal.errors import UsageError
+from corpusal.options import ScoreOptions
 from corpusal.selection.choosing import digest, score_pool
-from corpusal.selection.registry import make_strategy, strategy_names
+from corpusal.selection.registry import strategy_names
 from corpusal.selection.request import Request
 from corpusal.selection.strategy import Scores
-from corpusal.store import Database, StaleError, find_experiment, redo_if_stale
+from corpusal.store import Database, find_experiment, redo_if_stale
+from corpusal.store.revisions import move_revision
+from corpusal.store.scores import store_scores
 
 if TYPE_CHECKING:
     from corpusal.formats import Layout
-    from corpusal.runtime.executor import Executor
 
 
-def score(database: Database, request: Request, executor: Executor | None) -> Scored:
+def score(database: Database, options: ScoreOptions) -> Scored:
+    request = Request.of(options, database.settings)
+
     def attempt() -> Scored:
         with database.reading() as db:
             live = find_experiment(db)
-        scoring = score_pool(database, live, request, executor=executor)
+        scoring = score_pool(database, live, request, cluster=options.cluster)
         with database.writing() as db:
             live.check_unmoved(db)
             scoring.store(db)
@@ -45,39 +47,10 @@ def import_scores(database: Database, name: str, path: Path, layout: Layout) -> 
     with database.writing() as db:
         check_known(db, given, path)
         live = find_experiment(db)
-        db.run(
-            "selection/store_scores",
-            experiment=live.id,
-            iteration=live.iteration,
-            strategy=name,
-            signature=signature,
-            revision=None,
-            scored=given.select("score", sentence_id="id"),
-        )
-        db.run("store/move_revision", experiment=live.id)  # a select under way has the old ones
+        scored = given.select("score", sentence_id="id")
+        store_scores(db, live, name, signature, scored, is_outside=True)
+        move_revision(db)  # a select under way has the old ones
     return _summary(name, live.iteration, given["score"].to_numpy(), signature)
-
-
-def describe_strategies(database: Database) -> list[StrategyInfo]:
-    with database.reading() as db:
-        context = Context(database, find_experiment(db))
-        outside = [name for (name,) in db.rows("selection/outside_names")]
-    infos = []
-    for name in strategy_names():
-        info = StrategyInfo(name, "", (), {}, None)
-        try:
-            strategy = make_strategy(name, database.settings)
-            needs = tuple(sorted(map(str, strategy.needs)))
-            info = StrategyInfo(name, strategy.summary, needs, strategy.settings(), None)
-            strategy.check(context)
-        except StaleError:
-            return describe_strategies(database)
-        except CorpusalError as error:
-            info = replace(info, lacks=str(error))
-        infos.append(info)
-    return infos + [
-        StrategyInfo(name, "Scores read from a file.", (), {}, None) for name in outside
-    ]
 
 
 def _summary(strategy: str, iteration: int, scores: Scores, signature: str) -> Scored:

@@ -2,7 +2,8 @@
 
 import shlex
 
-from corpusal.corpus.records import Batch, HeldOutSet, Size, Status, Step
+from corpusal.corpus.browsing import held_out_sets
+from corpusal.corpus.records import Batch, Size, Status, Step
 from corpusal.ledger.batches import committed, list_batches
 from corpusal.store import Database
 
@@ -10,11 +11,26 @@ from corpusal.store import Database
 def status(database: Database) -> Status:
     settings = database.settings
     with database.reading() as db:
-        sizes = {state: Size(*size) for state, *size in db.rows("states/sizes")}
-        flags = dict(db.rows("states/flags"))
-        sets = db.records(HeldOutSet, "states/test_sets")
+        query = """
+            SELECT state, count(*) AS sentences, sum(words)::BIGINT AS words FROM private.sentence
+            GROUP BY ALL
+        """
+        sizes = {state: Size(*size) for state, *size in db.rows(query)}
+        query = """
+            SELECT flag, count(*) FROM private.sentence WHERE state = 'excluded' GROUP BY ALL
+            ORDER BY 2 DESC, 1
+        """
+        flags = dict(db.rows(query))
+        sets = held_out_sets(db)
         batches = list_batches(db)
-        unsent = db.rows("ledger/unsent_share")
+        unsent = db.rows("""
+            -- The first pending sentence that has not gone out, if there is one.
+            SELECT batch, vendor
+            FROM private.ledger
+            WHERE experiment_id = 0 AND state = 'pending' AND sent_at IS NULL
+            ORDER BY batch, rank
+            LIMIT 1
+            """)
         words, spent = committed(db, settings)
     open_batches = tuple(batch for batch in batches if batch.is_open)
     pool = sizes.get("pool", Size())

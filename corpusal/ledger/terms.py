@@ -3,12 +3,13 @@
 import json
 from dataclasses import asdict, dataclass
 from decimal import Decimal
-from typing import Self
 
 from corpusal.errors import BudgetError, UsageError
+from corpusal.options import PurchaseOptions
 from corpusal.selection import Budget
 from corpusal.selection.request import Request
 from corpusal.settings import SETTINGS_FILE, Amount, Settings, parse_amount
+from corpusal.store import Connection
 
 
 @dataclass(frozen=True)
@@ -22,43 +23,31 @@ class Terms:
     def to_json(self) -> str:
         return json.dumps(asdict(self), default=str)
 
-    @classmethod
-    def from_json(cls, text: str) -> Self:
-        stored = json.loads(text)
-        request = Request(**{**stored["request"], "sample": tuple(stored["request"]["sample"])})
-        money, rate = (
-            None if stored[key] is None else Decimal(stored[key]) for key in ("money", "rate")
-        )
-        return cls(request, Budget(**stored["budget"]), money, stored["vendor"], rate)
+
+def stored_terms(db: Connection, batch: int) -> Terms:
+    query = "SELECT request FROM private.batch WHERE experiment_id = 0 AND number = $batch"
+    stored = json.loads(db.value(query, batch=batch))
+    request = Request(**{**stored["request"], "sample": tuple(stored["request"]["sample"])})
+    money, rate = (
+        None if stored[key] is None else Decimal(stored[key]) for key in ("money", "rate")
+    )
+    return Terms(request, Budget(**stored["budget"]), money, stored["vendor"], rate)
 
 
-def agree_terms(
-    settings: Settings,
-    request: Request,
-    *,
-    words: int | None = None,
-    sentences: int | None = None,
-    money: Amount | None = None,
-    vendor: str | None = None,
-    rate: Amount | None = None,
-) -> Terms:
-    if [words, sentences, money].count(None) != 2:
+def agree_terms(settings: Settings, options: PurchaseOptions) -> Terms:
+    if [options.words, options.sentences, options.money].count(None) != 2:
         raise UsageError("Give one budget: --words N, --sentences N or --money X.")
-    agreed = rate_of(settings, vendor, rate)
-    if money is not None:
-        money = parse_amount(money, "The sum")
-        if not agreed:
-            raise UsageError(
-                f"A sum needs the price of a word: --rate, or rate in {SETTINGS_FILE}."
-            )
-        if money < agreed:
-            raise BudgetError(f"{money} does not buy one word at {agreed}.")
-        return Terms(request, Budget(int(money // agreed), "words"), money, vendor, agreed)
-    amount = sentences if words is None else words
-    if amount is None or amount != int(amount) or amount < 1:
-        raise UsageError(f"The budget must be a whole number from 1 up, not {amount}.")
-    budget = Budget(int(amount), "sentences" if words is None else "words")
-    return Terms(request, budget, None, vendor, agreed)
+    rate = rate_of(settings, options.vendor, options.rate)
+    money = None if options.money is None else parse_amount(options.money, "The sum")
+    if money is None:
+        budget = Budget.of(options.words, options.sentences)
+    elif not rate:
+        raise UsageError(f"A sum needs the price of a word: --rate, or rate in {SETTINGS_FILE}.")
+    elif money < rate:
+        raise BudgetError(f"{money} does not buy one word at {rate}.")
+    else:
+        budget = Budget(int(money // rate), "words")
+    return Terms(Request.of(options, settings), budget, money, options.vendor, rate)
 
 
 def rate_of(settings: Settings, vendor: str | None, rate: Amount | None) -> Decimal | None:

@@ -7,10 +7,12 @@ import polars as pl
 
 from corpusal.corpus.records import InvoiceLine
 from corpusal.errors import BudgetError, UsageError
-from corpusal.ledger.batches import committed, find_open_batch, invoice
-from corpusal.ledger.terms import Terms, rate_of
+from corpusal.ledger.batches import batch_lines, committed, find_open_batch, invoice
+from corpusal.ledger.terms import rate_of, stored_terms
 from corpusal.settings import Amount
 from corpusal.store import Database
+from corpusal.store.actions import record_action
+from corpusal.store.revisions import move_revision
 
 
 def split_batch(
@@ -27,7 +29,7 @@ def split_batch(
         raise UsageError("Name at least one vendor, and give either no shares or one above 0 each.")
     with database.writing() as db:
         find_open_batch(db, number)
-        lines = db.frame("ledger/lines", batch=number).filter(~pl.col("sent"), state="pending")
+        lines = batch_lines(db, number).filter(~pl.col("sent"), state="pending")
         if lines.is_empty():
             raise UsageError(
                 f"Batch {number} has been exported, and what went out keeps its vendor and rate."
@@ -41,9 +43,14 @@ def split_batch(
             ranks = lines["rank"].filter(turns == turn)
             if not ranks.is_empty():
                 span = {"first": ranks[0], "last": ranks[-1]}
-                db.run("ledger/assign", batch=number, vendor=vendor, rate=rate, **span)
+                query = """
+                    UPDATE private.selection SET vendor = $vendor, rate = $rate
+                    WHERE experiment_id = 0 AND batch = $batch AND rank BETWEEN $first AND $last
+                        AND struck IS NULL AND NOT returned AND sent_at IS NULL
+                """
+                db.run(query, batch=number, vendor=vendor, rate=rate, **span)
 
-        money = Terms.from_json(db.value("ledger/terms", batch=number)).money
+        money = stored_terms(db, number).money
         cost, total = committed(db, settings, number)[1], committed(db, settings)[1]
         if money is not None and cost > money:
             raise BudgetError(f"At these rates batch {number} costs {cost:,.2f}, over its {money}.")
@@ -52,6 +59,6 @@ def split_batch(
                 f"At these rates the project costs {total:,.2f}, over its budget of"
                 f" {settings.budget}."
             )
-        db.run("store/record_action", kind="split", summary=f"batch {number}: {', '.join(rates)}")
-        db.run("store/move_revision", experiment=0)
+        record_action(db, "split", f"batch {number}: {', '.join(rates)}")
+        move_revision(db)
         return invoice(db, number)

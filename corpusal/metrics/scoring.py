@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -17,6 +16,7 @@ from corpusal.metrics.base import Floats, Metric
 from corpusal.metrics.beer import Beer
 from corpusal.metrics.bootstrap import interval, paired_p_value, resample
 from corpusal.metrics.sacre import Bleu, Chrf, Ter
+from corpusal.runtime.files import replacing
 from corpusal.runtime.progress import task
 
 _METRICS: dict[str, type[Metric]] = {metric.name: metric for metric in (Bleu, Chrf, Ter, Beer)}
@@ -141,6 +141,5 @@ def _statistics(
 def _keep(statistics: Floats, path: Path) -> None:
     with suppress(OSError):  # a cache that cannot be written costs time, not results
         path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_suffix(f".{os.getpid()}.npy")
-        np.save(draft, statistics)
-        draft.replace(path)
+        with replacing(path) as draft:
+            np.save(draft, statistics)

@@ -1,4 +1,4 @@
-"""The folder `models/`: each model is trained once, and found again by what shaped it.
+"""The folder `models/`: each model is trained once, and found again by its data, settings and seed.
 
 A model lies in `models/OWNER/KEY`. Its owner, `live` or a simulation, is whoever first needed it.
 """
@@ -16,13 +16,12 @@ from typing import Any
 import polars as pl
 import portalocker
 
-from corpusal.engines import Engine, Training, TrainingData, make_engine, train
+from corpusal.engines import Engine, Model, Training, TrainingData, train
 from corpusal.errors import BusyError
 from corpusal.runtime.executor import Executor
 from corpusal.selection.stored_models import is_on_disk
-from corpusal.store import Connection, Database
-
-MOST_BPE_SENTENCES = 1_000_000  # of the pool
+from corpusal.store import Connection, Database, read_sql
+from corpusal.store.models import add_model, find_by_key
 
 _MODELS = "models"
 
@@ -43,17 +42,6 @@ class ModelSpec:
         return Training(self.engine, self.data, Path(), self.seed).key()
 
 
-def project_engine(database: Database, preset: str | None = None) -> Engine:
-    settings = database.settings
-    table = settings.table("engine")
-    return make_engine(table, settings.source, settings.target, preset=preset, root=database.folder)
-
-
-def read_dev(db: Connection, start: int | None = None) -> pl.DataFrame | None:
-    dev = db.frame("models/dev_pairs", start=start)
-    return dev if dev.height else None
-
-
 def digest_tables(*tables: pl.DataFrame | None) -> str:
     digest = hashlib.sha256()
     for table in tables:
@@ -65,8 +53,8 @@ def digest_tables(*tables: pl.DataFrame | None) -> str:
 
 def look_up(database: Database, key: str) -> int | None:
     with database.reading() as db:
-        found = db.rows("models/find_by_key", key=key)
-    return found[0][0] if found and is_on_disk(database, found[0][1]) else None
+        found = find_by_key(db, key)
+    return found[0] if found and is_on_disk(database, found[1]) else None
 
 
 def obtain(
@@ -81,34 +69,50 @@ def obtain(
         for key, spec in lacking.items()
     ]
     for (key, spec), model in zip(lacking.items(), train(trainings, executor), strict=True):
-        files = {"folder": f"{_MODELS}/{owner}/{key}", "figures": json.dumps(dict(model.figures))}
-        data_key = digest_tables(spec.data.pairs, spec.data.dev)
-        with database.writing() as db:
-            number, folder = next(iter(db.rows("models/find_by_key", key=key)), (None, None))
-            if folder != files["folder"] and is_on_disk(database, folder):
-                discard(database, {files["folder"]})  # another simulation got there first
-            elif number:  # its files had been deleted
-                db.run("models/relocate", model=number, **files)
-            numbers[key] = number or db.value(
-                "models/add",
-                key=key,
-                data_key=data_key,
-                engine=spec.engine.name,
-                seed=spec.seed,
-                pairs=spec.data.pairs.height,
-                settings=json.dumps(dict(model.settings), default=str),
-                **files,
-            )
+        numbers[key] = _record(database, spec, model, f"{_MODELS}/{owner}/{key}")
     return [numbers[key] for key in keys]
 
 
+def _record(database: Database, spec: ModelSpec, model: Model, folder: str) -> int:
+    figures, pairs = json.dumps(dict(model.figures)), spec.data.pairs
+    with database.writing() as db:
+        if (found := find_by_key(db, spec.key)) is None:
+            number = add_model(
+                db,
+                spec.key,
+                spec.engine.name,
+                pairs.height,
+                data_key=digest_tables(pairs, spec.data.dev),
+                folder=folder,
+                seed=spec.seed,
+                settings=json.dumps(dict(model.settings), default=str),
+                figures=figures,
+            )
+            if not spec.engine.reverse:
+                query = """
+                    INSERT INTO private.trained_sentence
+                    SELECT $model, id FROM private.sentence SEMI JOIN pairs USING (source)
+                    ORDER BY id
+                """
+                db.run(query, model=number, pairs=pairs.select("source"))
+            return number
+        number, earlier_folder = found
+        if earlier_folder != folder and is_on_disk(database, earlier_folder):
+            discard(database, {folder})  # another simulation got there first
+        else:
+            db.run(read_sql("models/retrained"), model=number, folder=folder, figures=figures)
+        return number
+
+
 def recorded_folders(db: Connection) -> set[str]:
-    return {folder for (folder,) in db.rows("models/folders")}
+    query = "SELECT folder FROM private.model WHERE folder IS NOT NULL"
+    return {folder for (folder,) in db.rows(query)}
 
 
 def folder_of(database: Database, model: int) -> Path:
     with database.reading() as db:
-        return database.folder / str(db.value("models/folder", model=model))
+        query = "SELECT folder FROM private.model WHERE id = $model"
+        return database.folder / str(db.value(query, model=model))
 
 
 def unrecorded(database: Database, owner: str) -> set[str]:

@@ -12,12 +12,14 @@ import polars as pl
 from corpusal.embeddings.embedder import Kind
 from corpusal.embeddings.hub import model_folder
 from corpusal.embeddings.presets import MASKED_PRESETS, PARAPHRASE_PRESETS, from_preset
-from corpusal.engines import Training, TrainingData, make_engine, train, translate
+from corpusal.engines import Training, TrainingData, train, translate
 from corpusal.errors import InputError, UsageError
 from corpusal.formats import Layout, Purpose, read_segments
+from corpusal.models.training_text import dev_pairs, labeled_pairs
 from corpusal.runtime import progress
-from corpusal.runtime.executor import Executor
+from corpusal.runtime.executors import open_executor
 from corpusal.runtime.install import require
+from corpusal.selection.stored_models import project_engine
 from corpusal.selection.stored_vectors import (
     default_for,
     latest_own,
@@ -41,14 +43,11 @@ class EncoderOptions:
     options: Mapping[str, Any]
     start: str | None
     output: Path | None
+    cluster: str | None
 
 
 def train_own_masked_lm(
-    database: Database,
-    files: Sequence[Path],
-    layout: Layout,
-    asked: EncoderOptions,
-    executor: Executor,
+    database: Database, files: Sequence[Path], layout: Layout, asked: EncoderOptions
 ) -> Path:
     """Train on the source side of L and U, and on the text of `files`."""
     require("hf", "Training a masked language model", _LIBRARIES)
@@ -60,7 +59,7 @@ def train_own_masked_lm(
         raise UsageError("There is no text to train on. Add a pool, or name a file of text.")
     start = model_folder(locate(database, asked.start)) if asked.start else None
     output = _output(database, "ce", asked)
-    _run(partial(_train_masked_lm, texts, output, settings, start), executor)
+    _run(partial(_train_masked_lm, texts, output, settings, start), asked.cluster)
     return output
 
 
@@ -69,7 +68,6 @@ def train_own_paraphrase(
     files: tuple[Path, Path | None] | None,
     layout: Layout,
     asked: EncoderOptions,
-    executor: Executor,
 ) -> Path:
     """Tune the model of ss-ce on the pairs in `files`, or with None on back-translations of L."""
     require("hf", "Training on paraphrases", _LIBRARIES)
@@ -80,39 +78,37 @@ def train_own_paraphrase(
     name = named_model(database, "ce", asked.start) or default_for(database, "ce")
     start = model_folder(locate(database, name))
     if files is None:
-        pairs = _back_translations(database, pairs, settings.seed, executor)
+        pairs = _back_translations(database, pairs, settings.seed, asked.cluster)
     usable = pairs.filter(pl.col("source") != pl.col("target")).unique(maintain_order=True)
     progress.note(
         f"Tuning {name} on {len(usable):,} pairs; left out {len(pairs) - len(usable):,} that are"
         " repeated or have equal sides."
     )
     first, second = usable["source"].to_list(), usable["target"].to_list()
-    _run(partial(_train_paraphrase, first, second, start, output, settings), executor)
+    _run(partial(_train_paraphrase, first, second, start, output, settings), asked.cluster)
     return output
 
 
 def _labeled(database: Database) -> pl.DataFrame:
     with database.reading() as db:
-        labeled = db.frame("models/live_pairs")
+        labeled = labeled_pairs(db)
     if labeled.is_empty():
         raise UsageError("There are no labeled pairs to back-translate. Add some, or give a file.")
     return labeled
 
 
 def _back_translations(
-    database: Database, labeled: pl.DataFrame, seed: int, executor: Executor
+    database: Database, labeled: pl.DataFrame, seed: int, cluster: str | None
 ) -> pl.DataFrame:
     """Each labeled source beside what a model of the way back makes of its translation."""
     with database.reading() as db:
-        dev = db.frame("models/dev_pairs", start=None)
-    settings = database.settings
-    engine = make_engine(
-        settings.table("engine"), settings.source, settings.target, root=database.folder
-    )
-    data = TrainingData(labeled, None if dev.is_empty() else dev).flipped()
+        dev = dev_pairs(db)
+    engine = project_engine(database)
+    data = TrainingData(labeled, dev).flipped()
     folder = database.scratch() / "back-translation"  # used again while L and the engine stay
-    (model,) = train([Training(engine.reversed(), data, folder, seed)], executor)
-    written = clean_sources(pl.Series(translate(model, labeled["target"], executor)))
+    with open_executor(cluster) as executor:
+        (model,) = train([Training(engine.reversed(), data, folder, seed)], executor)
+        written = clean_sources(pl.Series(translate(model, labeled["target"], executor)))
     return _without_blanks(labeled.select("source", target=written), "The back-translations")
 
 
@@ -145,10 +141,11 @@ def _output(database: Database, kind: Kind, asked: EncoderOptions) -> Path:
     return database.folder / own_model(kind, latest_own(database, kind) + 1)
 
 
-def _run(work: Callable[[], None], executor: Executor) -> None:
+def _run(work: Callable[[], None], cluster: str | None) -> None:
     """On one GPU, or else on all the cores."""
-    width = 1 if executor.gpus else executor.widest
-    list(executor.map(operator.call, [work], width=width))
+    with open_executor(cluster) as executor:
+        width = 1 if executor.gpus else executor.widest
+        list(executor.map(operator.call, [work], width=width))
 
 
 # These two import torch in the worker alone.

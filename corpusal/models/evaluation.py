@@ -8,18 +8,29 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from corpusal.corpus.browsing import held_out_sets
 from corpusal.errors import InputError, UsageError
 from corpusal.formats import read_lines
 from corpusal.metrics import METRIC_LABELS
 from corpusal.metrics.scoring import Measurement, measure
 from corpusal.models.cache import digest_tables
-from corpusal.models.live import live_position, translate_lines
 from corpusal.models.records import BASELINE, CEILING, Evaluation
+from corpusal.models.translating import translate_lines
 from corpusal.runtime import progress
 from corpusal.runtime.executor import Executor
+from corpusal.runtime.executors import Cluster, open_executor
 from corpusal.selection.stored_models import decoding_options, is_on_disk, load_model
-from corpusal.store import LIVE, Connection, Database
-from corpusal.store.models import ModelInfo, find_model, place_model
+from corpusal.store import LIVE, Connection, Database, read_sql
+from corpusal.store.models import (
+    ModelInfo,
+    add_model,
+    count_labeled_pairs,
+    find_by_key,
+    find_model,
+    list_models,
+    live_position,
+    place_model,
+)
 from corpusal.text.cleaning import clean_targets
 
 Measurements = Mapping[str, Measurement]
@@ -34,12 +45,16 @@ class HeldOut:
 
 def read_test_sets(db: Connection, names: Sequence[str] | None = None) -> list[HeldOut]:
     """The dev or test sets with these names, or else every test set."""
-    kinds = {name: kind for name, kind, _ in db.rows("states/test_sets")}
+    kinds = {each.name: each.kind for each in held_out_sets(db)}
     sets = []
     for name in dict.fromkeys(names or [name for name in kinds if kinds[name] == "test"]):
         if name not in kinds:
             raise UsageError(f"There is no set {name!r}. There are: {', '.join(kinds) or 'none'}.")
-        lines = db.frame("models/test_set", name=name)
+        query = """
+            SELECT position, sentence_id, source, target FROM test_sets WHERE name = $name
+            ORDER BY position
+        """
+        lines = db.frame(query, name=name)
         sets.append(HeldOut(name, lines, digest_tables(lines.select("source", "target"))))
     return sets
 
@@ -53,6 +68,27 @@ def require_test_sets(db: Connection, names: Sequence[str] | None) -> list[HeldO
     )
 
 
+def evaluate_models(
+    database: Database,
+    model: int | None,
+    experiment: str | None,
+    test_sets: Sequence[str],
+    baseline: int | None,
+    cluster: Cluster,
+) -> list[Evaluation]:
+    """One model, by default the one in use, or all of an experiment's."""
+    if model is not None and experiment is not None:
+        raise UsageError("Evaluate either one model or all of an experiment's.")
+    with database.reading() as db:
+        sets = require_test_sets(db, test_sets)
+        models = list_models(db, experiment) if experiment else [find_model(db, model)]
+        compared = None if baseline is None else find_model(db, baseline)
+    if not models:
+        raise UsageError(f"{experiment} has no models. See `corpusal model list --all`.")
+    with open_executor(cluster) as executor:
+        return evaluate(database, models, sets, executor, compared)
+
+
 def evaluate(
     database: Database,
     models: Sequence[ModelInfo],
@@ -63,24 +99,26 @@ def evaluate(
     """Scores that are stored, and still hold, are not computed again."""
     evaluations = []
     for held_out in sets:
-        theirs = _measure_model(database, baseline, held_out, executor) if baseline else None
+        theirs = _measure_model(database, baseline, held_out, executor)[0] if baseline else None
         for info in models:
-            if ours := _measure_model(database, info, held_out, executor):
-                evaluations.append(_evaluation(info, held_out, ours, theirs))
+            ours, trained_on = _measure_model(database, info, held_out, executor)
+            if ours:
+                evaluations.append(_evaluation(info, held_out, ours, theirs, trained_on))
     return evaluations
 
 
 def evaluate_file(
-    database: Database,
-    path: Path,
-    held_out: HeldOut,
-    system: str,
-    executor: Executor,
-    baseline: ModelInfo | None = None,
+    database: Database, path: Path, test_set: str | None, system: str, baseline: int | None
 ) -> Evaluation:
     """Record a file of translations as what `system` gives with the words bought so far."""
     if not system.strip() or not system.isprintable() or system in (LIVE, BASELINE, CEILING):
         raise UsageError(f"{system!r} cannot name a system.")
+    with database.reading() as db:
+        held_out, *others = sets = require_test_sets(db, None if test_set is None else [test_set])
+        compared = None if baseline is None else find_model(db, baseline)
+    if others:
+        names = ", ".join(each.name for each in sets)
+        raise UsageError(f"Say with --test-set which set the file translates: {names}.")
     lines = read_lines(path)
     if len(lines) != held_out.lines.height:
         raise InputError(
@@ -90,14 +128,15 @@ def evaluate_file(
         )
     hypotheses = clean_targets(pl.Series(lines, dtype=pl.String)).fill_null("").to_list()
     ours = _measure_text(database, hypotheses, held_out)
-    theirs = _measure_model(database, baseline, held_out, executor) if baseline else None
+    theirs = None
+    if compared is not None:
+        with open_executor() as executor:
+            theirs = _measure_model(database, compared, held_out, executor)[0]
     with database.writing() as db:
-        position, pairs = live_position(db), db.value("models/live_size")
+        position, pairs = live_position(db), count_labeled_pairs(db)
         key = json.dumps([system, position.iteration, position.words_bought, pairs])
-        model = db.value("models/find_by_key", key=key) or db.value(
-            "models/add", key=key, data_key="", engine=system, folder=None, seed=None, pairs=pairs,
-            settings="{}", figures="{}",
-        )  # fmt: skip
+        found = find_by_key(db, key)
+        model = found[0] if found else add_model(db, key, system, pairs)
         place_model(db, model, position)
         _store(db, _place(model, held_out, {}), held_out, hypotheses, ours)
         return _evaluation(find_model(db, model), held_out, ours, theirs)
@@ -113,29 +152,40 @@ def measurement_table(measurements: Measurements) -> pl.DataFrame:
 
 def _measure_model(
     database: Database, info: ModelInfo, held_out: HeldOut, executor: Executor
-) -> Measurements:
-    """Empty for a model that is not here to run, and was never scored on this set."""
+) -> tuple[Measurements, int]:
+    """The scores, and how many of the set's lines the model was trained on.
+
+    There are no scores for a model that is not here to run, and was never scored on this set.
+    """
     model = load_model(database, info.folder) if is_on_disk(database, info.folder) else None
     place = _place(info.model, held_out, decoding_options(model) if model else {})
+    query = """
+        SELECT metric, value, resampled, signature, trained_on
+        FROM private.quality
+        WHERE model_id = $model AND test_set = $test_set AND set_digest = $set_digest
+            AND (decoding = $decoding OR $any_decoding)
+    """
     with database.reading() as db:
-        rows = db.rows("models/quality", **place, any_decoding=model is None)
-        if not rows and model is None:
-            progress.note(f"Model {info.model} is not here to translate {held_out.name}.")
-        if rows or model is None:
-            return {
-                name: Measurement(value, np.array(draws), sign) for name, value, draws, sign in rows
-            }
-        seen = db.value("models/seen_in_training", model=info.model, name=held_out.name)
-    if seen:
+        rows = db.rows(query, **place, any_decoding=model is None)
+    measurements: Measurements = {
+        name: Measurement(value, np.array(draws), signature)
+        for name, value, draws, signature, _ in rows
+    }
+    trained_on = rows[0][-1] if rows else 0
+    if not rows and model is None:
+        progress.note(f"Model {info.model} is not here to translate {held_out.name}.")
+    elif not rows and model is not None:
+        hypotheses = translate_lines(model, held_out.lines["source"], executor)
+        measurements = _measure_text(database, hypotheses, held_out)
+        with database.writing() as db:
+            trained_on = _store(db, place, held_out, hypotheses, measurements)
+    if trained_on:
         progress.note(
-            f"Model {info.model} was trained on {seen:,} sentences that are now in {held_out.name},"
-            " so its scores there are too good."
+            f"Model {info.model} was trained on {trained_on:,} lines of {held_out.name}, so its"
+            " scores there are too good, and are left out of curves and reports. Train again for"
+            " true ones."
         )
-    hypotheses = translate_lines(model, held_out.lines["source"], executor)
-    measurements = _measure_text(database, hypotheses, held_out)
-    with database.writing() as db:
-        _store(db, place, held_out, hypotheses, measurements)
-    return measurements
+    return measurements, trained_on
 
 
 def _measure_text(database: Database, hypotheses: list[str], held_out: HeldOut) -> Measurements:
@@ -162,13 +212,23 @@ def _store(
     held_out: HeldOut,
     hypotheses: list[str],
     measurements: Measurements,
-) -> None:
+) -> int:
+    """Returns how many of the set's lines the model was trained on."""
     output = held_out.lines.with_columns(hypothesis=pl.Series(hypotheses))
-    db.run("models/store_quality", measured=measurement_table(measurements), output=output, **place)
+    measured = measurement_table(measurements)
+    return int(
+        db.value(read_sql("models/store_quality"), measured=measured, output=output, **place)
+    )
 
 
 def _evaluation(
-    info: ModelInfo, held_out: HeldOut, ours: Measurements, theirs: Measurements | None
+    info: ModelInfo,
+    held_out: HeldOut,
+    ours: Measurements,
+    theirs: Measurements | None,
+    trained_on: int = 0,
 ) -> Evaluation:
     scores = {name: ours[name].score(theirs[name] if theirs else None) for name in METRIC_LABELS}
-    return Evaluation(info.experiment, info.model, info.iteration, held_out.name, scores)
+    return Evaluation(
+        info.experiment, info.model, info.iteration, held_out.name, scores, trained_on
+    )

@@ -1,32 +1,32 @@
 """One round of the paper's Algorithm 1 on the live experiment. Translators do the rest."""
 
-from corpusal.errors import UsageError
 from corpusal.ledger.batches import list_batches
 from corpusal.ledger.buying import check_budget, open_batch
-from corpusal.ledger.terms import Terms
-from corpusal.models.cache import project_engine
+from corpusal.ledger.terms import agree_terms
 from corpusal.models.evaluation import evaluate, read_test_sets
 from corpusal.models.live import train_live
-from corpusal.models.needs import check_needs
 from corpusal.models.records import Round
+from corpusal.options import IterateOptions
 from corpusal.runtime import progress
-from corpusal.runtime.executor import Executor
+from corpusal.runtime.executors import open_executor
 from corpusal.selection import Need
-from corpusal.selection.choosing import check_narrowing
+from corpusal.selection.choosing import allowed_candidates
+from corpusal.selection.requirements import PlannedModel, check_request, live_context, needs_of
+from corpusal.selection.stored_models import project_engine
 from corpusal.store import Database
+from corpusal.store.models import count_labeled_pairs
 
 
-def iterate(database: Database, terms: Terms, preset: str | None, executor: Executor) -> Round:
-    engine = project_engine(database, preset)
-    needs = check_needs(database, terms.request, engine)
-    check_narrowing(database, terms.request)
+def iterate(database: Database, options: IterateOptions) -> Round:
+    """Whatever can be refused is refused before the training starts."""
+    terms = agree_terms(database.settings, options)
+    engine = project_engine(database, options.preset)
     with database.reading() as db:
+        pairs, test_sets, batches = count_labeled_pairs(db), read_test_sets(db), list_batches(db)
+        context = live_context(database, terms.request)
+        needs = needs_of(check_request(context, terms.request, PlannedModel(engine, pairs)))
+        allowed_candidates(context, terms.request)
         check_budget(db, database.settings, terms)
-        pairs, test_sets, batches = (
-            db.value("models/live_size"),
-            read_test_sets(db),
-            list_batches(db),
-        )
     for batch in batches:
         if batch.is_open:
             progress.note(
@@ -34,18 +34,17 @@ def iterate(database: Database, terms: Terms, preset: str | None, executor: Exec
                 " neither trained on nor bought again."
             )
 
-    model = None
-    if pairs or engine.pretrained:
-        reverse = Need.REVERSE_MODEL in needs
-        model = train_live(database, engine, executor, reverse=reverse, any_settings=preset is None)
-        if not test_sets:
-            progress.note("There is no test set to evaluate on. Add one with `corpusal add test`.")
-    elif Need.MODEL in needs:
-        raise UsageError(
-            f"{terms.request.strategy} needs a model, and there are no labeled pairs to train one"
-            " on. Buy the first batch with --strategy coverage."
-        )
-    else:
-        progress.note("There are no labeled pairs yet, so nothing is trained.")
-    evaluations = evaluate(database, [model] if model else [], test_sets, executor)
-    return Round(model, tuple(evaluations), open_batch(database, terms, executor=executor))
+    with open_executor(options.cluster) as executor:
+        models = []
+        if pairs or engine.pretrained:
+            reverse, any_settings = Need.REVERSE_MODEL in needs, options.preset is None
+            models = [
+                train_live(database, engine, executor, reverse=reverse, any_settings=any_settings)
+            ]
+            if not test_sets:
+                progress.note("There is no test set to score on. Add one with `corpusal add test`.")
+        else:
+            progress.note("There are no labeled pairs yet, so nothing is trained.")
+        evaluations = tuple(evaluate(database, models, test_sets, executor))
+        batch = open_batch(database, terms, cluster=executor)
+    return Round(next(iter(models), None), evaluations, batch)

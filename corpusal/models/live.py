@@ -1,22 +1,31 @@
-"""The models of the live experiment: training, choosing and using them."""
+"""The models of the live experiment: training them, and choosing the one in use."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 
 import polars as pl
 
-from corpusal import engines
-from corpusal.engines import Engine, Model, TrainingData
+from corpusal.engines import Engine, TrainingData
 from corpusal.errors import UsageError
 from corpusal.models import cache
 from corpusal.models.cache import ModelSpec
+from corpusal.models.training_text import dev_pairs, labeled_pairs, pool_text
 from corpusal.oov.trained_words import record_words
+from corpusal.options import TrainOptions
 from corpusal.runtime import progress
 from corpusal.runtime.executor import Executor
-from corpusal.selection.stored_models import is_on_disk, load_model
-from corpusal.store import LIVE, Connection, Database, find_experiment
-from corpusal.store.models import ModelInfo, Position, find_model, list_models, place_model
-from corpusal.text.cleaning import clean_sources
+from corpusal.runtime.executors import open_executor
+from corpusal.selection.stored_models import is_on_disk, load_model, project_engine
+from corpusal.store import LIVE, Database
+from corpusal.store.models import (
+    ModelInfo,
+    Position,
+    find_model,
+    list_models,
+    live_position,
+    place_model,
+    put_to_use,
+    set_reverse,
+)
 
 _LARGEST_SEED = 2**31 - 1
 
@@ -26,9 +35,17 @@ def check_seed(seed: int) -> None:
         raise UsageError(f"The seed must be from 0 to {_LARGEST_SEED}, not {seed}.")
 
 
-def live_position(db: Connection) -> Position:
-    live = find_experiment(db)
-    return Position(live.id, live.iteration, *db.rows("models/live_bought")[0])
+def train(database: Database, options: TrainOptions) -> ModelInfo:
+    engine = project_engine(database, options.preset)
+    with open_executor(options.cluster) as executor:
+        return train_live(
+            database,
+            engine,
+            executor,
+            seed=options.seed,
+            reverse=options.reverse,
+            base=options.base,
+        )
 
 
 def train_live(
@@ -75,9 +92,9 @@ def train_live(
         record_words(cache.folder_of(database, model), data.pairs["source"])
         with database.writing() as db:
             if reverse:
-                db.run("models/set_reverse", model=model, reverse=numbers[-1])
+                set_reverse(db, model, numbers[-1])
             place_model(db, model, position)
-            db.run("models/use", experiment=position.experiment, model=model, chosen=False)
+            put_to_use(db, model, chosen=False)
             info = find_model(db)
         if found is None and not base:
             cache.sweep(database, LIVE)
@@ -92,10 +109,15 @@ def _read_labeled(database: Database, base: bool) -> tuple[TrainingData, Positio
             data = TrainingData(pl.DataFrame(schema={"source": pl.String, "target": pl.String}))
             position = replace(position, iteration=0, sentences_bought=0, words_bought=0)
         else:
-            pool = db.frame("models/pool_text", start=None, most=cache.MOST_BPE_SENTENCES)
-            data = TrainingData(db.frame("models/live_pairs"), cache.read_dev(db), pool["source"])
+            data = TrainingData(labeled_pairs(db), dev_pairs(db), pool_text(db))
         data_key = cache.digest_tables(data.pairs, data.dev)
-        numbers = {number for (number,) in db.rows("models/trained_on", data_key=data_key)}
+        query = """
+            -- Live's models of the data with this digest.
+            SELECT m.id
+            FROM private.model m JOIN private.experiment_model l ON l.model_id = m.id
+            WHERE l.experiment_id = 0 AND m.data_key = $data_key
+        """
+        numbers = {number for (number,) in db.rows(query, data_key=data_key)}
         models = [
             info
             for info in list_models(db)
@@ -107,7 +129,10 @@ def _read_labeled(database: Database, base: bool) -> tuple[TrainingData, Positio
 def _users_choice(database: Database, reverse: bool) -> ModelInfo | None:
     """The model that the user went back to with `model use`, if it serves."""
     with database.reading() as db:
-        if not db.value("models/is_chosen"):
+        query = """
+            SELECT count(*) > 0 FROM private.experiment_model WHERE experiment_id = 0 AND chosen
+        """
+        if not db.value(query):
             return None
         chosen = find_model(db)
     serves = not reverse or is_on_disk(database, chosen.reverse_folder)
@@ -154,29 +179,5 @@ def use_model(database: Database, number: int) -> ModelInfo:
                 " you have not bought. `corpusal translate --model N` can run it."
             )
         load_model(database, info.folder)
-        db.run("models/use", experiment=find_experiment(db).id, model=number, chosen=True)
+        put_to_use(db, number, chosen=True)
         return find_model(db)
-
-
-def open_stored(database: Database, number: int | None, *, reverse: bool = False) -> Model:
-    with database.reading() as db:
-        info = find_model(db, number)
-    if reverse and info.reverse_folder is None:
-        raise UsageError(f"Model {info.model} has no reverse. Run `corpusal train --reverse`.")
-    model = load_model(database, info.reverse_folder if reverse else info.folder)
-    today = database.settings.table("engine")
-    own = model.settings.keys() & model.engine.decoding_options & today.keys()
-    if any(model.settings[key] != today[key] for key in own):
-        progress.note(
-            f"Model {info.model} runs the programs that it was made with. `corpusal train` makes"
-            " one of those now under [engine]."
-        )
-    return model
-
-
-def translate_lines(model: Model, lines: Iterable[str], executor: Executor) -> list[str]:
-    """A blank line stays blank, and equal lines are translated once."""
-    sources = clean_sources(pl.Series(list(lines), dtype=pl.String)).fill_null("")
-    distinct = sources.filter(sources != "").unique(maintain_order=True)
-    translations = dict(zip(distinct, engines.translate(model, distinct, executor), strict=True))
-    return [translations.get(source, "") for source in sources]

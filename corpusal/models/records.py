@@ -25,6 +25,7 @@ class Evaluation:
     iteration: int
     test_set: str
     scores: Mapping[str, Score]
+    trained_on: int = 0  # lines of the set; with any, the scores are in no curve or report
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from corpusal.oov.sampling import sample
 from corpusal.oov.systems import line_up
 from corpusal.oov.weights import metric_tuned, options_table, read_rankings, weights_in_use
 from corpusal.runtime.progress import note
-from corpusal.store import Database
+from corpusal.store import Database, read_sql
 
 MOST_SEARCHED = 200_000  # sentences
 
@@ -49,8 +49,19 @@ def _draw_sentences(
 ) -> dict[int, Gap]:
     """Sentences with one replaceable word. New words come first, and none serves both purposes."""
     with database.reading() as db:
-        pool = db.frame("oov/unsampled", seed=seed, most=MOST_SEARCHED)
-        used = dict(db.rows("oov/sampled_words"))
+        query = """
+            SELECT id, source
+            FROM private.sentence
+            WHERE state = 'pool' AND id NOT IN (SELECT sentence_id FROM private.oov_sentence)
+            ORDER BY hash(id, $seed::BIGINT), id
+            LIMIT $most
+        """
+        pool = db.frame(query, seed=seed, most=MOST_SEARCHED)
+        query = """
+            SELECT DISTINCT lower(t.word), b.purpose
+            FROM oov_translations t JOIN private.oov_batch b ON b.number = t.batch
+        """
+        used = dict(db.rows(query))
     fresh: dict[int, Gap] = {}
     repeats: dict[int, Gap] = {}
     for block in pool.iter_slices(_BLOCK):
@@ -77,9 +88,15 @@ def _store(
 ) -> RankingBatch:
     table = options_table(dict(zip(ids, shown, strict=True)))
     with database.writing() as db:
-        free = [sentence for (sentence,) in db.rows("oov/still_unsampled", ids=list(ids))]
+        query = """
+            SELECT id
+            FROM private.sentence
+            WHERE id IN (SELECT unnest($ids::INTEGER[]))
+                AND id NOT IN (SELECT sentence_id FROM private.oov_sentence)
+        """
+        free = [sentence for (sentence,) in db.rows(query, ids=list(ids))]
         if not free:
             raise EmptyPoolError("Another process took these sentences meanwhile. Sample again.")
         table = table.filter(pl.col("sentence_id").is_in(free))
-        number = db.value("oov/add_batch", options=table, purpose=purpose, model=model)
+        number = db.value(read_sql("oov/add_batch"), options=table, purpose=purpose, model=model)
         return stored_rankings.find_batch(db, number)

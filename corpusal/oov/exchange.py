@@ -12,7 +12,7 @@ from corpusal.oov import stored_rankings
 from corpusal.oov.records import DISCARDED, ImportedRankings
 from corpusal.runtime.progress import note
 from corpusal.store import Database
-from corpusal.store.origins import protected_files
+from corpusal.store.actions import protected_files
 from corpusal.text.ids import parse_ids
 
 _COLUMNS = ("id", "sentence", "source", "word", "translation", "rank", "ranker")
@@ -78,7 +78,7 @@ def import_rankings(
     rankers = tuple(given["ranker"].unique().sort())
 
     with database.writing() as db:
-        stored = db.rows("oov/match_ranks", given=given)
+        stored = stored_rankings.match_ranks(db, given)
         _check(filled, given, [text for text, _ in stored], path)
         given = given.with_columns(earlier=pl.Series([rank for _, rank in stored], dtype=pl.Int64))
         given = given.unique(["id", "ranker"]).filter(pl.col("rank").ne_missing(pl.col("earlier")))
@@ -89,7 +89,7 @@ def import_rankings(
                 f" NAME; to replace the earlier ones, the name is {path.stem!r}.",
                 path,
             )
-        db.run("oov/add_ranks", given=given)
+        stored_rankings.add_ranks(db, given)
     if is_unnamed:
         note(f"The file names no ranker, so the ranks go under {path.stem!r}. See --ranker.")
     return ImportedRankings(

@@ -1,7 +1,6 @@
 """Latent semantic analysis of the domain's text, with sentences as documents."""
 
 import hashlib
-import os
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -11,6 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from corpusal.runtime.files import replacing
 from corpusal.runtime.progress import task
 
 DIMENSIONS = 100
@@ -67,7 +67,6 @@ def _cached(cells: NDArray[np.integer[Any]], folder: Path) -> Vector:
         folder.mkdir(parents=True, exist_ok=True)
         for outdated in folder.glob("lsa-*.npy"):
             outdated.unlink()
-        draft = folder / f"draft-{os.getpid()}.npy"
-        np.save(draft, vectors)
-        draft.replace(path)
+        with replacing(path) as draft:
+            np.save(draft, vectors)
     return vectors

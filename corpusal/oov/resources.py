@@ -12,12 +12,13 @@ from corpusal.oov.lexicons import Lexicon, TableLexicon, WordNetLexicon
 from corpusal.oov.settings import ExpertSettings, read_settings
 from corpusal.oov.trained_words import read_words
 from corpusal.oov.wordnet import WordNet, find_wordnet
-from corpusal.oov.words import Vocabulary, base_language, count_words, find_words
+from corpusal.oov.words import Vocabulary, count_words, find_words
 from corpusal.runtime.install import require
 from corpusal.runtime.progress import task
 from corpusal.store import Database
 from corpusal.store.models import find_model
 from corpusal.text.cleaning import clean_sources
+from corpusal.text.languages import base_language
 
 _DOMAIN_SENTENCES = 200_000
 _BLOCK = 100_000
@@ -53,7 +54,7 @@ def list_unknown_words(database: Database, model: int | None) -> pl.DataFrame:
     """`word`, `count` (copies of a sentence included) and an `example`, commonest first."""
     vocabulary, _ = _read_text(database, model)
     with database.reading() as db:
-        pool = db.frame("oov/pool")
+        pool = db.frame("SELECT source, copies FROM private.sentence WHERE state = 'pool'")
     parts = []
     with task("Finding unknown words", pool.height, "sentences") as work:
         for start in range(0, pool.height or 1, _BLOCK):
@@ -73,7 +74,17 @@ def _read_text(database: Database, model: int | None) -> tuple[Vocabulary, pl.Da
     settings = expert_settings(database)
     training = _training_words(database, model)
     with database.reading() as db:
-        domain = db.frame("oov/domain_text", most=_DOMAIN_SENTENCES)["source"]
+        query = """
+            -- The same sentences whatever has been bought, so that the LSA space stays as it is.
+            SELECT source
+            FROM (
+                SELECT id, source FROM private.sentence
+                WHERE state IN ('pool', 'pending', 'labeled')
+                ORDER BY hash(id), id LIMIT $most
+            )
+            ORDER BY id
+        """
+        domain = db.frame(query, most=_DOMAIN_SENTENCES)["source"]
     listed = []
     if settings.known_words:
         lines = pl.Series(read_lines(_path(database, settings.known_words)), dtype=pl.String)
@@ -100,7 +111,8 @@ def _training_words(database: Database, model: int | None) -> pl.DataFrame:
         _check_known_words(database, open_model(database.folder / folder, root=database.folder))
         return words
     with database.reading() as db:
-        return count_words(db.frame("oov/labeled_sources")["source"])
+        query = "SELECT source FROM private.sentence WHERE state = 'labeled'"
+        return count_words(db.frame(query)["source"])
 
 
 def _open_lexicon(database: Database, settings: ExpertSettings) -> Lexicon | None:

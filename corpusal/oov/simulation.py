@@ -22,7 +22,7 @@ from corpusal.oov.records import DISCARDED, FEATURES, ExpertSimulation, Simulate
 from corpusal.oov.sampling import sample
 from corpusal.oov.systems import EXPERT, NO_REPLACEMENT, Name, line_up
 from corpusal.runtime.progress import task
-from corpusal.store import Database
+from corpusal.store import Database, read_sql
 
 ORACLE: Name = ("system", "oracle")
 
@@ -57,11 +57,11 @@ def simulate_project(
 ) -> ExpertSimulation:
     """Its weights replace the last simulation's. Nothing else is stored."""
     with database.reading() as db:
-        referenced = db.frame("oov/referenced", seed=seed, most=MOST_SEARCHED)
+        referenced = db.frame(read_sql("oov/referenced"), seed=seed, most=MOST_SEARCHED)
     sides = find_examples(expert, referenced, tuning=rounds * size, test=test)
     result = simulate(*sides, batch_size=size, seed=seed, model=model)
     with database.writing() as db:
-        db.run("oov/drop_simulated_weights")
+        db.run("DELETE FROM private.oov_weights WHERE simulated")
         stored_rankings.add_weights(db, result.weights)
     return result
 

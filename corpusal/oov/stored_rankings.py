@@ -5,16 +5,20 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 from corpusal.errors import UsageError
 from corpusal.oov.records import DISCARDED, RankingBatch, RankingTask, Translation, Weights
-from corpusal.store import Connection, Database
+from corpusal.store import Connection, Database, read_sql
+
+if TYPE_CHECKING:
+    import polars as pl
 
 _LONGEST_NAME = 100
 
 
 def list_batches(db: Connection) -> list[RankingBatch]:
-    return db.records(RankingBatch, "oov/batches")
+    return db.records(RankingBatch, "SELECT * FROM oov_batches ORDER BY batch")
 
 
 def find_batch(db: Connection, number: int | None) -> RankingBatch:
@@ -30,7 +34,16 @@ def find_batch(db: Connection, number: int | None) -> RankingBatch:
 
 def read_tasks(db: Connection, number: int | None, ranker: str | None) -> list[RankingTask]:
     name = None if ranker is None else ranker_name(ranker)
-    rows = db.rows("oov/tasks", batch=find_batch(db, number).batch, ranker=name)
+    query = """
+        SELECT o.sentence_id, s.source, o.word_start, o.word_end, t.id, t.text, r.rank
+        FROM private.oov_sentence o
+        JOIN private.sentence s ON s.id = o.sentence_id
+        JOIN private.oov_translation t USING (sentence_id)
+        LEFT JOIN private.oov_latest_rank r ON r.translation_id = t.id AND r.ranker = $ranker
+        WHERE o.batch = $batch
+        ORDER BY o.sentence_id, t.id
+    """
+    rows = db.rows(query, batch=find_batch(db, number).batch, ranker=name)
     return [
         RankingTask(*sentence, translations=tuple(Translation(*row[4:]) for row in own))
         for sentence, own in groupby(rows, lambda row: (row[0], row[1], row[2], row[3]))
@@ -55,18 +68,42 @@ def save_ranks(database: Database, ranks: Mapping[int, int | None], ranker: str)
     schema = {"position": pl.Int64, "id": pl.Int64, "ranker": pl.String, "rank": pl.Int64}
     given = pl.DataFrame(rows, schema=schema, orient="row")
     with database.writing() as db:
-        for number, (text, _) in zip(ranks, db.rows("oov/match_ranks", given=given), strict=True):
+        for number, (text, _) in zip(ranks, match_ranks(db, given), strict=True):
             if text is None:
                 raise UsageError(f"There is no translation {number} to rank.")
-        db.run("oov/add_ranks", given=given)
+        add_ranks(db, given)
 
 
 def list_weights(db: Connection) -> list[Weights]:
     """The last is the one in use."""
-    return db.records(Weights, "oov/weights")
+    return db.records(Weights, read_sql("oov/weights"))
 
 
 def add_weights(db: Connection, rounds: Sequence[Weights]) -> None:
     import polars as pl
 
-    db.run("oov/add_weights", rounds=pl.DataFrame(map(asdict, rounds)).unnest("values"))
+    db.run(
+        "INSERT INTO private.oov_weights BY NAME SELECT * RENAME (model AS model_id) FROM rounds",
+        rounds=pl.DataFrame(map(asdict, rounds)).unnest("values"),
+    )
+
+
+def match_ranks(db: Connection, given: pl.DataFrame) -> list[tuple[str | None, int | None]]:
+    """For each row of `given`: the translation with that id, and the ranker's present rank."""
+    query = """
+        SELECT t.text, r.rank
+        FROM given g
+        LEFT JOIN private.oov_translation t ON t.id = g.id
+        LEFT JOIN private.oov_latest_rank r ON r.translation_id = g.id AND r.ranker = g.ranker
+        ORDER BY g.position
+    """
+    return db.rows(query, given=given)
+
+
+def add_ranks(db: Connection, given: pl.DataFrame) -> None:
+    query = """
+        INSERT INTO private.oov_rank (translation_id, ranker, version, rank)
+        SELECT id, ranker, (SELECT coalesce(max(version), 0) + 1 FROM private.oov_rank), rank
+        FROM given
+    """
+    db.run(query, given=given)

@@ -16,7 +16,7 @@ from corpusal.oov.options import Floats, Options, as_vector
 from corpusal.oov.records import FEATURES, SIMULATED, Candidate, Weights
 from corpusal.runtime.executor import Executor
 from corpusal.runtime.progress import note
-from corpusal.store import Database
+from corpusal.store import Database, read_sql
 
 _FEW_SENTENCES = 40
 
@@ -78,15 +78,24 @@ def read_rankings(
 ) -> dict[str, list[Ranking]]:
     """By purpose. Translations that another model scored are first scored by this one."""
     with database.reading() as db:
-        tables = db.frame("oov/ranked_options").partition_by("sentence_id")
-        given = db.rows("oov/ranks")
+        tables = db.frame(read_sql("oov/ranked_options")).partition_by("sentence_id")
+        given = db.rows(
+            "SELECT sentence_id, ranker, translation_id, rank FROM oov_rankings ORDER BY ALL"
+        )
     options = {table["sentence_id"][0]: _options(table) for table in tables}
     if stale := [table["sentence_id"][0] for table in tables if table["scored_by"][0] != number]:
         rescored = rescore_options(model, [options[sentence] for sentence in stale], executor)
         fresh = dict(zip(stale, rescored, strict=True))
         options |= fresh
         with database.writing() as db:
-            db.run("oov/rescore", options=options_table(fresh), model=number)
+            query = """
+                UPDATE private.oov_option c SET score = o.score, clone = o.clone
+                FROM options o JOIN private.oov_translation t USING (sentence_id)
+                WHERE c.translation_id = t.id AND c.position = o.position;
+                UPDATE private.oov_sentence SET scored_by = $model
+                WHERE sentence_id IN (SELECT sentence_id FROM options)
+            """
+            db.run(query, options=options_table(fresh), model=number)
 
     ranks: dict[int, dict[str, dict[int, int]]] = defaultdict(lambda: defaultdict(dict))
     for sentence, ranker, translation, rank in given:

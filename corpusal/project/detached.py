@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from corpusal.project import Project
-from corpusal.project.jobs import job_board
+from corpusal.project.jobs import job_board, method_of
 from corpusal.runtime.jobs import running
 
 
@@ -14,7 +14,7 @@ def main(folder: Path, number: int) -> None:
     job = None
     try:
         with running(job_board(folder).folder(number)) as job:
-            getattr(Project(folder), job.action)(**job.arguments)
+            method_of(Project(folder), job.action)(**job.arguments)
     except (Exception, KeyboardInterrupt):
         if job is None:
             raise

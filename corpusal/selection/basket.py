@@ -16,6 +16,11 @@ class Budget:
     amount: int
     unit: Literal["words", "sentences"]
 
+    @classmethod
+    def of(cls, words: int | None, sentences: int | None) -> Budget:
+        """From whichever of the two is given."""
+        return cls(int(words), "words") if words else cls(int(sentences or 0), "sentences")
+
     def __str__(self) -> str:
         return f"{self.amount:,} {self.unit if self.amount != 1 else self.unit[:-1]}"
 

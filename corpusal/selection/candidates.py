@@ -12,26 +12,27 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from corpusal.store import Connection, Database, Experiment
+from corpusal.store import Connection, Database, Experiment, read_sql
+from corpusal.store.states import next_ngram_id
 from corpusal.text.idlists import IdLists
 
 if TYPE_CHECKING:
     import polars as pl
 
-    from corpusal.runtime.executor import Executor
+    from corpusal.runtime.executors import Cluster
 
 _BLOCK = 50_000  # sentences
 
 
 @dataclass(frozen=True)
 class Context:
-    """The circumstances of one selection."""
+    """The project, experiment and seed of one selection."""
 
     database: Database
     experiment: Experiment
     seed: int = 0
     sample: tuple[str, ...] = ()  # text that the batch should serve
-    executor: Executor | None = None  # None: a strategy that needs workers opens local ones
+    cluster: Cluster = None  # for `open_executor`, in a strategy that needs workers
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
@@ -62,7 +63,7 @@ class Candidates:
     @classmethod
     def load(cls, context: Context) -> Candidates:
         with context.reading() as db:
-            pool = db.arrow("selection/pool", experiment=context.experiment.id)
+            pool = db.arrow(read_sql("selection/pool"), experiment=context.experiment.id)
         return cls(context, *(column.to_numpy() for column in pool.columns))
 
     def __len__(self) -> int:
@@ -78,26 +79,37 @@ class Candidates:
         ids = self.ids if ids is None else ids
         wanted = pa.table({"sentence_id": ids, "position": np.arange(len(ids))})
         with self.context.reading() as db:
-            return db.frame("selection/sources", wanted=wanted).to_series()
+            query = """
+                SELECT s.source FROM wanted JOIN private.sentence s ON s.id = wanted.sentence_id
+                ORDER BY wanted.position
+            """
+            return db.frame(query, wanted=wanted).to_series()
 
     def owned_ids(self) -> NDArray[np.int32]:
         """L as selection sees it: labeled and pending sentences, in order of id."""
         with self.context.reading() as db:
-            owned = db.arrow("selection/owned", experiment=self.context.experiment.id)
+            query = """
+                SELECT sentence_id FROM private.standing
+                WHERE experiment_id = $experiment AND in_owned > 0
+                ORDER BY sentence_id
+            """
+            owned = db.arrow(query, experiment=self.context.experiment.id)
         return np.asarray(owned["sentence_id"].to_numpy())
 
-    def aggregate(self, query: str, **parameters: Any) -> NDArray[np.float64]:
+    def aggregate(self, equation: str, **parameters: Any) -> NDArray[np.float64]:
         """Scores from a file under sql/ that reads `candidates` and `counts`."""
         with self._counting() as db:
-            scores = db.arrow(query, candidates=pa.table({"sentence_id": self.ids}), **parameters)
+            scores = db.arrow(
+                read_sql(equation), candidates=pa.table({"sentence_id": self.ids}), **parameters
+            )
         return np.asarray(scores["score"].to_numpy(), np.float64)
 
     @cached_property
     def counts(self) -> NgramCounts:
         with self._counting() as db:
-            size = db.value("adding/next_ngram_id")
+            size = next_ngram_id(db)
             counts = NgramCounts(np.zeros(size, np.int32), np.zeros(size, np.int32))
-            for block in db.blocks("selection/counts", 1_000_000):
+            for block in db.blocks("SELECT id, pool, labeled FROM counts", 1_000_000):
                 ids = block["id"].to_numpy()
                 counts.pool[ids] = block["pool"].to_numpy()
                 counts.labeled[ids] = block["labeled"].to_numpy()
@@ -108,12 +120,22 @@ class Candidates:
         """Each candidate's n-gram ids, repeats kept."""
         with self.context.reading() as db:
             span = {"first": int(self.ids[0]), "last": int(self.ids[-1])}
-            ids = np.empty(db.value("selection/ngram_total", **span), np.int32)
+            most = """
+                SELECT 3 * sum(tokens) FROM private.sentence_ngrams
+                WHERE sentence_id BETWEEN $first AND $last
+            """
+            ids = np.empty(db.value(most, **span), np.int32)
             offsets = np.zeros(len(self) + 1, np.int64)
             is_candidate = np.zeros(span["last"] + 1, np.bool_)
             is_candidate[self.ids] = True
             done = 0
-            for block in db.blocks("selection/ngram_lists", _BLOCK, **span):
+            query = """
+                -- A range, not a join, so that the rows come in the table's order, which is that of
+                -- the ids.
+                SELECT sentence_id, ngrams FROM private.sentence_ngrams
+                WHERE sentence_id BETWEEN $first AND $last
+            """
+            for block in db.blocks(query, _BLOCK, **span):
                 wanted = is_candidate[block["sentence_id"].to_numpy()]
                 lists = IdLists.from_arrow(block["ngrams"].filter(pa.array(wanted)))
                 start = offsets[done]
@@ -126,6 +148,10 @@ class Candidates:
     def _counting(self) -> Iterator[Connection]:
         experiment = self.context.experiment
         with self.context.reading() as db:
-            query = "selection/live_counts" if experiment.is_live else "selection/arm_counts"
+            query = (
+                "CREATE OR REPLACE TEMP VIEW counts AS FROM private.ngram_count"
+                if experiment.is_live
+                else read_sql("selection/arm_counts")
+            )
             db.run(query, experiment=experiment.id)
             yield db

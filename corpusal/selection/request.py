@@ -1,29 +1,24 @@
-"""What a user asks of a selection."""
+"""A user's options for choosing, with the files that they name read in."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Self
 
-from corpusal.errors import UsageError
-
-_LARGEST_SEED = 2**63 - 1
+from corpusal.options import ChoiceOptions
+from corpusal.settings import Settings
 
 
 @dataclass(frozen=True)
-class Request:
-    """How to choose, apart from how much."""
+class Request(ChoiceOptions):
+    strategy: str = ""
+    sample: tuple[str, ...] = ()  # the text of `like`
 
-    strategy: str
-    options: Mapping[str, Any] = field(default_factory=dict)
-    seed: int = 0
-    where: str | None = None
-    sample: tuple[str, ...] = ()
-    shortlist: int | None = None
-    shortlist_by: str = "coverage"
-    near_copies: bool = False
+    @classmethod
+    def of(cls, options: ChoiceOptions, settings: Settings) -> Self:
+        given = {field.name: getattr(options, field.name) for field in fields(ChoiceOptions)}
+        given |= {"strategy": options.strategy or settings.strategy, "like": None}
+        if options.like is None:
+            return cls(**given)
+        from corpusal.selection.sample import read_sample
 
-    def __post_init__(self) -> None:
-        if not 0 <= self.seed <= _LARGEST_SEED:
-            raise UsageError(f"The seed must be a whole number from 0 up, not {self.seed}.")
-        if self.shortlist is not None and self.shortlist < 1:
-            raise UsageError("A shortlist needs at least one sentence.")
+        return cls(**given, sample=read_sample(Path(options.like).expanduser(), settings))

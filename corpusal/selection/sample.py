@@ -11,6 +11,7 @@ from corpusal.errors import InputError
 from corpusal.formats import read_segments
 from corpusal.selection.candidates import Context
 from corpusal.settings import Settings
+from corpusal.store import read_sql
 from corpusal.text.cleaning import clean_sources
 from corpusal.text.ngrams import MAX_ORDER
 from corpusal.text.tokenising import Tokeniser
@@ -40,5 +41,5 @@ def count_sample(context: Context) -> tuple[NDArray[np.int32], NDArray[np.int64]
     schema = {"first": pl.String, "second": pl.String, "third": pl.String, "count": pl.Int64}
     sample = pl.DataFrame([(*ngram, n) for ngram, n in counts.items()], schema, orient="row")
     with context.reading() as db:
-        known = db.frame("selection/sample_counts", sample=sample)
+        known = db.frame(read_sql("selection/sample_counts"), sample=sample)
     return known["id"].to_numpy(), known["count"].to_numpy(), counts.total()

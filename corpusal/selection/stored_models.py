@@ -1,9 +1,23 @@
-"""From a model's record in the database to its files, for strategies and the loop alike."""
+"""A project's engine and its stored models. Nothing else opens them, so trust is checked here."""
 
-from corpusal.engines import Model, open_model
+from corpusal.engines import Engine, Model, make_engine, open_model
 from corpusal.engines.models import MODEL_FILE
 from corpusal.errors import UsageError
+from corpusal.runtime import progress
+from corpusal.runtime.trust import require_trust
+from corpusal.settings import SETTINGS_FILE
 from corpusal.store import Database
+from corpusal.store.models import find_model
+
+
+def project_engine(database: Database, preset: str | None = None) -> Engine:
+    settings = database.settings
+    table = settings.table("engine")
+    engine = make_engine(
+        table, settings.source, settings.target, preset=preset, root=database.folder
+    )
+    require_trust(database.folder, engine.programs(), SETTINGS_FILE)
+    return engine
 
 
 def load_model(database: Database, folder: str | None) -> Model:
@@ -11,7 +25,25 @@ def load_model(database: Database, folder: str | None) -> Model:
     if folder is None:
         raise UsageError("That system ran elsewhere: only its scores are here.")
     table = database.settings.table("engine")
-    return open_model(database.folder / folder, root=database.folder, table=table)
+    model = open_model(database.folder / folder, root=database.folder, table=table)
+    require_trust(database.folder, model.engine.programs(), f"model in {folder}")
+    return model
+
+
+def open_stored(database: Database, number: int | None, *, reverse: bool = False) -> Model:
+    with database.reading() as db:
+        info = find_model(db, number)
+    if reverse and info.reverse_folder is None:
+        raise UsageError(f"Model {info.model} has no reverse. Run `corpusal train --reverse`.")
+    model = load_model(database, info.reverse_folder if reverse else info.folder)
+    today = database.settings.table("engine")
+    own = model.settings.keys() & model.engine.decoding_options & today.keys()
+    if any(model.settings[key] != today[key] for key in own):
+        progress.note(
+            f"Model {info.model} runs the programs that it was made with. `corpusal train` makes"
+            " one of those now under [engine]."
+        )
+    return model
 
 
 def is_on_disk(database: Database, folder: str | None) -> bool:

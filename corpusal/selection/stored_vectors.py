@@ -1,28 +1,39 @@
 """Which embedder a project uses, and giving its sentences their vectors."""
 
-import shutil
 import threading
 import time
 from collections.abc import Generator, Iterator
-from contextlib import AbstractContextManager, closing, nullcontext
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 import polars as pl
 
-from corpusal.embeddings.embedder import Embedder, Kind, open_embedder, require_libraries, unload
+from corpusal.embeddings.embedder import (
+    Embedder,
+    Kind,
+    open_embedder,
+    parse_kind,
+    require_libraries,
+    unload,
+)
 from corpusal.embeddings.hub import default_model
 from corpusal.embeddings.vectors import Ids, Vectors
 from corpusal.errors import UsageError
 from corpusal.runtime import progress
-from corpusal.runtime.executor import Executor
-from corpusal.runtime.executors import open_executor
+from corpusal.runtime.executors import Cluster, open_executor
+from corpusal.runtime.files import replacing
 from corpusal.runtime.worker import allowance
 from corpusal.store import Database
-from corpusal.store.embeddings import VectorStore, read_sources, usable_ids
+from corpusal.store.embeddings import (
+    Embeddings,
+    VectorStore,
+    list_embeddings,
+    read_sources,
+    usable_ids,
+)
 
 OWN_MODELS = Path("models", "embedders")
 OWN_NAMES: dict[Kind, str] = {"bow": "fasttext-{}.bin", "ce": "mlm-{}", "pe": "paraphrase-{}"}
@@ -79,31 +90,27 @@ def latest_own(database: Database, kind: Kind) -> int:
     return max((int(number) for number in numbers if number.isdecimal()), default=0)
 
 
-def workers(executor: Executor | None) -> AbstractContextManager[Executor]:
-    return open_executor() if executor is None else nullcontext(executor)
-
-
-def embed_project(database: Database, kind: Kind, model: str | None, executor: Executor) -> str:
-    """Embed the live L and U, and return the embedder's key."""
+def embed_project(database: Database, kind: str, model: str | None, cluster: Cluster) -> Embeddings:
+    """Embed the live L and U."""
     ids = usable_ids(database)
     if not len(ids):
         raise UsageError("There is no text to embed. Add some with `corpusal add pool`.")
-    embedder = choose_embedder(database, kind, model)
-    embed_lacking(database, embedder, ids, executor)
-    return embedder.key
+    embedder = choose_embedder(database, parse_kind(kind), model)
+    embed_lacking(database, embedder, ids, cluster)
+    return next(each for each in list_embeddings(database) if each.embedder == embedder.key)
 
 
 def embed_lacking(
-    database: Database, embedder: Embedder, ids: Ids, executor: Executor | None = None
+    database: Database, embedder: Embedder, ids: Ids, cluster: Cluster = None
 ) -> None:
     """Embed those of `ids` that have no vector. A stop loses no finished shard."""
     store = VectorStore(database, embedder.key)
     with _one_at_a_time:
         if len(lacking := store.lacking(ids)):
-            _embed(store, embedder, lacking, executor)
+            _embed(store, embedder, lacking, cluster)
 
 
-def _embed(store: VectorStore, embedder: Embedder, lacking: Ids, executor: Executor | None) -> None:
+def _embed(store: VectorStore, embedder: Embedder, lacking: Ids, cluster: Cluster) -> None:
     done: list[tuple[Ids, Vectors]] = []
     committed = time.monotonic()
 
@@ -116,7 +123,7 @@ def _embed(store: VectorStore, embedder: Embedder, lacking: Ids, executor: Execu
 
     with (
         progress.task(f"Embedding with {embedder.name}", len(lacking), "sentences") as work,
-        closing(_embedded(store.database, embedder, lacking, executor, work)) as shards,
+        closing(_embedded(store.database, embedder, lacking, cluster, work)) as shards,
     ):
         try:
             for shard in shards:
@@ -130,7 +137,7 @@ def _embed(store: VectorStore, embedder: Embedder, lacking: Ids, executor: Execu
 
 
 def _embedded(
-    database: Database, embedder: Embedder, ids: Ids, executor: Executor | None, work: progress.Task
+    database: Database, embedder: Embedder, ids: Ids, cluster: Cluster, work: progress.Task
 ) -> Generator[tuple[Ids, Vectors], None, None]:
     embed = partial(_embed_shard, embedder)
     if embedder.kind == "bow":
@@ -141,7 +148,7 @@ def _embedded(
             unload()
         return
     # Workers also keep torch's OpenMP runtime and FAISS's apart: together they can crash on macOS.
-    with workers(executor) as executor:
+    with open_executor(cluster) as executor:
         size = FAST_SHARD if executor.gpus else CPU_SHARD
         yield from executor.map(embed, _shards(database, ids, size), pulse=work)
 
@@ -170,12 +177,10 @@ def _own_word_vectors(database: Database) -> str:
     name = own_model("bow", len(ids))
     texts = pl.Series(read_sources(database, ids)[1], dtype=pl.String)
     train = partial(_train_words, texts, database.settings.source)
-    # This process owns the scratch folder, as a cancelled worker cannot clear up after itself.
-    with TemporaryDirectory(dir=database.scratch()) as scratch, open_executor(workers=1) as fresh:
-        trained = Path(scratch, "vectors.bin")
-        list(fresh.map(train, [trained]))
-        (database.folder / OWN_MODELS).mkdir(parents=True, exist_ok=True)
-        shutil.move(trained, database.folder / name)
+    (database.folder / OWN_MODELS).mkdir(parents=True, exist_ok=True)
+    # This process owns the draft, as a cancelled worker cannot clear up after itself.
+    with replacing(database.folder / name) as draft, open_executor(workers=1) as fresh:
+        list(fresh.map(train, [draft]))
     return name
 
 

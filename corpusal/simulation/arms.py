@@ -1,21 +1,21 @@
 """The arms of a simulation, from `--strategies coverage,dwds:k=2,rttl:shortlist=5000`."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from corpusal.engines import Engine
 from corpusal.errors import UsageError
 from corpusal.models.cache import as_json
-from corpusal.models.needs import check_needs
+from corpusal.models.live import check_seed
 from corpusal.models.records import CEILING
+from corpusal.options import ChoiceOptions, SimulateOptions, split_names
 from corpusal.selection import Need
 from corpusal.selection.choosing import digest
 from corpusal.selection.registry import make_strategy, strategy_class
 from corpusal.selection.request import Request
-from corpusal.selection.sample import read_sample
+from corpusal.selection.requirements import PlannedModel, check_request, live_context, needs_of
 from corpusal.store import Database
 
 _BEFORE_SETTING = re.compile(r":(?=[\w-]+=)")  # not every colon: a value may be C:\sample.txt
@@ -39,34 +39,29 @@ class Arm:
             return {}
         return dict(as_json(asdict(self.request) | {"sample": digest(self.request.sample)}))
 
+    def chooses_as(self, stored: Mapping[str, Any]) -> bool:
+        """Seeds aside. An option that the stored arm did not know of had its default."""
+        if self.request is None:
+            return not stored
+        defaults: dict[str, Any] = as_json(asdict(Request()))
+        return defaults | dict(stored) | {"seed": self.seed} == self.describe()
 
-def ceiling_arm(seed: int) -> Arm:
-    return Arm(CEILING, seed, None)
 
-
-def make_arms(
-    database: Database,
-    specifications: Sequence[str],
-    seeds: Sequence[int],
-    engine: Engine | None,
-    *,
-    like: str | None = None,
-    shortlist: int | None = None,
-    near_copies: bool = False,
-) -> list[Arm]:
+def make_arms(database: Database, options: SimulateOptions, planned: PlannedModel) -> list[Arm]:
     """`like` goes to the strategies that can follow it, and `shortlist` to the costly ones."""
+    like, shortlist = None if options.like is None else str(options.like), options.shortlist
+    seeds = range(options.first_seed, options.first_seed + options.seeds)
+    check_seed(seeds[-1])
     arms: dict[tuple[str, int], Arm] = {}
-    for specification in specifications:
+    for specification in split_names(options.strategies):
         name, settings = _parse(specification)
         kind = strategy_class(name)
         if shortlist is not None and kind.needs:
             settings.setdefault("shortlist", str(shortlist))
         if like is not None and (kind.follows_sample or "shortlist" in settings):
             settings.setdefault("like", like)
-        request = _request(database, name, settings, near_copies)
-        needs = check_needs(database, request, engine)
-        if engine is None and Need.MODEL in needs:
-            raise UsageError(f"{name} needs a model, so it does not go with --no-train.")
+        request = _request(database, name, settings, options.near_copies)
+        needs = needs_of(check_request(live_context(database, request), request, planned))
         label = _label(name, settings)
         for seed in seeds:
             arm = Arm(label, seed, replace(request, seed=seed), needs)
@@ -76,7 +71,7 @@ def make_arms(
         raise UsageError("Name the strategies to compare, such as --strategies random,coverage.")
     if like is not None and not any(arm.request and arm.request.sample for arm in arms.values()):
         raise UsageError("None of these strategies follows --like. Add coverage, or --shortlist N.")
-    return list(arms.values())
+    return [*arms.values(), *[Arm(CEILING, seeds[0], None)] * options.ceiling]
 
 
 def _parse(specification: str) -> tuple[str, dict[str, str]]:
@@ -100,13 +95,12 @@ def _request(
     if shortlist is not None and not shortlist.isdecimal():
         raise UsageError(f"shortlist must be a whole number, not {shortlist!r}.")
     strategy = make_strategy(name, database.settings, options)
-    if like is not None and not strategy.follows_sample and shortlist is None:
-        raise UsageError(f"{name} does not follow a sample, unless it is given a shortlist.")
-    return Request(
+    choice = ChoiceOptions(
         name,
-        strategy.settings(),
-        sample=() if like is None else read_sample(Path(like).expanduser(), database.settings),
+        options=strategy.settings(),
+        like=like,
         shortlist=None if shortlist is None else int(shortlist),
         shortlist_by=shortlist_by,
         near_copies=near_copies,
     )
+    return Request.of(choice, database.settings)

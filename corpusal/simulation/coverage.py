@@ -9,7 +9,7 @@ from corpusal.metrics.base import Floats
 from corpusal.metrics.bootstrap import resample
 from corpusal.metrics.scoring import Measurement
 from corpusal.models.evaluation import HeldOut, measurement_table
-from corpusal.store import Database
+from corpusal.store import Database, read_sql
 from corpusal.store.models import Position
 
 _MEASURES = {
@@ -28,13 +28,18 @@ def record_coverage(
         for held_out in test_sets
     ]
     with database.reading() as db:
-        places = [place for place in places if not db.value("simulation/has_coverage", **place)]
-        counts = [db.frame("simulation/coverage", **place) for place in places]
+        query = """
+            SELECT count(*) FROM private.coverage
+            WHERE experiment_id = $experiment AND iteration = $iteration
+                AND test_set = $test_set AND set_digest = $set_digest
+        """
+        places = [place for place in places if not db.value(query, **place)]
+        counts = [db.frame(read_sql("simulation/coverage"), **place) for place in places]
     tables = [_measure(each, database.settings.case_fold) for each in counts]
     if places:
         with database.writing() as db:
             for place, measured in zip(places, tables, strict=True):
-                db.run("simulation/store_coverage", measured=measured, **place)
+                db.run(read_sql("simulation/store_coverage"), measured=measured, **place)
 
 
 def _measure(counts: pl.DataFrame, case_fold: bool) -> pl.DataFrame:

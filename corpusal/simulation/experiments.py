@@ -6,8 +6,10 @@ import json
 from typing import TYPE_CHECKING
 
 from corpusal.errors import UsageError
-from corpusal.models.records import Simulation
-from corpusal.store import LIVE, Connection, Database
+from corpusal.models.records import BASELINE, Simulation
+from corpusal.simulation.report.curves import Chart, curve_table, make_charts
+from corpusal.simulation.report.summary import summary_table
+from corpusal.store import LIVE, Connection, Database, read_sql
 from corpusal.store.experiments import (
     ExperimentInfo,
     StoredSimulation,
@@ -39,7 +41,19 @@ def describe_simulations(db: Connection) -> list[Simulation]:
 def read_points(db: Connection, name: str | None) -> pl.DataFrame:
     """Of the simulation, or of `live`. With None: of the latest simulation, or else of live."""
     stored = _find(db, name)
-    return db.frame("simulation/points", start=stored and stored.start_id)
+    return db.frame(read_sql("simulation/points"), start=stored and stored.start_id)
+
+
+def curves(database: Database, name: str | None) -> pl.DataFrame:
+    return curve_table(_charts(database, name))
+
+
+def summary(database: Database, name: str | None, against: str) -> pl.DataFrame:
+    charts = _charts(database, name)
+    known = sorted({curve.strategy for chart in charts for curve in chart.curves})
+    if against not in (BASELINE, *known):
+        raise UsageError(f"{against!r} has no curve there. These have: {', '.join(known)}.")
+    return summary_table(charts, against)
 
 
 def write_report(database: Database, name: str | None, folder: Path | None) -> Path:
@@ -48,13 +62,20 @@ def write_report(database: Database, name: str | None, folder: Path | None) -> P
     with database.reading() as db:
         stored = _find(db, name)
         name = stored.name if stored else LIVE
-        points = read_points(db, name)
+        points, left_out = read_points(db, name), _left_out(db, stored)
+    if points.is_empty() and left_out:
+        raise UsageError(
+            f"The only scores of {name} are of models that were trained on the test text:"
+            f" {left_out}. Train again, and evaluate."
+        )
     if points.is_empty():
         raise UsageError(
             f"Nothing has been measured for {name} yet. Run `corpusal simulate`, or `corpusal"
             " evaluate` after training."
         )
     facts = {"Languages": f"{database.settings.source} → {database.settings.target}"}
+    if left_out:
+        facts["Left out, as trained on test text"] = left_out
     if stored is not None:
         plan = json.loads(stored.plan)
         settings = ", ".join(f"{k} {v}" for k, v in (plan["engine settings"] or {}).items())
@@ -82,13 +103,33 @@ def delete(database: Database, name: str) -> list[ExperimentInfo]:
     with cache.claim(database, simulation, f"{simulation} is running. Cancel it first."):
         with database.writing() as db:
             before = cache.recorded_folders(db)
-            db.run("simulation/delete", names=[arm.experiment for arm in arms])
+            db.run(read_sql("simulation/delete"), names=[arm.experiment for arm in arms])
             unneeded = before - cache.recorded_folders(db)
             is_gone = all(each.name != simulation for each in list_simulations(db))
         cache.discard(database, unneeded)
         if is_gone:
             cache.sweep(database, simulation)
     return arms
+
+
+def _charts(database: Database, name: str | None) -> list[Chart]:
+    with database.reading() as db:
+        points = read_points(db, name)
+    return make_charts(points)
+
+
+def _left_out(db: Connection, stored: StoredSimulation | None) -> str:
+    """The scores that no curve shows, as their model was trained on lines of the set."""
+    query = """
+        SELECT DISTINCT q.model_id, q.test_set
+        FROM private.quality q
+        JOIN private.experiment_model l USING (model_id)
+        JOIN private.experiment e ON e.id = l.experiment_id
+        WHERE q.trained_on > 0 AND e.start_id IS NOT DISTINCT FROM $start::INTEGER
+        ORDER BY ALL
+    """
+    rows = db.rows(query, start=stored and stored.start_id)
+    return ", ".join(f"model {model} on {test_set}" for model, test_set in rows)
 
 
 def _find(db: Connection, name: str | None) -> StoredSimulation | None:

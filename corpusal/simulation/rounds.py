@@ -13,71 +13,106 @@ from itertools import count
 import polars as pl
 
 from corpusal.engines import TrainingData
-from corpusal.errors import BudgetError, EmptyPoolError
+from corpusal.errors import BudgetError, EmptyPoolError, UsageError
 from corpusal.ledger.buying import open_batch
 from corpusal.ledger.terms import Terms
 from corpusal.models import cache
 from corpusal.models.cache import ModelSpec
-from corpusal.models.evaluation import HeldOut, evaluate
-from corpusal.models.records import BASELINE
+from corpusal.models.evaluation import HeldOut, evaluate, require_test_sets
+from corpusal.models.records import BASELINE, Simulation
+from corpusal.models.training_text import dev_pairs, pool_text
+from corpusal.options import SimulateOptions, split_names
 from corpusal.runtime import progress
 from corpusal.runtime.executor import Executor
-from corpusal.selection import Need
-from corpusal.selection.stored_models import is_on_disk
-from corpusal.simulation.arms import Arm
+from corpusal.runtime.executors import open_executor
+from corpusal.selection import Budget, Need
+from corpusal.selection.requirements import PlannedModel
+from corpusal.selection.stored_models import is_on_disk, project_engine
+from corpusal.simulation.arms import Arm, make_arms
 from corpusal.simulation.coverage import record_coverage
-from corpusal.simulation.start import Plan, add_arms, find_or_start
-from corpusal.store import Connection, Database, find_experiment
-from corpusal.store.experiments import StoredSimulation
-from corpusal.store.models import ModelInfo, Position, list_models, place_model
+from corpusal.simulation.experiments import describe_simulations
+from corpusal.simulation.start import Plan, add_arms, find_or_start, further_purchases
+from corpusal.store import Connection, Database, find_experiment, read_sql
+from corpusal.store.experiments import StoredSimulation, list_simulations, set_finished
+from corpusal.store.models import (
+    ModelInfo,
+    Position,
+    count_labeled_pairs,
+    list_models,
+    place_model,
+    set_reverse,
+)
 from corpusal.text.display import counted
 
+_ROUNDS = 5
 
-def simulate(
+
+def simulate(database: Database, options: SimulateOptions) -> Simulation:
+    budget = Budget.of(options.words, options.sentences)
+    rounds = None if options.until_empty else options.rounds or _ROUNDS
+    further = further_purchases(budget, rounds, split_names(options.random_to))
+    with database.reading() as db:
+        test_sets = require_test_sets(db, split_names(options.test_sets))
+        named = [each.labeled for each in list_simulations(db) if each.name == options.name]
+        labeled = named[0] if named else count_labeled_pairs(db)
+    engine = project_engine(database, options.preset) if options.train else None
+    if engine is not None:
+        engine.check()
+    arms = make_arms(database, options, PlannedModel(engine, labeled))
+    if further and all(arm.label != BASELINE for arm in arms):
+        raise UsageError("--random-to needs random among the strategies.")
+    with open_executor(options.cluster) as executor:
+        plan = Plan(budget, engine, executor.gpus, options.bpe_from_all, further)
+        name = _run_rounds(database, plan, arms, test_sets, executor, options, rounds)
+    with database.reading() as db:
+        return next(each for each in describe_simulations(db) if each.name == name)
+
+
+def _run_rounds(
     database: Database,
     plan: Plan,
     arms: Sequence[Arm],
     test_sets: Sequence[HeldOut],
     executor: Executor,
-    *,
-    name: str | None,
+    options: SimulateOptions,
     rounds: int | None,
-    keep_scores: bool,
 ) -> str:
-    """Run for `rounds` purchases, or with None until the pool is dry. Returns the name."""
+    """Run for `rounds` purchases, or with None until the pool is empty. Returns the name."""
     with ExitStack() as stack:
         with database.writing() as db:
-            stored = find_or_start(db, plan, arms, name)
+            stored = find_or_start(db, plan, arms, options.name)
             refusal = f"Another process is running {stored.name}: wait, or choose another --name."
             stack.enter_context(cache.claim(database, stored.name, refusal))
             add_arms(db, stored, arms)
-        run = _Run(database, stored, plan.settled(stored.labeled), test_sets, executor, keep_scores)
+        run = _Run(
+            database, stored, plan.settled(stored.labeled), test_sets, executor, options.keep_scores
+        )
         further = {arm.label: len(plan.further) if arm.label == BASELINE else 0 for arm in arms}
         last = {label: rounds + more for label, more in further.items()} if rounds else {}
         total = sum(last[arm.label] + 1 if arm.request else 1 for arm in arms) if last else None
         with progress.task(f"Simulating {stored.name}", total, "points") as work:
             for iteration in count():
                 with database.reading() as db:
-                    stands = [
-                        run.stand(db, arm, iteration, iteration == last.get(arm.label))
+                    steps = [
+                        run.step(db, arm, iteration, iteration == last.get(arm.label))
                         for arm in arms
                     ]
-                record_coverage(database, {s.position: s.labeled for s in stands}, test_sets)
+                record_coverage(database, {s.position: s.labeled for s in steps}, test_sets)
                 if plan.engine is None:
-                    work.advance(len(stands))
+                    work.advance(len(steps))
                 else:
-                    run.train(stands, work)
-                arms = [stand.arm for stand in stands if run.buy(stand)]
-                run.tidy(iteration)
+                    run.train(steps, work)
+                arms = [step.arm for step in steps if run.buy(step)]
+                run.prune_hypotheses(iteration)
                 if not arms:
                     break
         with database.writing() as db:
-            db.run("simulation/set_finished", start=stored.start_id, finished=True)
+            set_finished(db, stored.start_id, True)
     return stored.name
 
 
 @dataclass(frozen=True, eq=False)
-class _Stand:
+class _Step:
     """An arm at one iteration."""
 
     arm: Arm
@@ -101,24 +136,30 @@ class _Run:
     executor: Executor
     keep_scores: bool
 
-    def stand(self, db: Connection, arm: Arm, iteration: int, last: bool) -> _Stand:
+    def step(self, db: Connection, arm: Arm, iteration: int, last: bool) -> _Step:
         name = arm.name_in(self.stored.name)
         experiment = find_experiment(db, name)
         place = {"experiment": experiment.id, "iteration": iteration}
-        ((labeled, *bought),) = db.rows("simulation/bought", **place)
+        query = """
+            SELECT count(*) AS labeled, count(*) FILTER (bought), coalesce(sum(words) FILTER
+                (bought), 0)::BIGINT
+            FROM private.arm_labeled($experiment, $iteration) w
+            JOIN private.sentence s ON s.id = w.sentence_id
+        """
+        ((labeled, *bought),) = db.rows(query, **place)
         goes_on = not last and labeled < self.stored.labeled + self.stored.pool
         position = Position(experiment.id, iteration, *bought)
-        return _Stand(arm, name, position, labeled, goes_on, experiment.iteration > iteration)
+        return _Step(arm, name, position, labeled, goes_on, experiment.iteration > iteration)
 
-    def train(self, stands: Sequence[_Stand], work: progress.Task) -> None:
+    def train(self, steps: Sequence[_Step], work: progress.Task) -> None:
         """Train and evaluate, as many models at a time as there are workers."""
-        wave: dict[_Stand, list[ModelSpec]] = {}
+        wave: dict[_Step, list[ModelSpec]] = {}
         lacking: set[str] = set()
-        for stand in stands:
-            wave[stand] = self._specs(stand)
-            keys = (spec.key for spec in wave[stand])
+        for step in steps:
+            wave[step] = self._specs(step)
+            keys = (spec.key for spec in wave[step])
             lacking |= {key for key in keys if cache.look_up(self.database, key) is None}
-            if not lacking or len(lacking) >= self.executor.workers or stand is stands[-1]:
+            if not lacking or len(lacking) >= self.executor.workers or step is steps[-1]:
                 specs = [spec for own in wave.values() for spec in own]
                 numbers = iter(cache.obtain(self.database, specs, self.stored.name, self.executor))
                 for each, own in wave.items():
@@ -126,77 +167,86 @@ class _Run:
                     work.advance()
                 wave, lacking = {}, set()
 
-    def buy(self, stand: _Stand) -> bool:
+    def buy(self, step: _Step) -> bool:
         """Whether the arm has a next iteration."""
-        if not stand.goes_on or stand.has_bought or stand.arm.request is None:
-            return stand.goes_on
-        budget = self.plan.further.get(stand.position.iteration, self.plan.budget)
+        if not step.goes_on or step.has_bought or step.arm.request is None:
+            return step.goes_on
+        budget = self.plan.further.get(step.position.iteration, self.plan.budget)
         try:
             open_batch(
                 self.database,
-                Terms(stand.arm.request, budget, rate=self.database.settings.rate),
-                experiment=stand.name,
+                Terms(step.arm.request, budget, rate=self.database.settings.rate),
+                experiment=step.name,
                 keep_scores=self.keep_scores,
-                executor=self.executor,
+                cluster=self.executor,
             )
         except (EmptyPoolError, BudgetError) as error:
-            if stand.position.iteration == 0:
+            if step.position.iteration == 0:
                 raise
-            progress.note(f"{stand.name} ends here. {error}")
+            progress.note(f"{step.name} ends here. {error}")
             return False
         return True
 
-    def tidy(self, iteration: int) -> None:
+    def prune_hypotheses(self, iteration: int) -> None:
         if self.plan.engine and not self.keep_scores:
             with self.database.writing() as db:
                 db.run(
-                    "simulation/prune_hypotheses", start=self.stored.start_id, iteration=iteration
+                    read_sql("simulation/prune_hypotheses"),
+                    start=self.stored.start_id,
+                    iteration=iteration,
                 )
 
-    def _model(self, stand: _Stand) -> ModelInfo | None:
+    def _model(self, step: _Step) -> ModelInfo | None:
         with self.database.reading() as db:
-            models = list_models(db, stand.name)
-        return next((m for m in models if m.iteration == stand.position.iteration), None)
+            models = list_models(db, step.name)
+        return next((m for m in models if m.iteration == step.position.iteration), None)
 
-    def _specs(self, stand: _Stand) -> list[ModelSpec]:
+    def _specs(self, step: _Step) -> list[ModelSpec]:
         """The model and, if it will select with one, its reverse; none if the arm has them."""
         engine = self.plan.engine
-        if engine is None or not (stand.labeled or engine.pretrained):
+        if engine is None or not (step.labeled or engine.pretrained):
             return []
-        info = self._model(stand)
+        info = self._model(step)
         if (
             info is not None
             and is_on_disk(self.database, info.folder)
-            and (not stand.needs_reverse or is_on_disk(self.database, info.reverse_folder))
+            and (not step.needs_reverse or is_on_disk(self.database, info.reverse_folder))
         ):
             return []
         with self.database.reading() as db:
-            pairs = db.frame("simulation/pairs", start=self.stored.start_id, **vars(stand.position))
-            dev = cache.read_dev(db, self.stored.start_id)
-        spec = ModelSpec(engine, TrainingData(pairs, dev, self._bpe_text), stand.arm.seed)
-        return [spec, spec.reversed()] if stand.needs_reverse else [spec]
+            pairs = db.frame(
+                read_sql("simulation/pairs"), start=self.stored.start_id, **vars(step.position)
+            )
+            dev = dev_pairs(db, self.stored.start_id)
+        spec = ModelSpec(engine, TrainingData(pairs, dev, self._bpe_text), step.arm.seed)
+        return [spec, spec.reversed()] if step.needs_reverse else [spec]
 
     @cached_property
     def _bpe_text(self) -> pl.Series:
         start = self.stored.start_id
         with self.database.reading() as db:
-            text = db.frame("models/pool_text", start=start, most=cache.MOST_BPE_SENTENCES)[
-                "source"
-            ]
+            text = pool_text(db, start)
             if self.plan.bpe_from_all:
-                text = text.append(db.frame("simulation/pool_references", start=start).to_series())
+                query = """
+                    -- For learning the BPE as the paper does, from both sides of everything.
+                    SELECT reference
+                    FROM private.hidden_reference JOIN private.start_sentence USING (sentence_id)
+                    WHERE start_id = $start AND in_pool > 0
+                    ORDER BY sentence_id
+                """
+                text = text.append(db.frame(query, start=start).to_series())
         return text
 
-    def _record(self, stand: _Stand, numbers: Sequence[int]) -> None:
+    def _record(self, step: _Step, numbers: Sequence[int]) -> None:
         if numbers:
             with self.database.writing() as db:
-                place_model(db, numbers[0], stand.position)
+                place_model(db, numbers[0], step.position)
                 for reverse in numbers[1:]:
-                    db.run("models/set_reverse", model=numbers[0], reverse=reverse)
-        if (info := self._model(stand)) is None:
+                    set_reverse(db, numbers[0], reverse)
+        if (info := self._model(step)) is None:
             return
         evaluations = evaluate(self.database, [info], self.test_sets, self.executor)
         if numbers:
             scores = (f"{each.scores['bleu'].value:.1f} on {each.test_set}" for each in evaluations)
-            bought = counted(stand.position.words_bought, "word")
-            progress.note(f"{stand.name}, {bought} bought: BLEU {', '.join(scores)}")
+            bought = counted(step.position.words_bought, "word")
+            progress.note(f"{step.name}, {bought} bought: BLEU {', '.join(scores)}")

@@ -11,10 +11,10 @@ from corpusal.engines import Engine
 from corpusal.errors import EmptyPoolError, UsageError
 from corpusal.models.cache import as_json
 from corpusal.runtime import progress
-from corpusal.selection import Budget, Need
+from corpusal.selection import Budget
 from corpusal.simulation.arms import Arm
-from corpusal.store import LIVE, Connection, find_experiment
-from corpusal.store.experiments import StoredSimulation, list_simulations
+from corpusal.store import LIVE, Connection, find_experiment, read_sql
+from corpusal.store.experiments import StoredSimulation, list_simulations, set_finished
 
 _NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")  # it names a folder under models/ too
 _RESERVED = (LIVE, "embedders")
@@ -81,29 +81,43 @@ def find_or_start(
         ):
             since = "" if is_current else ", from its own L and U: the project has changed since"
             progress.note(f"Continuing {simulation.name}{since}. A new --name starts afresh.")
-            _check_start(simulation.labeled, plan, arms)
             return simulation
     taken = {simulation.name for simulation in stored}
     if name is None:
         name = next(free for n in count(len(stored) + 1) if (free := f"sim{n}") not in taken)
-    _freeze(db, name, max((each.start_id for each in stored), default=0) + 1, plan, arms)
+    _freeze(db, name, max((each.start_id for each in stored), default=0) + 1, plan)
     return list_simulations(db)[-1]
 
 
 def add_arms(db: Connection, simulation: StoredSimulation, arms: Sequence[Arm]) -> None:
     start = simulation.start_id
-    present = {(label, seed) for label, seed, _ in db.rows("simulation/requests", start=start)}
+    present = {(label, seed) for label, seed, _ in _stored_arms(db, start)}
     for arm in arms:
         if (arm.label, arm.seed) not in present:
+            query = """
+                INSERT INTO private.experiment (id, name, strategy, seed, start_id)
+                SELECT max(id) + 1, $name, $strategy, $seed, $start FROM private.experiment;
+                INSERT INTO private.arm SELECT max(id), $request FROM private.experiment
+            """
             db.run(
-                "simulation/add_arm",
+                query,
                 start=start,
                 name=arm.name_in(simulation.name),
                 strategy=arm.label,
                 seed=arm.seed,
                 request=json.dumps(arm.describe()),
             )
-    db.run("simulation/set_finished", start=start, finished=False)
+    set_finished(db, start, False)
+
+
+def _stored_arms(db: Connection, start: int) -> list[tuple[str, int, str]]:
+    """Each arm's label, seed and request."""
+    query = """
+        SELECT e.strategy, e.seed, a.request
+        FROM private.experiment e JOIN private.arm a ON a.experiment_id = e.id
+        WHERE e.start_id = $start
+    """
+    return db.rows(query, start=start)
 
 
 def _difference(
@@ -113,20 +127,22 @@ def _difference(
     for aspect, value in plan.settled(simulation.labeled).describe().items():
         if earlier.get(aspect) != value:
             return aspect
-    asked = {arm.label: arm.describe() | {"seed": None} for arm in arms}
-    for label, _, request in db.rows("simulation/requests", start=simulation.start_id):
-        if label in asked and asked[label] != json.loads(request) | {"seed": None}:
+    asked = {arm.label: arm for arm in arms}
+    for label, _, request in _stored_arms(db, simulation.start_id):
+        if label in asked and not asked[label].chooses_as(json.loads(request)):
             return f"settings of {label}"
     return None
 
 
-def _freeze(db: Connection, name: str, start: int, plan: Plan, arms: Sequence[Arm]) -> None:
+def _freeze(db: Connection, name: str, start: int, plan: Plan) -> None:
     if name in _RESERVED or not _NAME.fullmatch(name):
         raise UsageError(
             f"{name!r} cannot name a simulation. Use a-z, 0-9, - and _, and neither of"
             f" {' and '.join(_RESERVED)}."
         )
-    ((labeled, pool, left_out),) = db.rows("simulation/freeze", needs_references=bool(plan.engine))
+    ((labeled, pool, left_out),) = db.rows(
+        read_sql("simulation/freeze"), needs_references=bool(plan.engine)
+    )
     if not pool:
         raise EmptyPoolError(
             "The pool has no hidden references to stand in for translators. Add a parallel corpus"
@@ -134,19 +150,16 @@ def _freeze(db: Connection, name: str, start: int, plan: Plan, arms: Sequence[Ar
             if left_out
             else "The pool is empty. Add a parallel corpus with `corpusal add corpus`."
         )
-    _check_start(labeled, plan, arms)
     described = json.dumps(plan.settled(labeled).describe())
-    db.run("simulation/create", start=start, name=name, plan=described, labeled=labeled, pool=pool)
+    query = """
+        INSERT INTO private.start SELECT $start, max(id) FROM private.action;
+        INSERT INTO private.start_sentence
+        SELECT $start, sentence_id, in_pool, in_owned FROM frozen WHERE usable ORDER BY sentence_id;
+        INSERT INTO private.simulation
+        SELECT $start, $name, $plan, revision, false, $labeled, $pool FROM private.experiment
+        WHERE id = 0
+    """
+    db.run(query, start=start, name=name, plan=described, labeled=labeled, pool=pool)
     progress.note(f"Starting {name} from {labeled:,} labeled and {pool:,} pool sentences.")
     if left_out:
         progress.note(f"{left_out:,} more have no hidden reference, and are left out.")
-
-
-def _check_start(labeled: int, plan: Plan, arms: Sequence[Arm]) -> None:
-    if not labeled and plan.engine and not plan.engine.pretrained:
-        for arm in arms:
-            if Need.MODEL in arm.needs:
-                raise UsageError(
-                    f"{arm.label} needs a first model, and there are no labeled pairs to train it"
-                    " on. Add some, or split the corpus with `corpusal add corpus --labeled 10%`."
-                )

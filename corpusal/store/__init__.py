@@ -1,6 +1,6 @@
-"""Connections and migrations. Only this package runs SQL; the rest name files under `sql/`."""
+"""Connections and migrations. No other package imports DuckDB."""
 
-from corpusal.store.connection import Connection
+from corpusal.store.connection import Connection, read_sql
 from corpusal.store.database import Database
 from corpusal.store.revisions import LIVE, Experiment, StaleError, find_experiment, redo_if_stale
 
@@ -11,5 +11,6 @@ __all__ = [
     "Experiment",
     "StaleError",
     "find_experiment",
+    "read_sql",
     "redo_if_stale",
 ]

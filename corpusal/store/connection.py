@@ -1,4 +1,4 @@
-"""Runs the files under `sql/` by name."""
+"""Runs SQL with named parameters and tables."""
 
 from __future__ import annotations
 
@@ -19,6 +19,7 @@ Record = TypeVar("Record")
 
 @cache
 def read_sql(name: str) -> str:
+    """The text of `sql/<name>.sql`."""
     return files("corpusal.sql").joinpath(f"{name}.sql").read_text(encoding="utf-8")
 
 
@@ -29,7 +30,7 @@ def sql_files(folder: str) -> list[str]:
 
 
 class Connection:
-    """An open database. Each method runs `sql/<query>.sql` and returns its last statement's result.
+    """An open database. Each method runs `query` and returns its last statement's result.
 
     A keyword that holds a polars or Arrow table is readable under that name; any other is the
     parameter `$name`.
@@ -73,13 +74,15 @@ class Connection:
 
     @contextmanager
     def _result(self, query: str, arguments: dict[str, Any], lazy: bool = False) -> Iterator[Any]:
-        loans = {
-            name: _Loan(value) for name, value in arguments.items() if hasattr(value, "schema")
+        tables = {
+            name: _Releasable(value)
+            for name, value in arguments.items()
+            if hasattr(value, "schema")
         }
-        for name, loan in loans.items():
-            self.duck.register(name, loan if hasattr(loan.table, "num_rows") else loan.table)
+        for name, lent in tables.items():
+            self.duck.register(name, lent if hasattr(lent.table, "num_rows") else lent.table)
         try:
-            *earlier, last = self.duck.extract_statements(read_sql(query))
+            *earlier, last = self.duck.extract_statements(query)
             for statement in earlier:
                 self.duck.execute(statement, _parameters(statement, arguments))
             if lazy:  # a relation hands its rows to Arrow without a copy
@@ -87,13 +90,13 @@ class Connection:
             else:
                 yield self.duck.execute(last, _parameters(last, arguments))
         finally:
-            for name, loan in loans.items():
-                loan.table = None
+            for name, lent in tables.items():
+                lent.table = None
                 with suppress(duckdb.Error):  # a failed transaction refuses even this
                     self.duck.unregister(name)
 
 
-class _Loan:
+class _Releasable:
     """DuckDB keeps what was registered until the transaction ends. This lets the rows go sooner."""
 
     def __init__(self, table: Any) -> None:

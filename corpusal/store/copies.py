@@ -1,12 +1,12 @@
 """Copies of the database, made by DuckDB: opening the live file by other means drops its lock."""
 
-import os
 from pathlib import Path
 
 import duckdb
 
 from corpusal.errors import InputError
 from corpusal.runtime import progress
+from corpusal.runtime.files import replacing
 from corpusal.store.connection import Connection
 from corpusal.store.database import Database
 
@@ -31,15 +31,13 @@ def compact(database: Database) -> None:
 
 
 def _copy(db: Connection, path: Path, options: str) -> None:
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    # ATTACH takes no parameters.
-    literal = duckdb.ConstantExpression(str(partial.resolve()))
     try:
-        db.duck.execute(f"ATTACH {literal} AS copied (TYPE duckdb, READ_WRITE{options})")
-        db.duck.execute("COPY FROM DATABASE corpusal TO copied; DETACH copied")
-        partial.replace(path)
+        with replacing(path) as draft:
+            literal = duckdb.ConstantExpression(str(draft.resolve()))  # ATTACH takes no parameters
+            try:
+                db.duck.execute(f"ATTACH {literal} AS copied (TYPE duckdb, READ_WRITE{options})")
+                db.duck.execute("COPY FROM DATABASE corpusal TO copied; DETACH copied")
+            finally:
+                draft.with_name(f"{draft.name}.wal").unlink(missing_ok=True)
     except duckdb.IOException as error:
         raise InputError(f"cannot be written: {error}", path) from None
-    finally:
-        partial.unlink(missing_ok=True)
-        partial.with_name(f"{partial.name}.wal").unlink(missing_ok=True)

@@ -5,6 +5,7 @@ import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +16,17 @@ from corpusal.settings import SETTINGS_FILE, Settings
 from corpusal.store.connection import Connection
 from corpusal.store.locking import take_turn, wait_until
 from corpusal.store.migrations import migrate, missing_migrations
-from corpusal.validation import check_keys
+from corpusal.validation import Count, validated
 
 DATABASE_FILE = "corpusal.duckdb"
 
-_MEMORY_LIMIT = "1GB"  # past it, DuckDB spills to cache/
 _HOLDER = re.compile(r"Conflicting lock is held in (?:(.*?) )?\(?PID (\d+)")
+
+
+@dataclass(frozen=True)
+class DatabaseSettings:
+    memory_limit: str = "1GB"  # past it, DuckDB spills to cache/
+    threads: Count | None = None
 
 
 class Database:
@@ -40,15 +46,12 @@ class Database:
         with self.connect(write=True, create=True) as db, self._transaction(db):
             migrate(db)
 
-    def upgrade(self) -> None:
+    def is_outdated(self) -> bool:
         with self.reading() as db:
             try:
-                outdated = missing_migrations(db)
+                return bool(missing_migrations(db))
             except duckdb.CatalogException:
                 raise ProjectError(f"{self.path} is not a corpusal database.") from None
-        if outdated:
-            with self.writing() as db:
-                migrate(db)
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
@@ -84,6 +87,10 @@ class Database:
                 yield self._open.connection
             finally:
                 self._open.connection = None
+
+    def modified(self) -> tuple[int, int]:
+        """When the settings and the database last changed, in nanoseconds. It never waits."""
+        return _modified(self.folder / SETTINGS_FILE), _modified(self.path)
 
     def scratch(self) -> Path:
         """The folder for files that can be made again."""
@@ -130,13 +137,12 @@ class Database:
         return opened[0]
 
     def _config(self) -> dict[str, Any]:
-        chosen = self.settings.table("database")
-        check_keys(chosen, ("memory_limit", "threads"), f"[database] in {SETTINGS_FILE}")
+        table = self.settings.table("database")
+        chosen = validated(DatabaseSettings, table, f"[database] in {SETTINGS_FILE}")
         with suppress(OSError):
             self.scratch()
         return {
-            "memory_limit": _MEMORY_LIMIT,
-            **chosen,
+            **{key: value for key, value in vars(chosen).items() if value is not None},
             "temp_directory": str(self.folder / "cache" / f"spill-{os.getpid()}"),
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
@@ -170,3 +176,9 @@ class Database:
             if isinstance(error.__cause__, KeyboardInterrupt):  # how DuckDB reports Ctrl-C
                 raise KeyboardInterrupt from None
             raise
+
+
+def _modified(path: Path) -> int:
+    with suppress(OSError):
+        return path.stat().st_mtime_ns
+    return 0

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from corpusal.store.connection import Connection
+from corpusal.store.connection import Connection, read_sql
 
 
 @dataclass(frozen=True)
@@ -31,9 +31,14 @@ class StoredSimulation:
 
 
 def list_experiments(db: Connection) -> list[ExperimentInfo]:
-    return db.records(ExperimentInfo, "simulation/experiments")
+    return db.records(ExperimentInfo, read_sql("simulation/experiments"))
 
 
 def list_simulations(db: Connection) -> list[StoredSimulation]:
     """Oldest first."""
-    return db.records(StoredSimulation, "simulation/list")
+    return db.records(StoredSimulation, "FROM private.simulation ORDER BY start_id")
+
+
+def set_finished(db: Connection, start: int, finished: bool) -> None:
+    query = "UPDATE private.simulation SET finished = $finished WHERE start_id = $start"
+    db.run(query, start=start, finished=finished)

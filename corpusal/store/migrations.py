@@ -1,7 +1,7 @@
 """Brings a database to this version's schema."""
 
 from corpusal.errors import ProjectError
-from corpusal.store.connection import Connection, sql_files
+from corpusal.store.connection import Connection, read_sql, sql_files
 
 
 def _migrations() -> dict[int, str]:
@@ -9,7 +9,7 @@ def _migrations() -> dict[int, str]:
 
 
 def missing_migrations(db: Connection) -> list[int]:
-    applied = {version for (version,) in db.rows("store/applied_migrations")}
+    applied = {version for (version,) in db.rows("SELECT version FROM private.migration")}
     known = _migrations().keys()
     if applied - known:
         raise ProjectError(
@@ -19,11 +19,15 @@ def missing_migrations(db: Connection) -> list[int]:
     return sorted(known - applied)
 
 
-def migrate(db: Connection) -> None:
-    """Views hold no data, so they are simply made anew after the tables have changed."""
-    db.run("store/begin_migrations")
-    for version in missing_migrations(db):
-        db.run(_migrations()[version])
-        db.run("store/record_migration", version=version)
+def migrate(db: Connection) -> list[int]:
+    """Returns the versions that it applied. Views hold no data, so they are made anew."""
+    db.run("""
+        CREATE SCHEMA IF NOT EXISTS private;
+        CREATE TABLE IF NOT EXISTS private.migration (version INTEGER PRIMARY KEY)
+        """)
+    for version in (missing := missing_migrations(db)):
+        db.run(read_sql(_migrations()[version]))
+        db.run("INSERT INTO private.migration VALUES ($version)", version=version)
     for views in sql_files("views"):
-        db.run(views)
+        db.run(read_sql(views))
+    return missing

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 
 from corpusal.errors import CancelledError, QueryError
-from corpusal.store.connection import Connection
+from corpusal.store.connection import Connection, read_sql, sql_files
 
 if TYPE_CHECKING:
     import polars as pl
@@ -34,6 +34,22 @@ def run_query(
         if cancel is not None and cancel.is_set():
             raise CancelledError("The query was cancelled.") from None
         raise QueryError(str(error)) from None
+
+
+def public_views(db: Connection) -> dict[str, list[str]]:
+    query = """
+        SELECT table_name, list(column_name ORDER BY column_index)
+        FROM duckdb_columns()
+        WHERE schema_name = 'main' AND database_name = current_database() AND NOT internal
+        GROUP BY ALL ORDER BY ALL
+    """
+    return dict(db.rows(query))
+
+
+def example_queries() -> dict[str, str]:
+    """By title, which is each file's first line."""
+    parts = (read_sql(name).partition("\n") for name in sql_files("examples"))
+    return {title.removeprefix("-- "): query.strip() for title, _, query in parts}
 
 
 def sentences_where(db: Connection, condition: str) -> pl.DataFrame:

@@ -36,7 +36,17 @@ class Experiment:
 
 
 def find_experiment(db: Connection, name: str = LIVE) -> Experiment:
-    found = db.records(Experiment, "store/experiment", name=name)
+    found = db.records(
+        Experiment,
+        """
+        SELECT
+            id, name, revision,
+            (SELECT count(*) FROM private.batch WHERE experiment_id = e.id) AS iteration
+        FROM private.experiment e
+        WHERE name = $name
+        """,
+        name=name,
+    )
     if not found:
         raise UsageError(f"There is no experiment {name!r}; see `corpusal experiment list`.")
     return found[0]
@@ -48,3 +58,8 @@ def redo_if_stale(work: Callable[[], Result]) -> Result:
             return work()
         except StaleError:
             progress.note("Another command changed the project meanwhile; starting over.")
+
+
+def move_revision(db: Connection, experiment: int = 0) -> None:
+    """Mark that an experiment, by default live, has changed, so that work under way is redone."""
+    db.run("UPDATE private.experiment SET revision = revision + 1 WHERE id = $id", id=experiment)

@@ -1,30 +1,37 @@
 """Keeps states and n-gram counts true to the facts: the last step of every change to live."""
 
 from corpusal.runtime import progress
-from corpusal.store.connection import Connection, sql_files
+from corpusal.store.connection import Connection, read_sql
+from corpusal.store.revisions import move_revision
 
 
 def settle(db: Connection) -> None:
     withdrawn = 0
     with progress.task("Updating counts"):
         while True:
-            ((moved, gone),) = db.rows("states/derive")
+            ((moved, gone),) = db.rows(read_sql("states/derive"))
             if moved:
                 _update_counts(db)
-            struck = db.value("states/settle")
-            for batch, ids in db.rows("states/needless_orders"):
+            struck = db.value(read_sql("states/settle"))
+            query = """
+                SELECT l.batch, string_agg(l.sentence_id, ' ' ORDER BY l.rank) AS ids
+                FROM private.ledger l
+                JOIN changed c ON c.id = l.sentence_id AND c.state <> 'pending'
+                WHERE l.experiment_id = 0 AND l.state = 'pending'
+                GROUP BY ALL
+                ORDER BY ALL
+            """
+            for batch, ids in db.rows(query):
                 progress.note(
                     f"Batch {batch} has sent out sentences that are now translated, held out or"
                     f" excluded. To call them off: corpusal batch reject {batch} {ids}"
                 )
             if gone:
-                db.run("states/find_gone")
-                for query in sql_files("forget"):
-                    db.run(query)
+                db.run(read_sql("states/forget"))
             if not struck:
                 break
             withdrawn += struck  # which may release text that a test batch guarded
-    db.run("store/move_revision", experiment=0)
+    move_revision(db)
     if withdrawn:
         progress.note(
             f"{withdrawn:,} unsent sentences left their batch: they are now translated, held out"
@@ -40,16 +47,36 @@ def _update_counts(db: Connection) -> None:
     import numpy as np
     import pyarrow as pa
 
-    size = db.value("adding/next_ngram_id")
+    size = next_ngram_id(db)
     changes = {side: np.zeros(size, np.int32) for side in ("pool", "labeled")}
-    for block in db.blocks("states/moved_ngrams", 20_000):
+    query = """
+        SELECT g.ngrams, c.pool_change AS pool, c.owned_change AS labeled
+        FROM private.sentence_ngrams g
+        JOIN changed c ON c.id = g.sentence_id
+        WHERE c.pool_change <> 0 OR c.owned_change <> 0
+    """
+    for block in db.blocks(query, 20_000):
         ids, lengths = block["ngrams"].flatten().to_numpy(), block["ngrams"].value_lengths()
         for side, sums in changes.items():
             if (change := block[side].to_numpy()).any():
                 np.add.at(sums, ids, change.repeat(lengths.to_numpy()))
-    counted = db.value("states/next_count_id")
+    counted = db.value("""
+        -- Every n-gram below this id has a row of counts.
+        SELECT coalesce(max(id), -1) + 1 FROM private.ngram_count
+        """)
     known = np.flatnonzero(changes["pool"][:counted] | changes["labeled"][:counted])
-    for query, ids in (("update_counts", known), ("insert_counts", np.arange(counted, size))):
+    update = """
+        UPDATE private.ngram_count AS counts
+        SET pool = counts.pool + change.pool, labeled = counts.labeled + change.labeled
+        FROM change
+        WHERE counts.id = change.id
+    """
+    insert = "INSERT INTO private.ngram_count BY NAME FROM change"
+    for query, ids in ((update, known), (insert, np.arange(counted, size))):
         if len(ids):
             change = {"id": ids.astype(np.int32), **{side: changes[side][ids] for side in changes}}
-            db.run(f"states/{query}", change=pa.table(change))
+            db.run(query, change=pa.table(change))
+
+
+def next_ngram_id(db: Connection) -> int:
+    return int(db.value("SELECT coalesce(max(id), -1) + 1 FROM private.ngram"))

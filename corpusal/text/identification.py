@@ -14,29 +14,25 @@ _OWN_AT_MOST = 0.001
 
 
 def can_identify(language: str) -> bool:
-    return _base(language) in _identifier().labels
+    return base_language(language) in map(base_language, _identifier().labels)
 
 
 def other_language(texts: pl.Series, language: str) -> pl.Series:
     """For each text that is clearly not in `language`, the code of its own; else null."""
     if not can_identify(language):
         raise UsageError(f"The language identifier does not know {language}.")
-    identifier, expected = _identifier(), _base(language)
+    identifier, expected = _identifier(), base_language(language)
 
     def rival(text: str) -> str | None:
         if len(text.encode()) < _SHORTEST:
             return None
         found, probability = identifier.classify(text)
-        if found == expected or probability < _RIVAL_AT_LEAST:
+        if base_language(found) == expected or probability < _RIVAL_AT_LEAST:
             return None
-        return str(found) if dict(identifier.rank(text))[expected] < _OWN_AT_MOST else None
+        own = sum(p for label, p in identifier.rank(text) if base_language(label) == expected)
+        return str(found) if own < _OWN_AT_MOST else None
 
     return pl.Series([rival(text) for text in texts], dtype=pl.String)
-
-
-def _base(language: str) -> str:
-    base = base_language(language)
-    return {"nb": "no"}.get(base, base)
 
 
 @cache

@@ -1,8 +1,8 @@
 """Lines that nobody should pay to have translated."""
 
 import polars as pl
-from babel.core import get_global, parse_locale
 
+from corpusal.text.languages import base_language, likely_script, script_of
 from corpusal.text.words import UNSPACED, only
 
 MAX_WORDS = 250  # twice as many where words are characters
@@ -92,17 +92,11 @@ def in_another_script(texts: pl.Expr, language: str) -> pl.Expr:
 
 
 def _scripts_of(language: str) -> tuple[str, ...]:
-    try:
-        base, region, named = parse_locale(language.replace("-", "_"))[:3]
-    except ValueError:
-        return ("L",)  # any letter
-    likely = get_global("likely_subtags")
-    usual = likely.get(f"{base}_{region}") or likely.get(base)
-    script = named or (usual and parse_locale(usual)[2])
+    script, base = likely_script(language), base_language(language)
     if not script:
-        return ("L",)
+        return ("L",)  # any letter
     scripts: tuple[str, ...] = _UNICODE_SCRIPTS.get(script, (script,))
-    if named is None and base in _SECOND_SCRIPT:
+    if script_of(language) is None and base in _SECOND_SCRIPT:
         scripts += (_SECOND_SCRIPT[base],)
     try:
         pl.Series([""]).str.contains(rf"\p{{{scripts[0]}}}")

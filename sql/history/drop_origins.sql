@@ -1,7 +1,7 @@
-DELETE FROM private.pool_line WHERE origin_id IN (FROM doomed);
-DELETE FROM private.held_out_line WHERE origin_id IN (FROM doomed);
-DELETE FROM private.translation WHERE origin_id IN (FROM doomed);
-DELETE FROM private.origin WHERE id IN (FROM doomed);
+DELETE FROM private.pool_line WHERE origin_id IN (FROM dropped);
+DELETE FROM private.held_out_line WHERE origin_id IN (FROM dropped);
+DELETE FROM private.translation WHERE origin_id IN (FROM dropped);
+DELETE FROM private.origin WHERE id IN (FROM dropped);
 
 UPDATE private.selection l SET returned = false
 WHERE experiment_id = 0 AND returned

@@ -11,6 +11,19 @@ WHERE e.id = arm AND (
     )
 );
 
+-- How many lines of a dev or test set a model was trained on.
+CREATE OR REPLACE MACRO private.lines_trained_on(model, set_name) AS (
+    WITH trained AS (
+        SELECT loose_key
+        FROM (SELECT id, loose_key FROM private.sentence UNION ALL FROM private.forgotten_sentence)
+        WHERE id IN (SELECT sentence_id FROM private.trained_sentence WHERE model_id = model)
+    )
+    SELECT count(*)
+    FROM private.held_out h JOIN private.sentence s ON s.id = h.sentence_id
+    WHERE h.name = set_name AND s.loose_key IN (FROM trained)
+);
+
+-- What curves, reports and the view `metrics` show: no score on text that the model had seen.
 CREATE OR REPLACE VIEW private.measurement AS
 SELECT
     l.experiment_id, l.model_id, l.iteration, m.pairs, l.sentences_bought, l.words_bought,
@@ -18,6 +31,7 @@ SELECT
 FROM private.quality q
 JOIN private.experiment_model l USING (model_id)
 JOIN private.model m ON m.id = q.model_id
+WHERE q.trained_on = 0
 UNION ALL BY NAME
 FROM private.coverage;
 

@@ -73,6 +73,7 @@ def configure(tmp_path, monkeypatch, lasting_worker):
 def project(template, tmp_path, configure):
     """40 labeled pairs, 120 in the pool with hidden references, 10 dev and 30 test."""
     shutil.copytree(template, tmp_path / "project")
+    Project(tmp_path / "project").trust()
     return configure()
 
 

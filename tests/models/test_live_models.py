@@ -86,7 +86,7 @@ def test_scores_are_sacrebleus_and_earlier_models_meet_a_new_set(project, notes,
     evaluations = project.evaluate(experiment="live")
     assert len({(each.model, each.test_set) for each in evaluations}) == 4
     assert [len(lines) for (lines,) in calls("translate")] == [20, 20]
-    assert "Model 2 was trained on 20 sentences" in notes.text
+    assert "Model 2 was trained on 20 lines" in notes.text
 
 
 def test_choosing_exporting_and_losing_a_model(project, cli, calls, write, tmp_path):

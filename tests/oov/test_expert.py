@@ -12,6 +12,7 @@ from corpusal.errors import EmptyPoolError, UsageError
 from corpusal.oov import stored_rankings
 from corpusal.oov.records import DISCARDED, FEATURES, Weights
 from corpusal.oov.simulation import find_examples
+from corpusal.store import read_sql
 
 PLAIN = [
     "red dog runs",
@@ -198,7 +199,7 @@ def test_simulation_is_labelled_and_gains_on_the_toy_language(project, cli, writ
 def test_simulation_splits_by_word_and_never_tunes_on_a_test_set(project, write):
     project.add_test(write("t.en", ["mutt eats car"]), write("t.fr", ["chien mange voiture"]))
     with project._database.reading() as db:
-        referenced = db.frame("oov/referenced", seed=0, most=1000)
+        referenced = db.frame(read_sql("oov/referenced"), seed=0, most=1000)
     with project._expert() as (expert, _):
         sides = find_examples(expert, referenced, tuning=10, test=10)
         with pytest.raises(UsageError, match="0 to tune on, and 1 to test on"):

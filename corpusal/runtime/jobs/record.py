@@ -1,13 +1,13 @@
 """What is known of one job, and the files that hold it."""
 
 import json
-import os
-import threading
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal
+
+from corpusal.runtime.files import replacing
 
 RECORD, LOG, CURVES, LOCK, CANCEL = "job.json", "log.txt", "curves.jsonl", "lock", "cancel"
 
@@ -60,9 +60,8 @@ def now() -> datetime:
 
 
 def write_record(job: Job, folder: Path) -> None:
-    draft = folder / f"{RECORD}.{os.getpid()}.{threading.get_ident()}"
-    draft.write_text(json.dumps(asdict(job), indent=1, default=str), encoding="utf-8")
-    draft.replace(folder / RECORD)
+    with replacing(folder / RECORD) as draft:
+        draft.write_text(json.dumps(asdict(job), indent=1, default=str), encoding="utf-8")
 
 
 def read_record(folder: Path) -> Job | None:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from corpusal.errors import UsageError
 from corpusal.selection.candidates import Candidates, Context
 from corpusal.selection.strategy import Scores, Strategy
+from corpusal.validation import NonNegative
 
 
 @dataclass(frozen=True)
@@ -33,12 +33,8 @@ class DensityWeightedDiversity(Strategy):
     name = "dwds"
     summary = "Density weighted diversity: n-grams common in the pool and rare in labeled text."
 
-    k: float = 1.0
-    lambda_: float = 1.0
-
-    def __post_init__(self) -> None:
-        if self.k < 0 or self.lambda_ < 0:
-            raise UsageError("k and lambda cannot be negative.")
+    k: NonNegative = 1.0
+    lambda_: NonNegative = 1.0
 
     def score(self, candidates: Candidates) -> Scores:
         return candidates.aggregate("dwds", **self.settings())

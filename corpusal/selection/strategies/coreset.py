@@ -13,6 +13,7 @@ from corpusal.selection.basket import Basket
 from corpusal.selection.candidates import Candidates
 from corpusal.selection.strategies.similarity import SimilarityScore, keep_search
 from corpusal.selection.strategy import Scores
+from corpusal.validation import Count
 
 _RIVALS_A_PICK = 4
 
@@ -25,11 +26,9 @@ class Coreset(SimilarityScore):
     embedding: str | None = None  # bow, ce or pe; by default pe if a model is named, else bow
     vectors: str | None = None
     model: str | None = None
-    farthest: int = 100_000  # how many sentences compete, at least; their vectors are in memory
+    farthest: Count = 100_000  # how many sentences compete, at least; their vectors are in memory
 
     def __post_init__(self) -> None:
-        if self.farthest < 1:
-            raise UsageError("farthest must be at least 1.")
         if self.model if self.kind == "bow" else self.vectors:
             raise UsageError("vectors goes with embedding=bow, and model with embedding=ce or pe.")
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from corpusal.errors import UsageError
 from corpusal.runtime import progress
 from corpusal.selection.basket import Basket
 from corpusal.selection.candidates import Candidates
 from corpusal.selection.strategy import Scores, Strategy
+from corpusal.validation import Fraction
 
 
 @dataclass(frozen=True)
@@ -20,11 +20,7 @@ class Coverage(Strategy):
     summary = "Greedy: the most new, frequent n-grams per word, with no phrase bought twice."
     follows_sample = True
 
-    like_weight: float = 0.9  # the sample's share of the demand, where one is given
-
-    def __post_init__(self) -> None:
-        if not 0 <= self.like_weight <= 1:
-            raise UsageError("like_weight must be from 0 to 1.")
+    like_weight: Fraction = 0.9  # the sample's share of the demand, where one is given
 
     def score(self, candidates: Candidates) -> Scores:
         from corpusal.selection.greedy import gains

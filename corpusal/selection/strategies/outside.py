@@ -46,7 +46,8 @@ def read_scores(path: Path, layout: Layout) -> pl.DataFrame:
 
 
 def check_known(db: Connection, given: pl.DataFrame, path: Path) -> None:
-    if unknown := db.rows("selection/unknown_ids", given=given):
+    query = "SELECT line, id FROM given ANTI JOIN private.sentence USING (id) ORDER BY line"
+    if unknown := db.rows(query, given=given):
         line, sentence = unknown[0]
         raise InputError(
             f"this project has no sentence {sentence} ({len(unknown):,} such rows)."

@@ -20,7 +20,7 @@ from corpusal.runtime.install import require
 from corpusal.selection.basket import Basket
 from corpusal.selection.candidates import Candidates, Context
 from corpusal.selection.stored_vectors import choose_embedder, embed_lacking, locate, named_model
-from corpusal.selection.strategy import Need, Scores, Strategy
+from corpusal.selection.strategy import MadeBy, Need, Scores, Strategy
 from corpusal.store.embeddings import VectorStore
 from corpusal.text.display import counted
 
@@ -52,6 +52,9 @@ class SimilarityScore(Strategy):
         # The key replaces the settings that led to it: a model signs alike wherever it lies.
         replaced = dict.fromkeys(("embedding", "model", "vectors"))
         return {"embedder": self.embedder(context).key, **replaced}
+
+    def made_by(self, context: Context) -> MadeBy:
+        return MadeBy(embedder=self.embedder(context).key)
 
     @property
     def is_greedy(self) -> bool:
@@ -97,7 +100,7 @@ class SimilarityScore(Strategy):
             lacking = store.lacking(np.concatenate([ids, owned]))
             latest = store.latest_search(context.experiment)
         if len(lacking):
-            embed_lacking(context.database, embedder, lacking, context.executor)
+            embed_lacking(context.database, embedder, lacking, context.cluster)
         known = None
         if latest:
             known_ids, nearest, cosines, exact = (latest[0][name].to_numpy() for name in _COLUMNS)

@@ -9,7 +9,7 @@ from __future__ import annotations
 import json
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -22,9 +22,9 @@ from corpusal.runtime import progress
 from corpusal.runtime.executors import open_executor
 from corpusal.selection.candidates import Candidates, Context
 from corpusal.selection.stored_models import decoding_options, is_on_disk, load_model
-from corpusal.selection.strategy import Need, Scores, Strategy
+from corpusal.selection.strategy import MadeBy, Need, Scores, Strategy
 from corpusal.store import Database
-from corpusal.store.models import ModelInfo, selecting_model
+from corpusal.store.models import ModelInfo, live_position, selecting_model
 
 if TYPE_CHECKING:
     from corpusal.runtime.executor import Executor
@@ -48,6 +48,9 @@ class _Uncertainty(Strategy):
         if Need.REVERSE_MODEL in self.needs:
             keys.append(load_model(context.database, info.reverse_folder).key[:8])
         return {"model": ",".join([str(info.model), *keys]), **decoding_options(model)}
+
+    def made_by(self, context: Context) -> MadeBy:
+        return MadeBy(model=_find_model(context, self.name, self.needs).model)
 
     def score(self, candidates: Candidates) -> Scores:
         return uncertainty_scores(candidates, self.name)
@@ -89,7 +92,15 @@ def uncertainty_scores(candidates: Candidates, name: str) -> Scores:
 
     with context.reading() as db:
         wanted = pl.DataFrame({"sentence_id": candidates.ids})
-        scores = db.frame("models/uncertainty", wanted=wanted, **key)
+        query = """
+            SELECT w.sentence_id, h.hypothesis IS NOT NULL AS decoded, h.lc, h.nse, h.cs, h.rttl
+            FROM wanted w
+            LEFT JOIN (FROM private.pool_hypothesis WHERE model_id = $model
+                AND decoding = $decoding) h
+                USING (sentence_id)
+            ORDER BY w.sentence_id
+        """
+        scores = db.frame(query, wanted=wanted, **key)
     missing = scores.filter(pl.col(name).is_null())
     if missing.height:
         reverse = None
@@ -97,7 +108,7 @@ def uncertainty_scores(candidates: Candidates, name: str) -> Scores:
             reverse = load_model(context.database, info.reverse_folder)
         fresh = []
         with (
-            nullcontext(context.executor) if context.executor else open_executor() as executor,
+            open_executor(context.cluster) as executor,
             closing(_decode(candidates, missing, info, model, reverse, executor)) as shards,
             _storing(context.database, key) as store,
         ):
@@ -125,7 +136,13 @@ def _decode(
     if reverse is not None and len(fresh) < missing.height:  # decoded before there was a reverse
         with candidates.context.reading() as db:
             wanted = missing.filter("decoded")
-            earlier = db.frame("models/pool_hypotheses", model=info.model, wanted=wanted)
+            query = """
+                SELECT sentence_id, hypothesis, lc, nse, cs
+                FROM private.pool_hypothesis
+                WHERE model_id = $model AND sentence_id IN (SELECT sentence_id FROM wanted)
+                ORDER BY sentence_id
+            """
+            earlier = db.frame(query, model=info.model, wanted=wanted)
         sources = candidates.sources(earlier["sentence_id"].to_numpy())
         with closing(score_round_trip(reverse, sources, earlier["hypothesis"], executor)) as shards:
             for shard in shards:
@@ -143,7 +160,16 @@ def _storing(
     def flush() -> None:
         if waiting:
             with database.writing() as db:
-                db.run("models/store_hypotheses", decoded=pl.concat(waiting, how="diagonal"), **key)
+                query = """
+                    DELETE FROM private.pool_hypothesis
+                    WHERE model_id = $model AND sentence_id IN (SELECT sentence_id FROM decoded);
+                    -- A sentence may have been removed while it was being translated.
+                    INSERT INTO private.pool_hypothesis BY NAME
+                    SELECT $model AS model_id, $decoding AS decoding, *
+                    FROM decoded
+                    WHERE sentence_id IN (SELECT id FROM private.sentence)
+                """
+                db.run(query, decoded=pl.concat(waiting, how="diagonal"), **key)
             waiting.clear()
 
     def store(shard: pl.DataFrame) -> None:
@@ -172,7 +198,7 @@ def _find_model(context: Context, name: str, needs: Iterable[Need]) -> ModelInfo
 def _warn_if_behind(context: Context, info: ModelInfo) -> None:
     if context.experiment.is_live:
         with context.reading() as db:
-            unseen = db.value("models/live_bought") - info.sentences_bought
+            unseen = live_position(db).sentences_bought - info.sentences_bought
         if unseen > 0:
             progress.note(
                 f"Model {info.model} has not seen the last {unseen:,} translations, so it may ask"

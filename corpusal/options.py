@@ -1,0 +1,303 @@
+"""The options of the jobs. Each is declared here once; the API, the CLI and the TUI read it.
+
+A field's name is the keyword in Python and, with hyphens, the flag. Its type chooses the kind of
+flag and of form field.
+"""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, fields
+from functools import wraps
+from inspect import signature
+from types import NoneType
+from typing import (
+    Annotated,
+    Any,
+    Concatenate,
+    Literal,
+    ParamSpec,
+    TypeVar,
+    get_args,
+    get_origin,
+    get_type_hints,
+)
+
+from corpusal.errors import UsageError
+from corpusal.settings import Amount
+
+AnyPath = str | os.PathLike[str]
+Kind = Literal["switch", "whole", "path", "settings", "names", "text"]
+
+Fields = ParamSpec("Fields")
+Owner = TypeVar("Owner")
+Given = TypeVar("Given")
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Option:
+    label: str  # beside its field in the TUI
+    help: str
+    flag: str = ""  # where it is not the field's name
+    metavar: str | None = None
+    unset: str = ""  # what happens if it is not given
+    least: int = 1  # of a whole number
+    choices: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Declared:
+    """An option, with what its field says of it."""
+
+    name: str
+    kind: Kind
+    default: Any
+    option: Option
+
+    @property
+    def flag(self) -> str:
+        negation = "no-" if self.default is True else ""
+        return self.option.flag or f"--{negation}{self.name.replace('_', '-')}"
+
+
+def declared(options: type["Options"]) -> tuple[Declared, ...]:
+    hints = get_type_hints(options, include_extras=True)
+    return tuple(
+        Declared(field.name, _kind(annotated[0]), field.default, annotated[1])
+        for field in fields(options)
+        if get_origin(hints[field.name]) is Annotated and (annotated := get_args(hints[field.name]))
+    )
+
+
+def _kind(annotation: Any) -> Kind:
+    members = set(get_args(annotation) or [annotation]) - {NoneType}
+    kinds: list[tuple[set[Any], Kind]] = [
+        ({bool}, "switch"),
+        ({int}, "whole"),
+        (set(get_args(AnyPath)), "path"),
+        ({Mapping[str, Any]}, "settings"),
+        ({Sequence[str]}, "names"),
+    ]
+    return next((kind for types, kind in kinds if members == types), "text")
+
+
+def takes(
+    options: Callable[Fields, Given],
+) -> Callable[[Callable[[Owner, Given], Result]], Callable[Concatenate[Owner, Fields], Result]]:
+    """Give a method that takes one object of `options` the signature of that class instead."""
+
+    def decorate(method: Callable[[Owner, Given], Result]) -> Any:
+        @wraps(method)
+        def spread(self: Owner, /, *args: Fields.args, **kwargs: Fields.kwargs) -> Result:
+            return method(self, options(*args, **kwargs))
+
+        own, keywords = signature(method), signature(options).parameters.values()
+        parameters = [own.parameters["self"], *keywords]
+        spread.__signature__ = own.replace(parameters=parameters)  # type: ignore[attr-defined]
+        return spread
+
+    return decorate
+
+
+def split_names(names: str | Sequence[Any] | None) -> list[Any]:
+    """Values given one by one, or in a string with commas between them."""
+    if isinstance(names, str):
+        return [name.strip() for name in names.split(",") if name.strip()]
+    return list(names or ())
+
+
+@dataclass(frozen=True)
+class Options:
+    def __post_init__(self) -> None:
+        for each in declared(type(self)):
+            value, rule = getattr(self, each.name), each.option
+            if each.kind == "whole" and value is not None and not _is_whole(value, rule.least):
+                raise UsageError(
+                    f"{each.flag} must be a whole number from {rule.least} up, not {value!r}."
+                )
+            if rule.choices and value not in rule.choices:
+                raise UsageError(f"{each.flag} is {' or '.join(rule.choices)}, not {value!r}.")
+
+
+def _is_whole(value: Any, least: int) -> bool:
+    return not isinstance(value, str) and least <= value < 2**63 and value == int(value)
+
+
+Words = Annotated[int | None, Option("Words", "Budget in billed source words.")]
+Sentences = Annotated[int | None, Option("Sentences", "Budget in sentences.")]
+Seed = Annotated[int, Option("Seed", "Seed of anything random.", least=0)]
+Like = Annotated[
+    AnyPath | None,
+    Option("Text like", "Weigh n-grams toward this sample of text.", metavar="FILE"),
+]
+Shortlist = Annotated[
+    int | None, Option("Shortlist", "Score only the best N by a cheap strategy.", metavar="N")
+]
+NearCopies = Annotated[
+    bool, Option("Near-copies too", "Also buy text that differs only in numbers, case or marks.")
+]
+Preset = Annotated[
+    str | None,
+    Option(
+        "Preset",
+        "The model's size: tiny (minutes on a CPU), small, or paper (GPUs).",
+        unset="to fit the data and the hardware",
+    ),
+]
+TestSets = Annotated[
+    Sequence[str] | None,
+    Option("Test sets", "A test or dev set to score on.", "--test-set", "NAME", "all test sets"),
+]
+Cluster = Annotated[
+    str | None, Option("Cluster", "Run models on this Dask scheduler.", metavar="ADDRESS")
+]
+
+
+@dataclass(frozen=True)
+class ChoiceOptions(Options):
+    """How to choose sentences, apart from how many. A batch keeps these, for its refills."""
+
+    strategy: Annotated[
+        str | None,
+        Option("Strategy", "See `corpusal strategies`.", unset="from corpusal.toml: coverage"),
+    ] = None
+    _: KW_ONLY
+    options: Annotated[
+        Mapping[str, Any] | None,
+        Option("Settings", "A setting of the strategy, such as k=2.", "--set", "KEY=VALUE"),
+    ] = None
+    where: Annotated[
+        str | None,
+        Option("Only where", "Only rows of `sentences` that meet this condition.", metavar="SQL"),
+    ] = None
+    like: Like = None
+    shortlist: Shortlist = None
+    shortlist_by: Annotated[
+        str, Option("Shortlist by", "The cheap strategy that makes the shortlist.", metavar="NAME")
+    ] = "coverage"
+    near_copies: NearCopies = False
+    seed: Seed = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScoreOptions(ChoiceOptions):
+    cluster: Cluster = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class PurchaseOptions(ScoreOptions):
+    words: Words = None
+    sentences: Sentences = None
+    money: Annotated[Amount | None, Option("Money", "Budget as a sum of money.", metavar="SUM")] = (
+        None
+    )
+    vendor: Annotated[str | None, Option("Vendor", "Who will translate the batch.")] = None
+    rate: Annotated[
+        Amount | None,
+        Option("Rate", "Price of a word in this batch.", unset="from corpusal.toml"),
+    ] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class SelectOptions(PurchaseOptions):
+    purpose: Annotated[
+        str,
+        Option(
+            "For",
+            "training, or test for a random test set that is never trained on.",
+            "--for",
+            choices=("training", "test"),
+        ),
+    ] = "training"
+    name: Annotated[str | None, Option("Test set", "The name of that test set.")] = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.purpose == "training" and self.name is not None:
+            raise UsageError("--name is the name of a test set; it goes with --for test.")
+        is_biased = self.strategy not in (None, "random") or self.like or self.shortlist
+        if self.purpose == "test" and is_biased:
+            raise UsageError("A test set is drawn at random: a strategy would bias it.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class IterateOptions(PurchaseOptions):
+    preset: Preset = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainOptions(Options):
+    preset: Preset = None
+    reverse: Annotated[
+        bool, Option("Also the way back", "Also train the reverse model, which rttl needs.")
+    ] = False
+    base: Annotated[
+        bool, Option("Untrained base", "Take the engine's pretrained model as it is.")
+    ] = False
+    seed: Seed = 1
+    cluster: Cluster = None
+
+
+@dataclass(frozen=True)
+class SimulateOptions(Options):
+    strategies: Annotated[
+        str | Sequence[str],
+        Option("Strategies", "With commas between; settings after colons, as in dwds:k=2."),
+    ] = "random,coverage"
+    _: KW_ONLY
+    words: Annotated[int | None, Option("Words", "Words to buy each round.")] = None
+    sentences: Annotated[int | None, Option("Sentences", "Or sentences.")] = None
+    rounds: Annotated[
+        int | None, Option("Rounds", "How many batches each strategy buys.", unset="5")
+    ] = None
+    seeds: Annotated[int, Option("Seeds", "Runs of each strategy. Curves show their mean.")] = 1
+    train: Annotated[
+        bool, Option("Train models", "Without models, curves show coverage only; no torch.")
+    ] = True
+    preset: Preset = None
+    ceiling: Annotated[
+        bool, Option("Also train on all", "Also train once on everything, as the upper bound.")
+    ] = False
+    name: Annotated[str | None, Option("Name", "What to call the simulation.", unset="sim1…")] = (
+        None
+    )
+    like: Like = None
+    shortlist: Shortlist = None
+    near_copies: NearCopies = False
+    until_empty: Annotated[bool, Option("Until empty", "Buy until the pool is empty.")] = False
+    random_to: Annotated[
+        str | Sequence[float] | None,
+        Option(
+            "Random to",
+            "Let random buy on, to these multiples of the others' total.",
+            metavar="1.33,2",
+        ),
+    ] = None
+    first_seed: Annotated[int, Option("First seed", "The others count up from it.", least=0)] = 1
+    test_sets: TestSets = None
+    bpe_from_all: Annotated[
+        bool, Option("BPE from all", "Learn the BPE from hidden references too, as the paper does.")
+    ] = False
+    keep_scores: Annotated[
+        bool, Option("Keep all scores", "Store the whole pool's scores, not only the picks'.")
+    ] = False
+    cluster: Cluster = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if (self.words is None) == (self.sentences is None):
+            raise UsageError("Give one budget for each round: --words N or --sentences N.")
+        if self.until_empty and self.rounds is not None:
+            raise UsageError("Give either --rounds or --until-empty.")
+        if not self.train and (self.preset or self.bpe_from_all):
+            raise UsageError("--preset and --bpe-from-all do not go with --no-train.")
+
+
+JOB_OPTIONS: Mapping[str, type[Options]] = {
+    "select": SelectOptions,
+    "iterate": IterateOptions,
+    "simulate": SimulateOptions,
+    "score": ScoreOptions,
+    "train": TrainOptions,
+    "evaluate": Options,
+}

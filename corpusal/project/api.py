@@ -1,0 +1,794 @@
+"""`Project`. Most parts are imported inside the methods, so that opening a project stays quick."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from corpusal.corpus import browsing, flags, history
+from corpusal.errors import UsageError
+from corpusal.ledger import batches
+from corpusal.ledger.status import status
+from corpusal.oov import stored_rankings
+from corpusal.options import (
+    AnyPath,
+    IterateOptions,
+    ScoreOptions,
+    SelectOptions,
+    SimulateOptions,
+    TrainOptions,
+    split_names,
+    takes,
+)
+from corpusal.project.folder import create_folder, find_folder, open_folder
+from corpusal.project.jobs import Jobs
+from corpusal.runtime import trust
+from corpusal.settings import Amount, Settings, parse_amount
+from corpusal.store import LIVE, copies, queries
+from corpusal.store.experiments import ExperimentInfo, list_experiments
+from corpusal.store.models import ModelInfo, list_models
+
+if TYPE_CHECKING:
+    import threading
+
+    import polars as pl
+
+    from corpusal.corpus import records
+    from corpusal.corpus.parts import Share, Split
+    from corpusal.corpus.records import Addition, Batch
+    from corpusal.formats import Layout
+    from corpusal.ledger.exporting import Since
+    from corpusal.models.readiness import Readiness
+    from corpusal.models.records import Evaluation, Round, Simulation
+    from corpusal.oov import records as oov
+    from corpusal.runtime.jobs import Job
+    from corpusal.store.embeddings import Embeddings
+
+
+class Project:
+    """A folder with `corpusal.toml` and `corpusal.duckdb`. It holds nothing open between calls.
+
+    Where a number or name may be left out, it is the latest batch that was not cancelled, the model
+    in use, or the latest simulation. `cluster` is the address of a Dask scheduler to work on.
+    """
+
+    def __init__(self, folder: AnyPath = ".", *, timeout: float | None = None) -> None:
+        """`timeout` is how many seconds a call waits for other processes; None has no limit."""
+        self.folder = _path(folder).resolve()
+        self._database = open_folder(self.folder, timeout)
+        self._jobs = Jobs(self, self._database)
+        self.settings = self._database.settings
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({str(self.folder)!r})"
+
+    @classmethod
+    def find(cls, start: AnyPath = ".", *, timeout: float | None = None) -> Self:
+        """Open the project in `start`, or in its nearest parent that is one."""
+        return cls(find_folder(_path(start).resolve()), timeout=timeout)
+
+    @classmethod
+    def create(
+        cls,
+        folder: AnyPath,
+        *,
+        source: str,
+        target: str,
+        rate: Amount | None = None,
+        budget: Amount | None = None,
+        currency: str = "",
+    ) -> Self:
+        """Make a project. `rate` is the price of a word; `budget` caps all batches together."""
+        rate = None if rate is None else parse_amount(rate, "The rate")
+        budget = None if budget is None else parse_amount(budget, "The budget")
+        create_folder(_path(folder).resolve(), Settings(source, target, rate, budget, currency))
+        return cls(folder)
+
+    @property
+    def is_trusted(self) -> bool:
+        return trust.is_trusted(self.folder)
+
+    def trust(self, *, revoke: bool = False) -> None:
+        """Let the project run the programs that its settings and models name, or no longer."""
+        (trust.distrust if revoke else trust.trust)(self.folder)
+
+    def status(self) -> records.Status:
+        return status(self._database)
+
+    def modified(self) -> tuple[int, int]:
+        """When the settings and the database last changed, in nanoseconds. It never waits."""
+        return self._database.modified()
+
+    def snapshot(self, path: AnyPath) -> Path:
+        """Write a copy of the database that other programs may keep open."""
+        copies.snapshot(self._database, _path(path))
+        return _path(path)
+
+    # Text. Each `add_` method takes one bilingual file, or a source file and its target file.
+
+    def add_pool(
+        self,
+        path: AnyPath,
+        target_path: AnyPath | None = None,
+        *,
+        layout: Layout | None = None,
+        split_sentences: bool = False,
+        check_language: bool = False,
+    ) -> Addition:
+        """Add untranslated text: a file, a folder or a glob. Translations stay hidden."""
+        switches = {"split_sentences": split_sentences, "check_language": check_language}
+        return self._add("pool", path, target_path, layout, None, None, **switches)
+
+    def add_labeled(
+        self, path: AnyPath, target_path: AnyPath | None = None, *, layout: Layout | None = None
+    ) -> Addition:
+        """Add translations that you already own."""
+        return self._add("labeled", path, target_path, layout, None, None)
+
+    def add_dev(
+        self,
+        path: AnyPath,
+        target_path: AnyPath | None = None,
+        *,
+        name: str | None = None,
+        layout: Layout | None = None,
+    ) -> Addition:
+        return self._add("dev", path, target_path, layout, name, None)
+
+    def add_test(
+        self,
+        path: AnyPath,
+        target_path: AnyPath | None = None,
+        *,
+        name: str | None = None,
+        layout: Layout | None = None,
+    ) -> Addition:
+        return self._add("test", path, target_path, layout, name, None)
+
+    def add_corpus(
+        self,
+        path: AnyPath,
+        target_path: AnyPath | None = None,
+        *,
+        labeled: Share = "10%",
+        pool: Share | None = None,
+        dev: Share = 0,
+        test: Share = 0,
+        seed: int = 0,
+        layout: Layout | None = None,
+    ) -> Addition:
+        """Split one parallel corpus. Sizes are lines or shares; the pool defaults to the rest."""
+        from corpusal.corpus.parts import Split
+
+        split = Split(labeled, pool, dev, test, seed)
+        return self._add("corpus", path, target_path, layout, None, split)
+
+    def holdout(
+        self, *, dev: Share = 0, test: Share = 0, seed: int = 0
+    ) -> list[records.HeldOutSet]:
+        """Take dev and test sets out of the labeled pairs."""
+        from corpusal.corpus.holdout import hold_out
+
+        return hold_out(self._database, dev, test, seed)
+
+    def exclude(self, where: str, *, reason: str = "excluded by hand") -> int:
+        """Flag the rows of `sentences` that meet an SQL condition. Returns how many."""
+        return flags.exclude(self._database, where, reason)
+
+    def restore(self, where: str) -> int:
+        """Clear the flags of the rows of `sentences` that meet an SQL condition."""
+        return flags.restore(self._database, where)
+
+    def remove(self, origin: AnyPath, *, with_translations: bool = False) -> int:
+        """Delete a file's text for good. Returns how many sentences went."""
+        return history.remove(self._database, str(origin), with_translations=with_translations)
+
+    def history(self) -> list[records.Action]:
+        with self._database.reading() as db:
+            return history.list_actions(db)
+
+    def undo(self, action: int | None = None) -> records.Action:
+        """Revert an add, an import or a holdout: by default the latest."""
+        return history.undo(self._database, action)
+
+    # Looking
+
+    def sql(
+        self,
+        query: str,
+        parameters: queries.Parameters = None,
+        *,
+        limit: int | None = None,
+        cancel: threading.Event | None = None,
+    ) -> pl.DataFrame:
+        """Run one read-only statement. Setting `cancel` from another thread stops it."""
+        with self._database.reading() as db:
+            return queries.run_query(db, query, parameters, limit=limit, cancel=cancel)
+
+    def export_query(
+        self, query: str, path: AnyPath, *, cancel: threading.Event | None = None
+    ) -> int:
+        """Write a query's rows as TSV, CSV, XLSX, JSONL or Parquet. Returns how many."""
+        return browsing.export_query(self._database, query, _path(path), cancel)
+
+    def views(self) -> dict[str, list[str]]:
+        """The public SQL views, each with its columns."""
+        with self._database.reading() as db:
+            return queries.public_views(db)
+
+    def example_queries(self) -> dict[str, str]:
+        """Queries on the history of selections, by title."""
+        return queries.example_queries()
+
+    def sentences(
+        self,
+        *,
+        start: int | None = None,
+        backward: bool = False,
+        search: str = "",
+        state: str | None = None,
+        limit: int = 100,
+    ) -> pl.DataFrame:
+        """A page of the view `sentences`: from the id `start` on, or with `backward` up to it.
+
+        `search` is text to find in the source, the target or the flag, in any case.
+        """
+        with self._database.reading() as db:
+            return browsing.sentence_page(db, start, backward, search, state, limit)
+
+    def ranks(self, batch: int, sentence: int, *, experiment: str = LIVE) -> list[browsing.Rank]:
+        """Where each strategy that had scored the pool by that batch placed the sentence."""
+        with self._database.reading() as db:
+            return browsing.ranks(db, batches.find_batch(db, batch, experiment), sentence)
+
+    def nearest_labeled(
+        self, batch: int, sentence: int, *, experiment: str = LIVE
+    ) -> browsing.Neighbour | None:
+        """The sentence labeled before that batch which shares the most n-grams with this one."""
+        with self._database.reading() as db:
+            return browsing.nearest_labeled(db, batches.find_batch(db, batch, experiment), sentence)
+
+    def histograms(
+        self, batch: int | None = None, *, experiment: str = LIVE, bins: int = 20
+    ) -> dict[str, browsing.Histogram]:
+        """The `score` and the `words` of a batch's sentences, beside the pool's."""
+        with self._database.reading() as db:
+            return browsing.histograms(db, batches.find_batch(db, batch, experiment), bins)
+
+    # Choosing. The keywords of `score`, `select` and other jobs are declared in corpusal.options.
+
+    def strategies(self) -> list[records.StrategyInfo]:
+        """Every strategy, with what it lacks to run on this project now."""
+        from corpusal.models.readiness import describe_strategies
+
+        return describe_strategies(self._database)
+
+    def readiness(self, action: str, *, train: bool = True) -> Readiness:
+        """What a job, and each strategy in it, would lack. `train` is that of `simulate`."""
+        from corpusal.models.readiness import readiness
+
+        return readiness(self._database, action, train)
+
+    @takes(ScoreOptions)
+    def score(self, options: ScoreOptions) -> records.Scored:
+        """Score the pool and store the scores, without buying anything."""
+        from corpusal.ledger.scoring import score
+
+        return score(self._database, options)
+
+    def import_scores(
+        self, strategy: str, path: AnyPath, *, layout: Layout | None = None
+    ) -> records.Scored:
+        """Store a table of `id` and `score` under a name that `select` then takes as a strategy."""
+        from corpusal.ledger.scoring import import_scores
+
+        return import_scores(self._database, strategy, _path(path), _layout(layout))
+
+    @takes(SelectOptions)
+    def select(self, options: SelectOptions) -> Batch:
+        """Open a batch within one budget: `words`, `sentences` or `money`."""
+        from corpusal.ledger.buying import select
+
+        return select(self._database, options)
+
+    # Batches
+
+    def batches(self, *, experiment: str = LIVE) -> list[Batch]:
+        with self._database.reading() as db:
+            return batches.list_batches(db, experiment)
+
+    def batch(self, number: int | None = None, *, experiment: str = LIVE) -> Batch:
+        with self._database.reading() as db:
+            return batches.find_batch(db, number, experiment)
+
+    def selections(
+        self,
+        batch: int | None = None,
+        *,
+        experiment: str = LIVE,
+        limit: int | None = None,
+        offset: int = 0,
+    ) -> pl.DataFrame:
+        """A batch's sentences in the order of picking, with why each was chosen."""
+        with self._database.reading() as db:
+            return batches.selections(db, batches.find_batch(db, batch, experiment), limit, offset)
+
+    def reject(self, batch: int, ids: Iterable[int], *, refill: bool = True) -> Batch:
+        """Strike sentences out by id, and fill the batch up again in the way it was chosen."""
+        from corpusal.ledger.buying import reject
+
+        return reject(self._database, batch, [int(id) for id in ids], refill=refill)
+
+    def cancel(self, batch: int) -> Batch:
+        """Return what is still out to the pool. Translations that came back stay."""
+        return batches.cancel(self._database, batch)
+
+    def split_batch(
+        self,
+        batch: int,
+        vendors: Mapping[str, Amount | None],
+        *,
+        shares: Sequence[float] | None = None,
+    ) -> list[records.InvoiceLine]:
+        """Share a batch's words out between vendors, given with their rates; by default evenly."""
+        from corpusal.ledger.vendors import split_batch
+
+        return split_batch(self._database, batch, vendors, shares)
+
+    def invoice(self, batch: int | None = None) -> list[records.InvoiceLine]:
+        """For each vendor, the words quoted and the words accepted."""
+        with self._database.reading() as db:
+            return batches.invoice(db, batch)
+
+    def fill(
+        self, path: AnyPath, *, batch: int | None = None, format: str | None = None
+    ) -> records.Exported:
+        """Write the file that a translator would return, from the pool's hidden references."""
+        from corpusal.ledger.exporting import fill
+
+        return fill(self._database, batch, _path(path), format)
+
+    def export(
+        self,
+        path: AnyPath,
+        *,
+        batch: int | Iterable[int] | None = None,
+        labeled: bool = False,
+        since: Since | None = None,
+        experiment: str = LIVE,
+        vendor: str | None = None,
+        pending_only: bool = False,
+        with_metadata: bool = False,
+        with_context: bool = False,
+        with_draft: bool = False,
+        format: str | None = None,
+        force: bool = False,
+    ) -> records.Exported:
+        """Write batches, which marks them as sent, or with `labeled` the pairs to train on."""
+        from corpusal.ledger.exporting import ExportOptions, export
+
+        numbers = None if batch is None else [batch] if isinstance(batch, int) else list(batch)
+        extras = with_metadata, with_context, self.translate if with_draft else None
+        options = ExportOptions(numbers, since, experiment, vendor, pending_only, *extras, force)
+        return export(self._database, _path(path), format, options, labeled=labeled)
+
+    def import_translations(
+        self,
+        path: AnyPath,
+        target_path: AnyPath | None = None,
+        *,
+        batch: int | None = None,
+        vendor: str | None = None,
+        dry_run: bool = False,
+        strict: bool = False,
+        accept_copies: bool = False,
+        queries: AnyPath | None = None,
+        layout: Layout | None = None,
+    ) -> records.Imported:
+        """Take a returned file back. `queries` is a table to write the doubtful rows to."""
+        from corpusal.ledger.returns import ImportOptions, import_file
+
+        file, checks = _path(path), (dry_run, strict, accept_copies, _optional(queries))
+        options = ImportOptions(file.name, file, batch, vendor, *checks)
+        return import_file(self._database, file, _optional(target_path), _layout(layout), options)
+
+    def enter_translations(
+        self, translations: Mapping[int, str], *, vendor: str | None = None
+    ) -> records.Imported:
+        """Give or correct translations directly, by sentence id."""
+        from corpusal.ledger.returns import enter_translations
+
+        return enter_translations(self._database, translations, vendor)
+
+    # Models
+
+    @takes(TrainOptions)
+    def train(self, options: TrainOptions) -> ModelInfo:
+        """Train on the labeled pairs, or go on with an interrupted training, and use the model."""
+        from corpusal.models.live import train
+
+        return train(self._database, options)
+
+    @takes(IterateOptions)
+    def iterate(self, options: IterateOptions) -> Round:
+        """Train unless L is empty or unchanged, evaluate, and `select` with these arguments."""
+        from corpusal.models.iteration import iterate
+
+        return iterate(self._database, options)
+
+    def evaluate(
+        self,
+        model: int | None = None,
+        *,
+        experiment: str | None = None,
+        test_sets: Sequence[str] | None = None,
+        baseline: int | None = None,
+        cluster: str | None = None,
+    ) -> list[Evaluation]:
+        """Score one model, or every model of an `experiment` (`live`, a simulation or an arm).
+
+        `test_sets` may name dev sets too; the default is every test set. With a `baseline` model,
+        each score has the p-value of its difference from that model's.
+        """
+        from corpusal.models.evaluation import evaluate_models
+
+        names = split_names(test_sets)
+        return evaluate_models(self._database, model, experiment, names, baseline, cluster)
+
+    def evaluate_hypotheses(
+        self,
+        path: AnyPath,
+        *,
+        test_set: str | None = None,
+        system: str = "outside",
+        baseline: int | None = None,
+    ) -> Evaluation:
+        """Score a test set's translations made elsewhere, as a point on the curve of `system`."""
+        from corpusal.models.evaluation import evaluate_file
+
+        return evaluate_file(self._database, _path(path), test_set, system, baseline)
+
+    def translate(
+        self, sources: Iterable[str], *, model: int | None = None, cluster: str | None = None
+    ) -> list[str]:
+        from corpusal.models.translating import translate
+
+        return translate(self._database, sources, model, cluster)
+
+    def translate_file(
+        self,
+        path: AnyPath,
+        output: AnyPath | None = None,
+        *,
+        model: int | None = None,
+        oov_expert: bool = False,
+        identity: bool = True,
+        encoding: str | None = None,
+        cluster: str | None = None,
+    ) -> list[str]:
+        """Line by line. `output` is written whole or not at all, and replaces no input."""
+        from corpusal.models.translating import translate_file
+
+        if not identity and not oov_expert:
+            raise UsageError("--no-identity goes with --oov-expert.")
+        method = partial(self.oov_translate, identity=identity) if oov_expert else self.translate
+        translator = partial(method, model=model, cluster=cluster)
+        return translate_file(self._database, _path(path), _optional(output), encoding, translator)
+
+    def models(self, *, experiment: str | None = LIVE) -> list[ModelInfo]:
+        """The models of `live`, of a simulation or of an arm; with None, of all."""
+        with self._database.reading() as db:
+            return list_models(db, experiment)
+
+    def use_model(self, model: int) -> ModelInfo:
+        """Translate and select with this model, until another is trained."""
+        from corpusal.models.live import use_model
+
+        return use_model(self._database, model)
+
+    def export_model(
+        self, folder: AnyPath, *, model: int | None = None, reverse: bool = False
+    ) -> Path:
+        """Copy a model, or its reverse, to where its toolkit can use it without corpusal."""
+        from corpusal.engines import export_model
+        from corpusal.selection.stored_models import open_stored
+
+        export_model(open_stored(self._database, model, reverse=reverse), _path(folder))
+        return _path(folder)
+
+    # Simulations
+
+    @takes(SimulateOptions)
+    def simulate(self, options: SimulateOptions) -> Simulation:
+        """Compare strategies over rounds of purchases from hidden references.
+
+        The same call again resumes; with more rounds, strategies or seeds it adds them.
+        """
+        from corpusal.simulation.rounds import simulate
+
+        return simulate(self._database, options)
+
+    def simulations(self) -> list[Simulation]:
+        """Oldest first."""
+        from corpusal.simulation.experiments import describe_simulations
+
+        with self._database.reading() as db:
+            return describe_simulations(db)
+
+    def experiments(self) -> list[ExperimentInfo]:
+        """`live`, and each arm of each simulation."""
+        with self._database.reading() as db:
+            return list_experiments(db)
+
+    def delete_experiment(self, name: str) -> list[ExperimentInfo]:
+        """Delete a simulation, or one of its arms. Returns the arms that went."""
+        from corpusal.simulation.experiments import delete
+
+        return delete(self._database, name)
+
+    def curves(self, name: str | None = None) -> pl.DataFrame:
+        """Each metric by test set, strategy and iteration: its mean over seeds, and interval."""
+        from corpusal.simulation.experiments import curves
+
+        return curves(self._database, name)
+
+    def summary(self, name: str | None = None, *, against: str = "random") -> pl.DataFrame:
+        """Each strategy's mean over the rounds, and the words that it saves `against` another."""
+        from corpusal.simulation.experiments import summary
+
+        return summary(self._database, name, against)
+
+    def report(self, name: str | None = None, *, folder: AnyPath | None = None) -> Path:
+        """Write the HTML page, with pictures and tables beside it, by default in `reports/NAME`."""
+        from corpusal.simulation.experiments import write_report
+
+        return write_report(self._database, name, _optional(folder))
+
+    # Embeddings
+
+    def embed(
+        self, embedding: str = "bow", *, model: AnyPath | None = None, cluster: str | None = None
+    ) -> Embeddings:
+        """Embed L and U now, rather than at the next `select`. `embedding` is bow, ce or pe.
+
+        `model` is a file of word vectors for bow; else a folder, or a name on the Hugging Face hub.
+        """
+        from corpusal.selection.stored_vectors import embed_project
+
+        return embed_project(self._database, embedding, _name(model), cluster)
+
+    def embeddings(self) -> list[Embeddings]:
+        from corpusal.store.embeddings import list_embeddings
+
+        return list_embeddings(self._database)
+
+    def delete_embeddings(self, embedder: str) -> None:
+        """Delete an embedder's vectors and the neighbours found with them. Its model stays."""
+        from corpusal.store.embeddings import VectorStore
+
+        VectorStore(self._database, embedder).delete()
+
+    def train_mlm(
+        self,
+        files: AnyPath | Sequence[AnyPath] = (),
+        *,
+        preset: str = "small",
+        options: Mapping[str, Any] | None = None,
+        start: AnyPath | None = None,
+        output: AnyPath | None = None,
+        layout: Layout | None = None,
+        cluster: str | None = None,
+    ) -> Path:
+        """Train a masked language model on L, U and `files`, and return its folder.
+
+        `options` override the preset. Unless `output` is given, it becomes the default of ss-ce.
+        """
+        from corpusal.models.encoders import EncoderOptions, train_own_masked_lm
+
+        asked = EncoderOptions(preset, options or {}, _name(start), _optional(output), cluster)
+        return train_own_masked_lm(self._database, _paths(files), _layout(layout), asked)
+
+    def train_paraphrase(
+        self,
+        pairs: AnyPath | None = None,
+        second: AnyPath | None = None,
+        *,
+        from_labeled: bool = False,
+        preset: str = "small",
+        options: Mapping[str, Any] | None = None,
+        start: AnyPath | None = None,
+        output: AnyPath | None = None,
+        layout: Layout | None = None,
+        cluster: str | None = None,
+    ) -> Path:
+        """Tune the model of ss-ce, or `start`, on paraphrases, and return its folder.
+
+        They are a table `pairs`, the aligned files `pairs` and `second`, or back-translations of
+        L. Unless `output` is given, the model becomes the default of ss-pe.
+        """
+        from corpusal.models.encoders import EncoderOptions, train_own_paraphrase
+
+        if from_labeled == (pairs is not None):
+            raise UsageError("Give either a file of paraphrases or --from-labeled.")
+        asked = EncoderOptions(preset, options or {}, _name(start), _optional(output), cluster)
+        files = None if pairs is None else (_path(pairs), _optional(second))
+        return train_own_paraphrase(self._database, files, _layout(layout), asked)
+
+    # Jobs. An `action` is one of score, select, train, evaluate, iterate and simulate.
+
+    def run_job(self, action: str, /, **arguments: Any) -> Any:
+        """Call that method here and return its result, while others can watch or cancel it."""
+        return self._jobs.run(self._jobs.create(action, arguments))
+
+    def start_job(self, action: str, /, **arguments: Any) -> Job:
+        """Call that method in a process of its own, which outlives this one."""
+        return self._jobs.launch(self._jobs.create(action, arguments))
+
+    def resume_job(self, number: int, *, detach: bool = True) -> Job:
+        """Run a failed, cancelled or dead job again. It does not repeat what it had finished."""
+        return self._jobs.resume(number, detach=detach)
+
+    def cancel_job(self, number: int) -> Job:
+        """Ask a job to stop. Its state is `cancelling` until it has."""
+        return self._jobs.board.cancel(number)
+
+    def jobs(self) -> list[Job]:
+        """Oldest first."""
+        return self._jobs.board.all()
+
+    def job(self, number: int) -> Job:
+        return self._jobs.board.get(number)
+
+    def job_log(self, number: int) -> str:
+        return self._jobs.board.log(number)
+
+    def job_curves(self, number: int) -> pl.DataFrame:
+        """The `value` of each `figure`, such as the loss, as each `task` had `done` more."""
+        import polars as pl
+
+        schema = {"task": pl.String, "done": pl.Float64, "figure": pl.String, "value": pl.Float64}
+        return pl.DataFrame(self._jobs.board.curves(number), schema=schema)
+
+    # The expert. A word is unknown to the model in use, or to the labeled text if there is none.
+
+    def oov_words(self) -> pl.DataFrame:
+        """The pool's unknown words, commonest first: `word`, `count` and an `example`."""
+        from corpusal.models import expert
+
+        return expert.unknown_words(self._database)
+
+    def oov_candidates(self, sentence: str, *, translate: bool = False) -> list[oov.Candidate]:
+        """Each unknown word itself and its replacements. Only `translate` needs a model."""
+        from corpusal.models import expert
+
+        return expert.candidates(self._database, sentence, translate=translate)
+
+    def oov_sample(
+        self,
+        *,
+        sentences: int = 80,
+        purpose: str = "training",
+        seed: int = 0,
+        cluster: str | None = None,
+    ) -> oov.RankingBatch:
+        """Draw pool sentences and translations to rank. `purpose="test"` compares the systems."""
+        from corpusal.models import expert
+
+        return expert.sample(self._database, sentences, purpose, seed, cluster)
+
+    def oov_batches(self) -> list[oov.RankingBatch]:
+        with self._database.reading() as db:
+            return stored_rankings.list_batches(db)
+
+    def oov_tasks(
+        self, batch: int | None = None, *, ranker: str | None = None
+    ) -> list[oov.RankingTask]:
+        """The sentences of a batch, by default the latest, with the ranks that `ranker` gave."""
+        with self._database.reading() as db:
+            return stored_rankings.read_tasks(db, batch, ranker)
+
+    def oov_rank(self, ranks: Mapping[int, int | None], *, ranker: str) -> None:
+        """Save ranks by translation id: 1 (best) to 4, 5 to discard, or None to take one back."""
+        stored_rankings.save_ranks(self._database, ranks, ranker)
+
+    def oov_export(
+        self, path: AnyPath, *, batch: int | None = None, ranker: str | None = None
+    ) -> Path:
+        """Write a batch as a table for ranking elsewhere."""
+        from corpusal.oov.exchange import export_batch
+
+        return export_batch(self._database, _path(path), batch, ranker)
+
+    def oov_import(
+        self, path: AnyPath, *, ranker: str | None = None, layout: Layout | None = None
+    ) -> oov.ImportedRankings:
+        """Take the ranks of such a table, matched by id."""
+        from corpusal.oov.exchange import import_rankings
+
+        return import_rankings(self._database, _path(path), ranker, _layout(layout))
+
+    def oov_train(self, *, cluster: str | None = None) -> oov.Weights:
+        """Fit the expert's weights to the rankings and the model in use."""
+        from corpusal.models import expert
+
+        return expert.train(self._database, cluster)
+
+    def oov_weights(self) -> list[oov.Weights]:
+        """Each round's, a simulation's before people's. The last are in use."""
+        with self._database.reading() as db:
+            return stored_rankings.list_weights(db)
+
+    def oov_evaluate(self, *, cluster: str | None = None) -> oov.ExpertEvaluation:
+        """Compare the expert with the baselines by people's rankings."""
+        from corpusal.models import expert
+
+        return expert.evaluate(self._database, cluster)
+
+    def oov_simulate(
+        self,
+        *,
+        rounds: int = 6,
+        sentences: int = 80,
+        test: int = 500,
+        seed: int = 0,
+        cluster: str | None = None,
+    ) -> oov.ExpertSimulation:
+        """Tune on `rounds` batches and test on `test` sentences, with references as the ranker."""
+        from corpusal.models import expert
+
+        return expert.simulate(self._database, rounds, sentences, test, seed, cluster)
+
+    def oov_translate(
+        self,
+        sources: Iterable[str],
+        *,
+        identity: bool = True,
+        model: int | None = None,
+        cluster: str | None = None,
+    ) -> list[str]:
+        """As `translate`, but with the expert. `identity=False` never keeps a replaceable word."""
+        from corpusal.models import expert
+
+        return expert.translate(self._database, sources, identity, model, cluster)
+
+    def _add(
+        self,
+        role: str,
+        path: AnyPath,
+        target_path: AnyPath | None,
+        layout: Layout | None,
+        name: str | None,
+        split: Split | None,
+        **switches: bool,
+    ) -> Addition:
+        from corpusal.corpus.adding import add_text
+        from corpusal.corpus.staging import AddOptions
+
+        options = AddOptions(role, _layout(layout), **switches)
+        files = _path(path), _optional(target_path)
+        return add_text(self._database, *files, options, name=name, split=split)
+
+
+def _path(path: AnyPath) -> Path:
+    return Path(path).expanduser()
+
+
+def _paths(paths: AnyPath | Sequence[AnyPath]) -> list[Path]:
+    return [_path(paths)] if isinstance(paths, str | os.PathLike) else [*map(_path, paths)]
+
+
+def _optional(path: AnyPath | None) -> Path | None:
+    return None if path is None else _path(path)
+
+
+def _name(model: AnyPath | None) -> str | None:
+    return None if model is None else str(model)
+
+
+def _layout(layout: Layout | None) -> Layout:
+    from corpusal.formats import Layout
+
+    return layout or Layout()

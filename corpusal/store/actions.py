@@ -1,0 +1,51 @@
+"""The record of what was done to a project, and of the files that each action read."""
+
+from pathlib import Path
+
+from corpusal.settings import SETTINGS_FILE
+from corpusal.store.connection import Connection
+from corpusal.store.database import DATABASE_FILE, Database
+
+
+def record_action(db: Connection, kind: str, summary: str) -> int:
+    query = """
+        INSERT INTO private.action (id, kind, summary)
+        SELECT coalesce(max(id), 0) + 1, $kind, $summary FROM private.action
+        RETURNING id
+    """
+    return int(db.value(query, kind=kind, summary=summary))
+
+
+def record_origin(
+    db: Connection,
+    action: int,
+    role: str,
+    name: str,
+    *,
+    set_name: str | None = None,
+    paths: tuple[Path | None, Path | None] = (None, None),
+    digests: tuple[str | None, str | None] = (None, None),
+) -> int:
+    """Record a file that `action` read. `paths` and `digests` are the source's and the target's."""
+    query = """
+        INSERT INTO private.origin
+        SELECT coalesce(max(id), 0) + 1, $action, $role, $set_name, $name,
+            $paths[1], $paths[2], $digests[1], $digests[2]
+        FROM private.origin
+        RETURNING id
+    """
+    files = {"paths": [path and str(path.resolve()) for path in paths], "digests": list(digests)}
+    return int(db.value(query, action=action, role=role, set_name=set_name, name=name, **files))
+
+
+def protected_files(database: Database) -> set[Path]:
+    """The resolved paths of the project's own files and its inputs. No output may replace one."""
+    with database.reading() as db:
+        query = """
+            SELECT path
+            FROM (SELECT unnest([path, target_path]) AS path FROM private.origin
+            WHERE role <> 'return')
+            WHERE path IS NOT NULL
+        """
+        added = {Path(path) for (path,) in db.rows(query)}
+    return added | {(database.folder / name).resolve() for name in (SETTINGS_FILE, DATABASE_FILE)}

@@ -1,1 +1,0 @@
-SELECT EXISTS (FROM private.pool_line WHERE reference IS NOT NULL);

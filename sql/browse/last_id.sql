@@ -1,1 +1,0 @@
-SELECT next_sentence_id - 1 FROM private.project;

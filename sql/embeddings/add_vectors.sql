@@ -1,1 +1,0 @@
-INSERT INTO private.embedding SELECT $embedder, sentence_id, vector FROM fresh;

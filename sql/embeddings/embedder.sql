@@ -1,1 +1,0 @@
-SELECT id, width FROM private.embedder WHERE key = $key;

@@ -1,5 +1,0 @@
-SELECT
-    key AS embedder, model, width,
-    (SELECT count(*) FROM private.embedding WHERE embedder_id = m.id) AS sentences
-FROM private.embedder m
-ORDER BY id;

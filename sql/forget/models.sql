@@ -1,2 +1,0 @@
-DELETE FROM private.pool_hypothesis WHERE sentence_id IN (FROM gone);
-DELETE FROM private.test_hypothesis WHERE sentence_id IN (FROM gone);

@@ -1,1 +1,0 @@
-SELECT count(*) FROM private.oov_rank WHERE rank IS NOT NULL;

@@ -1,1 +1,0 @@
-SELECT request, rate FROM private.batch WHERE experiment_id = 0 AND number = $batch;

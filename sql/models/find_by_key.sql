@@ -1,1 +1,0 @@
-SELECT id, folder FROM private.model WHERE key = $key;

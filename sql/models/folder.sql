@@ -1,1 +1,0 @@
-SELECT folder FROM private.model WHERE id = $model;

@@ -1,1 +1,0 @@
-SELECT source, target FROM private.labeled_pair ORDER BY sentence_id, version;

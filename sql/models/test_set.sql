@@ -1,1 +1,0 @@
-SELECT position, sentence_id, source, target FROM test_sets WHERE name = $name ORDER BY position;

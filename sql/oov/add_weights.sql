@@ -1,1 +1,0 @@
-INSERT INTO private.oov_weights BY NAME SELECT * RENAME (model AS model_id) FROM rounds;

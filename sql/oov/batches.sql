@@ -1,1 +1,0 @@
-SELECT * FROM oov_batches ORDER BY batch;

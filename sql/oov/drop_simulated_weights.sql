@@ -1,1 +1,0 @@
-DELETE FROM private.oov_weights WHERE simulated;

@@ -1,1 +1,0 @@
-SELECT source FROM private.sentence WHERE state = 'labeled';

@@ -1,1 +1,0 @@
-SELECT source, copies FROM private.sentence WHERE state = 'pool';

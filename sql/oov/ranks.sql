@@ -1,1 +1,0 @@
-SELECT sentence_id, ranker, translation_id, rank FROM oov_rankings ORDER BY ALL;

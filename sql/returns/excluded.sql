@@ -1,2 +1,0 @@
-SELECT count(*) FROM private.sentence
-WHERE banned IS NOT NULL AND id IN (SELECT sentence_id FROM accepted);

@@ -1,1 +1,0 @@
-SELECT id, pool, labeled FROM counts;

@@ -1,1 +1,0 @@
-CREATE OR REPLACE TEMP VIEW counts AS FROM private.ngram_count;

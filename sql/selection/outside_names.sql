@@ -1,1 +1,0 @@
-SELECT DISTINCT strategy FROM private.score_run WHERE revision IS NULL ORDER BY ALL;

@@ -1,1 +1,0 @@
-SELECT line, id FROM given ANTI JOIN private.sentence USING (id) ORDER BY line;

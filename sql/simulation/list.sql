@@ -1,1 +1,0 @@
-FROM private.simulation ORDER BY start_id;

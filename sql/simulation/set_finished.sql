@@ -1,1 +1,0 @@
-UPDATE private.simulation SET finished = $finished WHERE start_id = $start;

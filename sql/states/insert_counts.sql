@@ -1,1 +1,0 @@
-INSERT INTO private.ngram_count BY NAME FROM change;

@@ -1,1 +1,0 @@
-SELECT state, count(*) AS sentences, sum(words)::BIGINT AS words FROM private.sentence GROUP BY ALL;

@@ -1,1 +1,0 @@
-SELECT count(*) FROM private.sentence WHERE id IN (FROM chosen) AND state = 'excluded';

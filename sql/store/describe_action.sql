@@ -1,1 +1,0 @@
-UPDATE private.action SET summary = $summary WHERE id = $action;

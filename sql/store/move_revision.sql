@@ -1,1 +1,0 @@
-UPDATE private.experiment SET revision = revision + 1 WHERE id = $experiment;

@@ -1,1 +1,0 @@
-INSERT INTO private.migration VALUES ($version);
