@@ -46,4 +46,5 @@ def closeness(code: str, wanted: str) -> int:
         return 0
     if ours == theirs:
         return 3
-    return 2 if set(ours) <= set(theirs) or set(theirs) <= set(ours) else 1
+    more, others = set(ours[1:]), set(theirs[1:])
+    return 2 if more <= others or others <= more else 1

@@ -89,6 +89,47 @@ def test_scores_are_sacrebleus_and_earlier_models_meet_a_new_set(project, notes,
     assert "Model 2 was trained on 20 lines" in notes.text
 
 
+def test_a_score_on_text_that_the_model_had_seen_reaches_no_curve(project, cli, write):
+    project.train()
+    project.holdout(test=10)
+    assert {each.test_set: each.trained_on for each in project.evaluate()} == {
+        "test": 0,
+        "test-2": 10,
+    }
+    assert "not valid: trained on 10 lines" in cli("evaluate").stdout
+    for shown in (project.curves(), project.summary(), project.sql("FROM metrics")):
+        assert set(shown["test_set"]) == {"test"}
+    assert "model 1 on test-2" in project.report().read_text()
+
+    project.train()
+    assert [each.trained_on for each in project.evaluate()] == [0, 0]
+    assert set(project.curves()["test_set"]) == {"test", "test-2"}
+
+
+def test_trained_text_is_known_after_it_left_and_guarded_text_is_not_taken_for_it(project, write):
+    seen = write("seen.tsv", ["The old mill is shut.\tEl molino viejo está cerrado."])
+    unseen = write("unseen.tsv", ["The new mill is open.\tEl molino nuevo está abierto."])
+    added = project.add_labeled(seen)
+    project.add_labeled(unseen)
+    project.add_dev(unseen)
+    project.train()
+    project.undo(added.action)
+    project.add_test(write("loosely.tsv", ["the old mill is shut\tcerrado"]), name="seen")
+    project.add_test(unseen, name="unseen")
+    evaluations = project.evaluate(test_sets=["seen", "unseen"])
+    assert [each.trained_on for each in evaluations] == [1, 0]
+
+
+def test_a_model_that_is_trained_again_scores_the_pool_again(project, calls):
+    project.train()
+    project.score("lc")
+    calls("translate")
+    shutil.rmtree(project.folder / "models")
+    assert project.train().model == 1
+    project.score("lc")
+    assert sum(len(lines) for (lines,) in calls("translate")) == 120
+
+
 def test_choosing_exporting_and_losing_a_model(project, cli, calls, write, tmp_path):
     cli("train")
     buy(project, tmp_path, sentences=40)

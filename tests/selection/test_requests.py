@@ -74,7 +74,11 @@ def test_the_overall_budget_counts_pending_batches(tmp_path, write):
         ({"words": 2}, BudgetError, "shortest has 3 words"),
         ({"strategy": "dwsd", "words": 5}, UsageError, "Did you mean dwds"),
         ({"strategy": "dwds", "words": 5, "options": {"lamda": 1}}, UsageError, "mean lambda"),
-        ({"strategy": "dwds", "words": 5, "options": {"k": "inf"}}, UsageError, "be a finite number"),
+        (
+            {"strategy": "dwds", "words": 5, "options": {"k": "inf"}},
+            UsageError,
+            "be a finite number",
+        ),
         ({"words": 5, "where": "words > 99"}, EmptyPoolError, "meets the condition"),
         ({"strategy": "sss", "words": 5, "purpose": "test"}, UsageError, "at random"),
     ],

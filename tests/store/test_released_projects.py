@@ -1,0 +1,68 @@
+"""Projects that a release made must open whole, and go on."""
+
+import tarfile
+from pathlib import Path
+
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+from corpusal import Project
+from corpusal.errors import UntrustedError
+
+
+@pytest.fixture
+def released(tmp_path):
+    with tarfile.open(Path(__file__).with_name("released") / "format-4.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    return tmp_path / "format-4"
+
+
+def then_and_now(released, project, view):
+    then = pl.read_parquet(released / "views" / project.folder.name / f"{view}.parquet")
+    return then, project.sql(f"FROM {view}").select(then.columns)
+
+
+def test_every_view_shows_what_it_showed(released):
+    project = Project(released / "manuals")
+    for file in (released / "views" / "manuals").iterdir():
+        then, now = then_and_now(released, project, file.stem)
+        if file.stem == "metrics":  # the model had been trained on that set's lines
+            assert then.filter(test_set="test-2").height == 4
+            then = then.filter(pl.col("test_set") != "test-2")
+        assert_frame_equal(now, then, check_row_order=False)
+
+
+def test_picks_keep_their_reasons_and_the_work_goes_on(released):
+    project = Project(released / "manuals")
+    assert project.selections(1)["hypothesis"].null_count() == 0
+    assert project.selections(2)["nearest"].null_count() == 0
+    refilled = project.reject(3, project.selections(3)["sentence_id"][:1])
+    assert refilled.sentences == 4
+    best = project.sql(
+        "SELECT max(id) FROM sentences WHERE state = 'pool' AND origin = 'corpus.en'"
+    )
+    project.select("mine", sentences=1)
+    assert project.selections()["sentence_id"].item() == best.item()
+
+    with pytest.raises(UntrustedError, match=r"python3 word_table\.py train"):
+        project.train()
+    project.trust()
+    trained_on = {each.test_set: each.trained_on for each in project.evaluate(1)}
+    assert trained_on == {"test": 0, "roads": 0, "test-2": 8}
+    more = project.simulate(
+        "random,coverage", sentences=5, rounds=2, test_sets=["test"], name="sim"
+    )
+    assert [arm.batches for arm in more.arms] == [2, 2]
+    assert project.iterate("lc", sentences=2).model.pairs == 40 - 8 + 5 + 1
+
+
+def test_a_three_letter_code_is_tokenised_again_as_its_language(released):
+    project = Project(released / "three-letter")
+    fresh = Project.create(released / "fresh", source="en", target="es")
+    fresh.add_pool(released / "three.txt")
+    fresh.add_labeled(released / "three.tsv")
+    then, now = then_and_now(released, project, "ngram_counts")
+    assert "'s" not in then["ngram"]
+    assert now.filter(ngram="it 's").select("pool", "labeled").row(0) == (2, 1)
+    assert_frame_equal(now, fresh.sql("FROM ngram_counts"), check_row_order=False)
