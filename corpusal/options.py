@@ -128,7 +128,10 @@ Sentences = Annotated[int | None, Option("Sentences", "Budget in sentences.")]
 Seed = Annotated[int, Option("Seed", "Seed of anything random.", least=0)]
 Like = Annotated[
     AnyPath | None,
-    Option("Text like", "Weigh n-grams toward this sample of text.", metavar="FILE"),
+    Option("Text like", "Aim at this sample, in place of the project's aim.", metavar="FILE"),
+]
+Aiming = Annotated[
+    bool, Option("Aim", "With no aim, the whole pool is taken to be what you want translated.")
 ]
 Shortlist = Annotated[
     int | None, Option("Shortlist", "Score only the best N by a cheap strategy.", metavar="N")
@@ -171,12 +174,18 @@ class ChoiceOptions(Options):
         Option("Only where", "Only rows of `sentences` that meet this condition.", metavar="SQL"),
     ] = None
     like: Like = None
+    aim: Aiming = True
     shortlist: Shortlist = None
     shortlist_by: Annotated[
         str, Option("Shortlist by", "The cheap strategy that makes the shortlist.", metavar="NAME")
     ] = "coverage"
     near_copies: NearCopies = False
     seed: Seed = 0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.like is not None and not self.aim:
+            raise UsageError("Give either --like or --no-aim.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -262,6 +271,7 @@ class SimulateOptions(Options):
         None
     )
     like: Like = None
+    aim: Aiming = True
     shortlist: Shortlist = None
     near_copies: NearCopies = False
     until_empty: Annotated[bool, Option("Until empty", "Buy until the pool is empty.")] = False

@@ -19,7 +19,7 @@ _LANGUAGE_CODE = re.compile(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8})*")
 _LARGEST_AMOUNT = 10**12  # what the ledger's DECIMAL(18, 6) holds
 _RATE_PLACES = 6
 _KEYS = ("source", "target", "rate", "budget", "currency", "strategy", "case_fold")
-_TABLES = ("vendors", "database", "engine", "strategies", "oov")
+_TABLES = ("vendors", "database", "engine", "strategies", "oov", "private")
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def load_settings(folder: Path) -> Settings:
         check_keys(values, _KEYS, "the file")
         check_keys(tables, _TABLES, "the file", "table")
         for name, table in tables.items():  # TOML puts a line into the table above it
-            if name in ("vendors", "database") and (strays := table.keys() & set(_KEYS)):
+            if name in ("vendors", "database", "private") and (strays := table.keys() & set(_KEYS)):
                 raise UsageError(f"move {min(strays)} above [{name}], or it has no effect.")
         for key in ("source", "target"):
             if key not in values:

@@ -11,6 +11,7 @@ import typer
 from corpusal import __version__
 from corpusal.cli import (
     adding,
+    aiming,
     batches,
     embed,
     exchange,
@@ -77,12 +78,15 @@ _panel(
         "holdout": adding.holdout,
         "exclude": project.exclude,
         "restore": project.restore,
+        "mask": project.mask,
         "remove": project.remove,
     },
 )
 _panel(
     "Buying translations",
     {
+        "topics": aiming.topics,
+        "aim": aiming.aim,
         "select": selecting.select,
         "batch": batches.app,
         "export": exchange.export,

@@ -1,5 +1,7 @@
 """`corpusal batch`."""
 
+from corpusal.text.display import percent
+from corpusal.corpus.records import Part
 from collections.abc import Sequence
 from dataclasses import asdict
 from decimal import Decimal
@@ -21,6 +23,8 @@ Latest = Annotated[
     int | None, typer.Argument(metavar="[BATCH]", help="Its number.", show_default="the latest")
 ]
 
+_PARTS_SHOWN = 4
+
 
 def describe_batch(batch: Batch, currency: str) -> str:
     facts = [counted(batch.sentences, "sentence"), counted(batch.words, "word")]
@@ -30,6 +34,13 @@ def describe_batch(batch: Batch, currency: str) -> str:
         facts.append(f"{batch.pending:,} still out")
     how = batch.strategy if batch.test_set is None else f"test set {batch.test_set}"
     return f"Batch {batch.batch} ({how}, {batch.state}): {', '.join(facts)}"
+
+
+def describe_aim(batch: Batch) -> str:
+    if batch.aim is None:
+        return "Aim: none; chosen from the pool as it is."
+    share = "" if batch.on_aim is None else f" {percent(batch.on_aim)} of the words are on aim."
+    return f"Aim: {batch.aim}.{share}"
 
 
 def show_rate(rate: Decimal | None) -> str:
@@ -75,11 +86,13 @@ def show(
     batch = project.batch(number, experiment=experiment)
     limit = (0 if json else 20) if limit is None else limit
     rows = project.selections(batch.batch, experiment=experiment, limit=limit or None).to_dicts()
+    make_up = project.make_up(batch.batch, experiment=experiment)
     if json:
-        say_json({**asdict(batch), "selections": rows})
+        say_json({**asdict(batch), "make_up": make_up, "selections": rows})
         return
-    say(describe_batch(batch, project.settings.currency), f"  {batch.signature}", "")
-    columns = ["rank", "id", "score", "words", "source", "target", "state", "why"]
+    say(describe_batch(batch, project.settings.currency), f"  {batch.signature}")
+    say(describe_aim(batch), *_parts("By origin", make_up.origins), *_parts("By topic", make_up.topics), "")
+    columns = ["rank", "id", "score", "words", "origin", "source", "target", "state", "why"]
     table = [{**row, "id": row["sentence_id"], "why": _why(row)} for row in rows]
     if all(row["state"] == "pending" for row in rows):
         columns.remove("state")
@@ -87,6 +100,16 @@ def show(
     say_table(columns, [[row[name] for name in columns] for row in table])
     if len(rows) < batch.sentences:
         tell(f"The first {len(rows)} of {batch.sentences:,}; --limit 0 shows all.")
+
+
+def _parts(title: str, parts: Sequence[Part]) -> list[str]:
+    shown = [*parts[:_PARTS_SHOWN]]
+    if rest := parts[_PARTS_SHOWN:]:
+        shown.append(Part(counted(len(rest), "other"), sum(part.share for part in rest)))
+    return [
+        f"{f'{title}:' * (n == 0):<11}{percent(part.share):>4}  {part.name}"
+        for n, part in enumerate(shown)
+    ]
 
 
 def _why(row: dict[str, Any]) -> str | None:
@@ -104,20 +127,27 @@ def _why(row: dict[str, Any]) -> str | None:
 @app.command()
 def reject(
     number: Number,
-    ids: Annotated[list[int], typer.Argument(help="Sentence ids, as `batch show` gives them.")],
+    ids: Annotated[
+        list[int] | None, typer.Argument(help="Sentence ids, as `batch show` gives them.")
+    ] = None,
+    where: Annotated[
+        str | None, typer.Option(metavar="SQL", help="Also its rows of `sentences` that meet this.")
+    ] = None,
     refill: Annotated[bool, typer.Option(help="Spend the freed budget.")] = True,
     json: Json = False,
 ) -> None:
-    """Strike sentences out of a batch and refill it. They are not offered again.
+    """Strike sentences out of a batch and refill it. Later picks avoid their kind.
 
     Example: corpusal batch reject 1 8231 977
     """
     project = open_project()
-    batch = project.reject(number, ids, refill=refill)
+    earlier = project.selections(number).filter(state="rejected").height
+    batch = project.reject(number, ids or (), where=where, refill=refill)
     if json:
         say_json(batch)
     else:
-        say(f"Rejected {counted(len(set(ids)), 'sentence')}.")
+        rejected = project.selections(number).filter(state="rejected").height - earlier
+        say(f"Rejected {counted(rejected, 'sentence')}.")
         say(describe_batch(batch, project.settings.currency))
 
 

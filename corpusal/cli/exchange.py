@@ -71,6 +71,8 @@ def export(
         priced = f" × {show_rate(quote.rate)} = {cost}" if cost else ""
         whose = f" for {quote.vendor}" if quote.vendor else ""
         say(f"  Quote{whose}: {counted(quote.words, 'word')}{priced}")
+    if exported.screened:
+        say(f"  {exported.screened}")
 
 
 def _batch_numbers(text: str) -> list[int]:

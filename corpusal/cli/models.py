@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from corpusal.cli import options as shared
-from corpusal.cli.batches import describe_batch
+from corpusal.cli.batches import describe_aim, describe_batch
 from corpusal.cli.options import open_project, with_options
 from corpusal.cli.output import say, say_json, say_table, say_text, tell
 from corpusal.errors import UsageError
@@ -147,7 +147,7 @@ def iterate(options: dict[str, Any], json: shared.Json = False) -> None:
         say(_describe(done.model))
     if done.evaluations:
         _say_evaluations(done.evaluations)
-    say(describe_batch(done.batch, project.settings.currency))
+    say(describe_batch(done.batch, project.settings.currency), describe_aim(done.batch))
     tell(f"Next: `corpusal export -o batch-{done.batch.batch}.xlsx`.")
 
 

@@ -60,7 +60,7 @@ def status(json: Json = False) -> None:
     if now.budget is not None:
         spending += f", of a budget of {money(now.budget, now.currency)}"
     say("", f"{spending}.", *(describe_batch(batch, now.currency) for batch in now.open_batches))
-    say(f"Next: {now.next_step}")
+    say(f"Aim: {now.aim.description}.", f"Next: {now.next_step}")
 
 
 def trust(
@@ -102,7 +102,7 @@ def exclude(
     reason: Annotated[str, typer.Option(help="Shown as the flag.")] = "excluded by hand",
     json: Json = False,
 ) -> None:
-    """Keep sentences out of batches and training, until restored.
+    """Keep sentences out of batches and training, until restored. Drafts are refilled.
 
     Example: corpusal exclude --where "words > 80 AND state = 'pool'"
     """
@@ -110,11 +110,24 @@ def exclude(
 
 
 def restore(where: Condition, json: Json = False) -> None:
-    """Clear the flags of excluded, rejected or junk sentences.
+    """Clear the flags of excluded, rejected, junk or private sentences.
 
     Example: corpusal restore --where "flag = 'too long'"
     """
     _say_count("Restored", open_project().restore(where), json)
+
+
+def mask(
+    where: Annotated[
+        str, typer.Option(metavar="SQL", help="A condition on `sentences`.", show_default="all")
+    ] = "true",
+    json: Json = False,
+) -> None:
+    """Offer private sentences for translation with placeholders, such as {EMAIL}, for their values.
+
+    Example: corpusal mask --where "origin = 'tickets.csv'"
+    """
+    _say_count("Masked", open_project().mask(where), json)
 
 
 def remove(
@@ -128,7 +141,13 @@ def remove(
 
     Example: corpusal remove --origin old-client.tmx
     """
-    _say_count("Removed", open_project().remove(origin, with_translations=with_translations), json)
+    project = open_project()
+    removed = project.remove(origin, with_translations=with_translations)
+    if json:
+        held = [each.still_held for each in project.removals() if each.origin == origin]
+        say_json({"removed": removed, "still_held": held[-1] if held else ()})
+    else:
+        _say_count("Removed", removed, json)
 
 
 def snapshot(

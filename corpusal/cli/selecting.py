@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from corpusal.cli import options as shared
-from corpusal.cli.batches import describe_batch
+from corpusal.cli.batches import describe_aim, describe_batch
 from corpusal.cli.options import open_project, with_layout, with_options
 from corpusal.cli.output import say, say_json, say_table, tell
 from corpusal.errors import UsageError
@@ -69,4 +69,5 @@ def select(options: dict[str, Any], json: shared.Json = False) -> None:
         say_json(batch)
         return
     say(describe_batch(batch, project.settings.currency), f"  {batch.signature}")
+    say(describe_aim(batch))
     tell(f"Next: `corpusal batch show`, then `corpusal export -o batch-{batch.batch}.xlsx`.")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from corpusal.store.outputs import log_output
 import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
@@ -59,6 +60,7 @@ def export_query(database: Database, query: str, path: Path, cancel: Event | Non
     with database.reading() as db:
         rows = run_query(db, query, cancel=cancel)
     write_table(rows, path, protected_files(database))
+    log_output(database, [path], "any")
     return rows.height
 
 

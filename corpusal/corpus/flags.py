@@ -11,10 +11,15 @@ _CHANGES = {
         UPDATE private.sentence SET banned = $reason
         WHERE id IN (FROM chosen) AND state NOT IN ('dev', 'test') AND banned IS NULL
     """,
+    # Only the flag that shows is cleared: junk that a user had also excluded is junk again.
     "restore": """
-        -- Only the flag that shows is cleared: junk that a user had also excluded is junk again.
-        UPDATE private.sentence SET banned = NULL, junk = CASE WHEN banned IS NOT NULL THEN junk END
-        WHERE id IN (FROM chosen) AND state = 'excluded' AND coalesce(banned, junk) IS NOT NULL
+        UPDATE private.sentence SET
+            banned = NULL,
+            public_kinds = CASE WHEN flag LIKE 'private: %' THEN private_kinds ELSE public_kinds END,
+            junk = CASE WHEN banned IS NOT NULL OR flag LIKE 'private: %' THEN junk END
+        WHERE id IN (FROM chosen) AND (
+            state = 'excluded' AND (coalesce(banned, junk) IS NOT NULL OR flag LIKE 'private: %')
+        )
     """,
 }
 
@@ -41,5 +46,5 @@ def _flag(database: Database, kind: str, where: str, reason: str | None = None) 
             SELECT count(*) FROM private.sentence WHERE id IN (FROM chosen) AND state = 'excluded'
         """
         if kind == "restore" and (held := db.value(query, chosen=chosen)):
-            progress.note(f"{held:,} stay excluded: they are junk too, or match a dev or test set.")
+            progress.note(f"{held:,} stay excluded: they are junk or private too, or match a dev or test set.")
     return changed

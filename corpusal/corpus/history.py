@@ -1,4 +1,4 @@
-"""Taking text out again: undoing an action, or removing a file for good."""
+"""The list of actions, and undoing one."""
 
 from __future__ import annotations
 
@@ -16,13 +16,14 @@ from corpusal.store.states import settle
 if TYPE_CHECKING:
     import polars as pl
 
-_SENTENCE_COUNT = "SELECT count(*) FROM private.sentence"
 _RANK_COUNT = "SELECT count(*) FROM private.oov_rank WHERE rank IS NOT NULL"
 _OTHER_WAYS_BACK = {
     "select": "Cancel the batch with `corpusal batch cancel`.",
     "reject": "Bring the sentences back with `corpusal restore --where \"flag = 'rejected'\"`.",
     "exclude": "Use `corpusal restore`.",
     "restore": "Use `corpusal exclude`.",
+    "mask": "Use `corpusal exclude` on the masked sentences.",
+    "aim": "Set another aim, or run `corpusal aim --clear`.",
 }
 
 
@@ -37,40 +38,13 @@ def list_actions(db: Connection) -> list[Action]:
 def undo(database: Database, action_id: int | None) -> Action:
     with database.writing() as db:
         action = _undoable(list_actions(db), action_id)
-        dropped = _origins(db).filter(action=action.id)
-        if obstacles := _dependants(db, dropped, may_lose_returns=False):
+        dropped = list_origins(db).filter(action=action.id)
+        if obstacles := dependants(db, dropped, may_lose_returns=False):
             raise UsageError(
                 f"Action {action.id} ({action.kind}) cannot be undone: {'; '.join(obstacles)}."
             )
-        _drop(db, dropped, may_lose_ranks=False)
+        drop_origins(db, dropped, may_lose_ranks=False)
     return replace(action, undone=True)
-
-
-def remove(database: Database, origin: str, *, with_translations: bool) -> int:
-    """Delete all that came from a file, and return how many sentences went with it."""
-    with database.writing() as db:
-        dropped = _origins_named(_origins(db), origin)
-        obstacles = _dependants(db, dropped, may_lose_returns=with_translations)
-        if not with_translations and (returns := dropped.filter(role="return")).height:
-            obstacles.append(
-                f"{returns['name'][0]} holds returned translations (to lose them, add"
-                " --with-translations)"
-            )
-        if obstacles:
-            raise UsageError(f"{origin} cannot be removed: {'; '.join(obstacles)}.")
-        before = db.value(_SENTENCE_COUNT)
-        _drop(db, dropped, may_lose_ranks=with_translations)
-        db.run("""
-            CREATE OR REPLACE TEMP TABLE used AS SELECT DISTINCT unnest(ngrams) AS id
-            FROM private.sentence_ngrams;
-            DELETE FROM private.ngram WHERE id NOT IN (FROM used);
-            DELETE FROM private.ngram_count WHERE id NOT IN (FROM used);
-            DELETE FROM private.token WHERE id NOT IN (SELECT first FROM private.ngram)
-            """)
-        removed = int(before - db.value(_SENTENCE_COUNT))
-        record_action(db, "remove", f"{origin}: {removed:,} sentences")
-    compact(database)
-    return removed
 
 
 def _undoable(actions: list[Action], action_id: int | None) -> Action:
@@ -98,30 +72,14 @@ def _undoable(actions: list[Action], action_id: int | None) -> Action:
     return found
 
 
-def _origins(db: Connection) -> pl.DataFrame:
+def list_origins(db: Connection) -> pl.DataFrame:
     return db.frame("""
         SELECT id, action_id AS action, role, name, path, target_path
         FROM private.origin ORDER BY id
     """)
 
 
-def _origins_named(origins: pl.DataFrame, origin: str) -> pl.DataFrame:
-    import polars as pl
-
-    path = str(Path(origin).resolve())
-    inside = pl.col("path").str.starts_with(str(Path(path) / "_")[:-1])
-    found = origins.filter((pl.col("path") == path) | (pl.col("target_path") == path) | inside)
-    if found.is_empty():
-        found = origins.filter(name=origin)
-        if found["path"].n_unique() > 1:
-            paths = ", ".join(map(str, found["path"].unique(maintain_order=True)))
-            raise UsageError(f"Several files are named {origin}. Give one of: {paths}")
-    if found.is_empty():
-        raise UsageError(f"No text came from {origin}; `corpusal history` lists the files.")
-    return found
-
-
-def _dependants(db: Connection, dropped: pl.DataFrame, *, may_lose_returns: bool) -> list[str]:
+def dependants(db: Connection, dropped: pl.DataFrame, *, may_lose_returns: bool) -> list[str]:
     obstacles = []
     for kind, name, state in db.rows(read_sql("history/dependants"), dropped=dropped.select("id")):
         if kind == "holdout":
@@ -139,7 +97,7 @@ def _dependants(db: Connection, dropped: pl.DataFrame, *, may_lose_returns: bool
     return obstacles
 
 
-def _drop(db: Connection, dropped: pl.DataFrame, *, may_lose_ranks: bool) -> None:
+def drop_origins(db: Connection, dropped: pl.DataFrame, *, may_lose_ranks: bool) -> None:
     ranks = db.value(_RANK_COUNT)
     db.run(read_sql("history/drop_returns"), dropped=dropped.select("id"))
     db.run(

@@ -1,5 +1,7 @@
 """Stores staged rows: new sentences with their n-grams, and the lines that mention them."""
 
+from corpusal.store.quotations import finder_for_new_sentences, store_quotations
+from corpusal.text.quotations import QuotationFinder
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -19,11 +21,16 @@ from corpusal.text.ngrams import NgramIndex
 from corpusal.text.tokenising import Tokeniser
 
 _NGRAM_COLUMNS = ("first", "second", "third", "id")
-_SENTENCE_COLUMNS = ("sentence_id", "source", "words", "loose_key", "near_key", "junk")
+_SENTENCE_COLUMNS = ("sentence_id", "source", "words", "loose_key", "near_key", "junk", "private_kinds")
 _LINE_COLUMNS = ("origin_id", "position", "line", "document", "sentence_id", "target")
 _STORE_NGRAMS = """
     INSERT INTO private.ngram BY NAME FROM unseen;
     INSERT INTO private.sentence_ngrams BY NAME FROM encoded
+"""
+_STORE_LINES = """
+    INSERT INTO private.pool_line
+    SELECT origin_id, position, line, document, sentence_id, nullif(target, '') FROM pooled;
+    INSERT INTO private.held_out_line SELECT origin_id, position, sentence_id, target FROM held
 """
 _BLOCK = 50_000  # sentences
 
@@ -32,6 +39,7 @@ def store_rows(db: Connection, stage: Stage, placed: pl.DataFrame) -> pl.DataFra
     """`placed` gives the `role` and `origin_id` of each `row` to keep. Returns it with
     `sentence_id` and `is_new`, as the table `incoming` has them until the connection closes."""
     _check_text_settings(db, stage)
+    finder = finder_for_new_sentences(db)
     with progress.task("Storing", stage.size, "lines") as task, ThreadPoolExecutor(1) as helper:
         incoming = db.frame(read_sql("adding/assign_ids"), staged=stage.dataset(), placed=placed)
         incoming = incoming.with_columns(placed.sort("row")["role"])
@@ -39,11 +47,11 @@ def store_rows(db: Connection, stage: Stage, placed: pl.DataFrame) -> pl.DataFra
         for staged in stage.blocks():
             span = incoming["row"].search_sorted(staged["row"][[0, -1]])
             block = staged.join(incoming[span[0] : span[1] + 1], on="row", maintain_order="left")
-            new = block.filter("is_new").select("sentence_id", "tokens")
+            new = block.filter("is_new")
             ngrams = helper.submit(_encode_ngrams, new, token_ids, index)
+            _store_sentences(db, new, finder)
             db.run(
-                read_sql("adding/lines"),
-                fresh=block.filter("is_new").select(_SENTENCE_COLUMNS),
+                _STORE_LINES,
                 pooled=block.filter(role="pool").select(_LINE_COLUMNS),
                 held=block.filter(pl.col("role").is_in(["dev", "test"])).select(_LINE_COLUMNS),
             )
@@ -57,6 +65,12 @@ def store_rows(db: Connection, stage: Stage, placed: pl.DataFrame) -> pl.DataFra
     return incoming
 
 
+def store_new_sentences(db: Connection, new: pl.DataFrame, tokeniser: Tokeniser) -> None:
+    """`new` has each one's `sentence_id`, and the columns of `describe_sentences`."""
+    _store_sentences(db, new, finder_for_new_sentences(db))
+    _index(db, new, tokeniser)
+
+
 def index_again(db: Connection, language: str, case_fold: bool) -> None:
     """Tokenise every sentence anew. The counts are left for `settle` to make."""
     sentences = db.frame("SELECT id AS sentence_id, source FROM private.sentence ORDER BY id")
@@ -67,7 +81,16 @@ def index_again(db: Connection, language: str, case_fold: bool) -> None:
         DELETE FROM private.ngram_count;
         UPDATE private.sentence SET in_pool = 0, in_owned = 0
     """)
-    tokeniser = Tokeniser(language, case_fold=case_fold)
+    _index(db, sentences, Tokeniser(language, case_fold=case_fold))
+
+
+def _store_sentences(db: Connection, new: pl.DataFrame, finder: QuotationFinder | None) -> None:
+    db.run(read_sql("adding/sentences"), fresh=new.select(_SENTENCE_COLUMNS))
+    if finder is not None:
+        store_quotations(db, finder.find(new))
+
+
+def _index(db: Connection, sentences: pl.DataFrame, tokeniser: Tokeniser) -> None:
     blocks = [
         block.select("sentence_id", tokens=pl.Series(tokeniser.encode(block["source"]).to_arrow()))
         for block in sentences.iter_slices(_BLOCK)
@@ -79,12 +102,14 @@ def index_again(db: Connection, language: str, case_fold: bool) -> None:
 
 def _check_text_settings(db: Connection, stage: Stage) -> None:
     query = """
-        UPDATE private.project SET source = $source, case_fold = $case_fold
+        UPDATE private.project SET source = $source, case_fold = $case_fold, screened_with = $rules
         WHERE NOT EXISTS (FROM private.sentence);
+        -- If the rules changed while the text was staged, all of it is screened again.
+        UPDATE private.project SET screened_with = NULL WHERE screened_with <> $rules;
         SELECT source, case_fold FROM private.project
     """
     now = stage.settings
-    (stored,) = db.rows(query, source=now.source, case_fold=now.case_fold)
+    (stored,) = db.rows(query, source=now.source, case_fold=now.case_fold, rules=stage.rules)
     if not closeness(stored[0], now.source) or stored[1] != now.case_fold:
         raise UsageError(
             f'This project\'s text was tokenised with source = "{stored[0]}" and case_fold ='

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from corpusal.store.aims import AimInfo
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -66,6 +67,13 @@ class Action:
 
 
 @dataclass(frozen=True)
+class Removal:
+    origin: str
+    sentences: int
+    still_held: tuple[str, ...]  # the models, snapshots and exports that have its text
+
+
+@dataclass(frozen=True)
 class Batch:
     batch: int  # its number, from 1
     iteration: int
@@ -79,10 +87,41 @@ class Batch:
     signature: str
     created_at: datetime
     experiment: str
+    aim: str | None = None  # what it was aimed at
+    on_aim: float | None = None  # the share of its words
 
     @property
     def is_open(self) -> bool:
         return self.state not in ("closed", "cancelled")
+
+
+@dataclass(frozen=True)
+class Part:
+    name: str  # a file, or a topic's telling words
+    share: float  # of the words
+    topic: int | None = None
+
+
+@dataclass(frozen=True)
+class MakeUp:
+    """What a batch consists of, the largest parts first."""
+
+    origins: tuple[Part, ...]
+    topics: tuple[Part, ...]
+
+
+@dataclass(frozen=True)
+class Topic:
+    """Shares are of words, from 0 to 1; None where there is no aim or no batch."""
+
+    topic: int
+    words: tuple[str, ...]
+    examples: tuple[str, ...]
+    sentences: int  # in the pool
+    pool: float
+    labeled: float
+    aim: float | None
+    batch: float | None
 
 
 @dataclass(frozen=True)
@@ -135,6 +174,7 @@ class Exported:
     sentences: int
     batches: tuple[int, ...] = ()
     quotes: tuple[Quote, ...] = ()  # for the sentences still to translate
+    screened: str | None = None  # what was looked for and left out, in a file for a vendor
 
 
 @dataclass(frozen=True)
@@ -212,3 +252,4 @@ class Status:
     budget: Decimal | None
     currency: str
     next_step: Step
+    aim: AimInfo

@@ -1,5 +1,11 @@
 """Reads, cleans and tokenises files into scratch space, before the write lock is taken."""
 
+import numpy as np
+from numpy.typing import NDArray
+from corpusal.text.idlists import IdLists
+from corpusal.text.private import Screen
+from corpusal.text.identification import ForeignLines
+from corpusal.corpus.screening import keep_screened, make_screen
 import hashlib
 import io
 import shutil
@@ -56,11 +62,14 @@ class StagedFile:
 
 class Stage:
     """Blocks of rows on disk: row, position, line, document, source, target, words, loose_key,
-    near_key, junk, and `tokens` as ids of `tokeniser`."""
+    near_key, junk, private_kinds, and `tokens` as ids of `tokeniser`."""
 
     def __init__(self, folder: Path, database: Database, options: AddOptions) -> None:
         self.settings = database.settings
         self.tokeniser = Tokeniser(self.settings.source, case_fold=self.settings.case_fold)
+        self.rules = keep_screened(database)
+        self._screen = make_screen(self.rules, self.settings.source)
+        self._foreign = ForeignLines(self.settings.source)
         self.files: list[StagedFile] = []
         self.size = 0
         self._folder, self._options = folder, options
@@ -170,26 +179,40 @@ class Stage:
         waiting, self._waiting = pl.concat(self._waiting), []
         for block in waiting.drop("id", "skip", "unsplit").iter_slices(_BLOCK):
             # While this thread tokenises one block, the helper describes and writes the one before.
-            tokens = self.tokeniser.encode(block["source"]).to_arrow()
+            tokens = self.tokeniser.encode(block["source"])
             self._await_block()
             self._blocks.append(self._folder / f"{len(self._blocks)}.arrow")
-            block = block.with_columns(tokens=pl.Series(tokens))
-            self._describing = self._helper.submit(self._write, block, self._blocks[-1])
+            work = block, tokens, self.tokeniser.is_word(), self._blocks[-1]
+            self._describing = self._helper.submit(self._write, *work)
 
     def _await_block(self) -> None:
         if self._describing is not None:
             self._describing.result()
 
-    def _write(self, block: pl.DataFrame, path: Path) -> None:
-        source, language = pl.col("source"), self.settings.source
-        block = block.with_columns(
-            words=count_words(source), loose_key=loose_key(source), near_key=near_key(source)
-        ).with_columns(junk=junk_reason(source, pl.col("words"), language))
+    def _write(
+        self, block: pl.DataFrame, tokens: IdLists, is_word: NDArray[np.bool_], path: Path
+    ) -> None:
+        block = describe_sentences(block, self._screen).with_columns(tokens=pl.Series(tokens.to_arrow()))
+        foreign = None
         if self._options.check_language:
-            foreign = other_language(block["source"], language).is_not_null()
+            foreign = other_language(block["source"], self.settings.source).is_not_null()
+        elif self._options.role in ("pool", "corpus"):
+            foreign = self._foreign.find(block["source"], tokens, is_word)
+        if foreign is not None:
             reason = pl.when(foreign).then(pl.lit("another language"))
             block = block.with_columns(junk=pl.coalesce("junk", reason))
         block.rechunk().write_ipc(path, compat_level=pl.CompatLevel.oldest())
+
+
+def describe_sentences(rows: pl.DataFrame, screen: Screen) -> pl.DataFrame:
+    """With the `words`, keys, `junk` and `private_kinds` of each `source`."""
+    source = pl.col("source")
+    return rows.with_columns(
+        words=count_words(source),
+        loose_key=loose_key(source),
+        near_key=near_key(source),
+        private_kinds=screen.kinds_in(rows["source"]),
+    ).with_columns(junk=junk_reason(source, pl.col("words"), screen.language))
 
 
 def _as_lines(texts: pl.Series) -> bytes:

@@ -1,29 +1,68 @@
 """Bringing an older project up to date: the migrations, and what they cannot do in SQL."""
 
-from collections.abc import Collection
+import polars as pl
 
 from corpusal.corpus.indexing import index_again
+from corpusal.corpus.screening import current_rules, screen_all
 from corpusal.runtime import progress
 from corpusal.store import Connection, Database
 from corpusal.store.migrations import migrate
-from corpusal.store.states import settle
+from corpusal.text.identification import ForeignLines
+from corpusal.text.junk import debris_reason
+from corpusal.text.keys import loose_key, near_key
 from corpusal.text.languages import base_language
+from corpusal.text.tokenising import Tokeniser
+
+_BLOCK = 50_000  # sentences
 
 
 def upgrade(database: Database) -> None:
+    """In one transaction. The steps in Python run last, on today's tables and views."""
     with database.writing() as db, progress.task("Upgrading the project"):
-        _complete(db, migrate(db))
-
-
-def _complete(db: Connection, applied: Collection[int]) -> None:
-    ((source, case_fold),) = db.rows("SELECT source, case_fold FROM private.project")
-    if source is None:  # no text yet
-        return
-    if 5 in applied:
-        if source.lower().replace("_", "-").partition("-")[0] != base_language(source):
+        applied = migrate(db)
+        ((source, case_fold),) = db.rows("SELECT source, case_fold FROM private.project")
+        if source is None or not applied:  # no text yet, or another process was quicker
+            return
+        if 5 in applied and source.lower().replace("_", "-").split("-")[0] != base_language(source):
             index_again(db, source, case_fold)  # such as `eng`, which had no rules of its own
-            settle(db)
+        if 6 in applied:
+            _flag_debris(db, source)
+        if 7 in applied:
+            _make_keys_again(db)
+        screen_all(db, current_rules(database), source)  # which settles the states too
         _count_lines_trained_on(db)
+
+
+def _flag_debris(db: Connection, language: str) -> None:
+    """Only in the pool: what is in a batch has been looked at."""
+    tokeniser, foreign_lines = Tokeniser(language), ForeignLines(language)
+    pool = db.frame("SELECT id, source, words FROM private.sentence WHERE state = 'pool' ORDER BY id")
+    for block in pool.iter_slices(_BLOCK):
+        tokens = tokeniser.encode(block["source"])
+        foreign = foreign_lines.find(block["source"], tokens, tokeniser.is_word())
+        reason = pl.coalesce(
+            debris_reason(pl.col("source"), pl.col("words")),
+            pl.when(foreign).then(pl.lit("another language")),
+        )
+        query = "UPDATE private.sentence s SET junk = reason FROM found WHERE found.id = s.id"
+        db.run(query, found=block.select("id", reason=reason).drop_nulls())
+
+
+def _make_keys_again(db: Connection) -> None:
+    query = """
+        UPDATE private.sentence s SET loose_key = made.loose, near_key = made.near
+        FROM (
+            SELECT
+                id,
+                md5_number_lower(loose) AS loose,
+                md5_number_lower(coalesce(near, keys.loose)) AS near
+            FROM keys
+        ) made
+        WHERE made.id = s.id AND (made.loose <> s.loose_key OR made.near <> s.near_key)
+    """
+    source = pl.col("source")
+    for block in db.frame("SELECT id, source FROM private.sentence").iter_slices(10 * _BLOCK):
+        db.run(query, keys=block.select("id", loose=loose_key(source), near=near_key(source)))
 
 
 def _count_lines_trained_on(db: Connection) -> None:

@@ -1,7 +1,9 @@
-"""Opening a batch, and mending one by striking sentences out."""
+"""Opening a batch."""
 
 from __future__ import annotations
 
+from corpusal.corpus.screening import keep_screened
+from corpusal.selection.aim import store_aim
 from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
@@ -31,8 +33,7 @@ if TYPE_CHECKING:
 
 def select(database: Database, options: SelectOptions) -> Batch:
     for_test = options.purpose == "test"
-    terms = agree_terms(
-        database.settings, replace(options, strategy="random") if for_test else options
+    terms = agree_terms(database, replace(options, strategy="random") if for_test else options
     )
     return open_batch(
         database, terms, for_test=for_test, test_set=options.name, cluster=options.cluster
@@ -52,6 +53,7 @@ def open_batch(
     """Choose and record a batch. An arm's batch is closed at once, by its hidden references."""
 
     def attempt() -> Batch:
+        keep_screened(database)
         with database.reading() as db:
             standing = find_experiment(db, experiment)
             if standing.is_live:
@@ -71,9 +73,9 @@ def open_batch(
             query = """
                 INSERT INTO private.batch
                     (experiment_id, number, strategy, signature, request, test_set, rate,
-                    model_id, embedder)
+                    model_id, embedder, aim_id)
                 VALUES ($experiment, $batch, $strategy, $signature, $request, $test_set, $rate,
-                    $model, $embedder)
+                    $model, $embedder, $aim)
             """
             db.run(
                 query,
@@ -84,9 +86,10 @@ def open_batch(
                 request=replace(terms, request=request).to_json(),
                 test_set=free_set_name(db, "test", test_set) if for_test else None,
                 rate=terms.rate,
+                aim=store_aim(db, request.aimed_at if picks["on_aim"].null_count == 0 else None),
                 **vars(made_by),
             )
-            _record_picks(db, database.settings, standing.id, number, picks, terms)
+            record_picks(db, database.settings, standing.id, number, picks, terms)
             batch = find_batch(db, number, experiment)
             if standing.is_live:
                 summary = f"batch {number}: {batch.sentences:,} sentences, {batch.words:,} words"
@@ -102,67 +105,7 @@ def check_budget(db: Connection, settings: Settings, terms: Terms) -> None:
         _check_funds(db, settings, terms.budget.amount, terms.rate)
 
 
-def reject(database: Database, number: int, ids: Sequence[int], *, refill: bool) -> Batch:
-    """Strike sentences out of a batch for good, and spend what that frees."""
-    with database.writing() as db:
-        find_open_batch(db, number)
-        lines = batch_lines(db, number).filter(state="pending")
-        if strangers := sorted(set(ids) - set(lines["sentence_id"])):
-            listed = ", ".join(map(str, strangers[:10]))
-            raise UsageError(
-                f"Batch {number} has no pending sentence with the id {listed}."
-                f" `corpusal batch show {number}` gives the ids."
-            )
-        if not ids:
-            raise UsageError("Name the sentences to reject, by id.")
-        chosen = pa.table({"id": pa.array(sorted(set(ids)), pa.int64())})
-        sent = lines.filter(lines["sentence_id"].is_in(list(ids)))["sent"].sum()
-        query = """
-            UPDATE private.selection SET struck = 'rejected'
-            WHERE experiment_id = 0 AND batch = $batch AND sentence_id IN (FROM chosen)
-                AND struck IS NULL;
-            UPDATE private.sentence SET banned = 'rejected' WHERE id IN (FROM chosen)
-                AND state = 'pending'
-        """
-        db.run(query, batch=number, chosen=chosen)
-        summary = f"batch {number}: {len(chosen):,} sentences"
-        record_action(db, "reject", summary)
-        settle(db)
-    if sent:
-        progress.note(f"{sent:,} of them had been exported. Export batch {number} again.")
-    if refill:
-        try:
-            redo_if_stale(lambda: _refill(database, number, ids))
-        except (BudgetError, EmptyPoolError) as error:
-            progress.note(f"The batch was not refilled. {error}")
-    with database.reading() as db:
-        return find_batch(db, number)
-
-
-def _refill(database: Database, number: int, rejected: Sequence[int]) -> None:
-    with database.reading() as db:
-        live, batch = find_experiment(db), find_batch(db, number)
-        terms = stored_terms(db, number)
-        lines = batch_lines(db, number)
-        spent = committed(db, database.settings, number)[1]
-    # In a batch that was split, the newcomers go to the vendor who lost the last sentence.
-    lost = lines.filter(lines["sentence_id"].is_in(list(rejected)))
-    vendor, rate = lost.select("vendor", "rate").row(-1)
-    terms = replace(terms, vendor=vendor, rate=rate)
-    left = terms.budget.amount - (batch.words if terms.budget.unit == "words" else batch.sentences)
-    if terms.money is not None and rate:
-        left = min(left, int((terms.money - spent) // rate))
-    if left < 1 or batch.state == "cancelled":
-        return
-    scoring = score_pool(database, live, terms.request, refill_of=batch.iteration)
-    picks = scoring.pick(Budget(left, terms.budget.unit))
-    if picks.num_rows:
-        with database.writing() as db:
-            live.check_unmoved(db)
-            _record_picks(db, database.settings, live.id, number, picks, terms)
-
-
-def _record_picks(
+def record_picks(
     db: Connection, settings: Settings, experiment: int, batch: int, picks: pa.Table, terms: Terms
 ) -> None:
     is_live = experiment == 0
@@ -170,15 +113,15 @@ def _record_picks(
         _check_funds(db, settings, int(picks["words"].to_numpy().sum(dtype=np.int64)), terms.rate)
     price = {"vendor": terms.vendor, "rate": terms.rate}
     query = """
-        -- An arm's translator is the hidden references, so its picks come back at once.
-        INSERT INTO private.selection (experiment_id, batch, rank, sentence_id, score, words,
-            vendor, rate, returned)
+        INSERT INTO private.selection BY NAME
         SELECT
-            $experiment, $batch,
-            rank + (SELECT coalesce(max(rank), 0) FROM private.selection
-            WHERE experiment_id = $experiment AND batch = $batch),
-            sentence_id, score, words, $vendor, $rate, $experiment <> 0
-        FROM picks
+            $experiment AS experiment_id, $batch AS batch, $vendor AS vendor, $rate AS rate,
+            picks.* REPLACE (rank + earlier AS rank),
+            $experiment <> 0 AS returned  -- an arm's translator is the hidden references
+        FROM picks, (
+            SELECT coalesce(max(rank), 0) AS earlier FROM private.selection
+            WHERE experiment_id = $experiment AND batch = $batch
+        )
         ORDER BY rank
     """
     db.run(query, experiment=experiment, batch=batch, picks=picks, **price)
@@ -210,7 +153,18 @@ def _check_picks(scoring: Scoring, picks: pa.Table, budget: Budget) -> None:
             " or punctuation. To buy them all the same, add --near-copies."
         )
     if not picks.num_rows:
-        shortest = candidates.words[buyable].min()
+        aim, on_aim = scoring.request.aimed_at, candidates.on_aim()
+        if aim is not None and aim.is_named and on_aim is not None:
+            buyable &= on_aim
+        shortest = candidates.words[buyable].min(initial=2**31 - 1)
+        if not buyable.any() or budget.unit == "sentences" or shortest <= budget.amount:
+            raise EmptyPoolError(
+                "All that is left to buy is made from the same templates as owned or rejected"
+                " lines. To buy it all the same, add --near-copies."
+                if aim is None or not aim.is_named
+                else f"The pool has no more text on the aim, {aim.description}. Add such text,"
+                " widen the aim, or buy from the rest with --no-aim."
+            )
         raise BudgetError(f"No sentence fits {budget}: the shortest has {shortest:,} words.")
     wanted = np.unique(candidates.near_keys[buyable]).size
     if scoring.request.near_copies:

@@ -1,5 +1,8 @@
 """Writing batches and labeled pairs out."""
 
+from corpusal.corpus.screening import count_withheld, keep_screened, make_screen
+from corpusal.text.private import Screen
+from corpusal.store.outputs import log_output
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -58,6 +61,7 @@ def export_batches(
         _check_nothing_unimported(database, path, format)
 
     def attempt() -> Exported:
+        rules = keep_screened(database)
         with database.reading() as db:
             experiment = find_experiment(db, options.experiment)
             numbers = _numbers(db, options)
@@ -65,6 +69,9 @@ def export_batches(
             rows = db.frame(read_sql("export/batches"), **place)
             if options.pending_only:
                 rows = rows.filter(state="pending")
+            screened = None
+            if (rows["state"] == "pending").any():  # so the file is for a vendor
+                rows, screened = _fit_to_send(db, rows, make_screen(rules, database.settings.source))
             _check_rows(rows, numbers, options)
             if options.with_context:
                 context = db.frame(read_sql("export/context"), chosen=rows.select("id"))
@@ -95,9 +102,28 @@ def export_batches(
             if rows.filter(is_out).height:
                 summary = f"batch {', '.join(map(str, numbers))} to {path.name}"
                 record_action(db, "export", summary)
-        return Exported(files, rows.height, tuple(numbers), _quotes(rows.filter(is_out)))
+        log_output(database, files, "any" if options.with_context else rows["id"].to_list())
+        return Exported(files, rows.height, tuple(numbers), _quotes(rows.filter(is_out)), screened)
 
     return redo_if_stale(attempt)
+
+
+def _fit_to_send(db: Connection, rows: pl.DataFrame, screen: Screen) -> tuple[pl.DataFrame, str]:
+    """Without what has become private or needless since it first went out; and a line on that."""
+    needless = (pl.col("state") == "pending") & (pl.col("sentence_state") != "pending")
+    if count := rows.filter(needless).height:
+        progress.note(
+            f"{count:,} sentences are left out: since they were sent, they have been translated,"
+            " held out or excluded. `corpusal batch reject` calls them off."
+        )
+    kinds = ", ".join(dict.fromkeys((*screen.kinds, *screen.patterns))).replace("_", " ")
+    line = f"Screened for {kinds}: {count_withheld(db):,} of the pool's sentences are held back"
+    if count := rows.filter("is_private", ~needless).height:
+        line += f", and {count:,} that went out earlier are left out of this file"
+    return (
+        rows.filter(~pl.col("is_private"), ~needless),
+        f"{line}. Names are not looked for." if kinds else "Not screened for personal data.",
+    )
 
 
 def export_labeled(
@@ -126,6 +152,7 @@ def export_labeled(
         if (first := next(stream, None)) is None:
             raise UsageError(f"There are no labeled pairs{' that recent' if since else ''}.")
         files = _write(database, chain([first], stream), path, format, protected)
+    log_output(database, files, "labeled")
     return Exported(files, int(task.done))
 
 
@@ -151,6 +178,7 @@ def fill(database: Database, number: int | None, path: Path, format: str | None)
     if missing:
         progress.note(f"{missing:,} sentences have no hidden reference and are left blank.")
     files = _write(database, [rows], path, format, protected_files(database))
+    log_output(database, files, rows["id"].to_list())
     return Exported(files, rows.height - missing, (batch.batch,))
 
 

@@ -1,5 +1,6 @@
 """Taking translations back."""
 
+from corpusal.store.outputs import log_output
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -122,6 +123,7 @@ def _take(database: Database, segments: pl.DataFrame, options: ImportOptions) ->
             cause = "it holds answers that have not been imported. Import it, or name another file."
             raise InputError(cause, options.queries)
         _write_queries(queries, options.queries, protected_files(database))
+        log_output(database, [options.queries], rows["sentence_id"].drop_nulls().to_list())
 
     changes = accepted.height and not options.dry_run
     action = None

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 def score(database: Database, options: ScoreOptions) -> Scored:
-    request = Request.of(options, database.settings)
+    request = Request.of(options, database)
 
     def attempt() -> Scored:
         with database.reading() as db:

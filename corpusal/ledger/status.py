@@ -1,5 +1,6 @@
 """Where a project stands, and what to do next."""
 
+from corpusal.store.aims import describe_aim
 import shlex
 
 from corpusal.corpus.browsing import held_out_sets
@@ -32,6 +33,7 @@ def status(database: Database) -> Status:
             LIMIT 1
             """)
         words, spent = committed(db, settings)
+        aim = describe_aim(db)
     open_batches = tuple(batch for batch in batches if batch.is_open)
     pool = sizes.get("pool", Size())
     can_pay = settings.budget is None or spent + (settings.rate or 0) <= settings.budget
@@ -52,6 +54,7 @@ def status(database: Database) -> Status:
         budget=settings.budget,
         currency=settings.currency,
         next_step=_next_step(pool, open_batches, unsent, can_pay),
+        aim=aim,
     )
 
 

@@ -1,5 +1,7 @@
 """The terms of a purchase: how much, from whom, at what rate."""
 
+from corpusal.store import Database
+from corpusal.selection.aim import stored_aim
 import json
 from dataclasses import asdict, dataclass
 from decimal import Decimal
@@ -21,23 +23,26 @@ class Terms:
     rate: Decimal | None = None
 
     def to_json(self) -> str:
-        return json.dumps(asdict(self), default=str)
+        return json.dumps(
+            vars(self) | {"request": self.request.choices(), "budget": vars(self.budget)}, default=str
+        )
 
 
-def stored_terms(db: Connection, batch: int) -> Terms:
-    query = "SELECT request FROM private.batch WHERE experiment_id = 0 AND number = $batch"
-    stored = json.loads(db.value(query, batch=batch))
-    request = Request(**{**stored["request"], "sample": tuple(stored["request"]["sample"])})
+def stored_terms(db: Connection, batch: int, *, with_aim: bool = False) -> Terms:
+    query = "SELECT request, aim_id FROM private.batch WHERE experiment_id = 0 AND number = $batch"
+    ((text, aim),) = db.rows(query, batch=batch)
+    stored = json.loads(text)
+    request = Request(**stored["request"], aimed_at=stored_aim(db, aim) if with_aim else None)
     money, rate = (
         None if stored[key] is None else Decimal(stored[key]) for key in ("money", "rate")
     )
     return Terms(request, Budget(**stored["budget"]), money, stored["vendor"], rate)
 
 
-def agree_terms(settings: Settings, options: PurchaseOptions) -> Terms:
+def agree_terms(database: Database, options: PurchaseOptions) -> Terms:
     if [options.words, options.sentences, options.money].count(None) != 2:
         raise UsageError("Give one budget: --words N, --sentences N or --money X.")
-    rate = rate_of(settings, options.vendor, options.rate)
+    rate = rate_of(database.settings, options.vendor, options.rate)
     money = None if options.money is None else parse_amount(options.money, "The sum")
     if money is None:
         budget = Budget.of(options.words, options.sentences)
@@ -47,7 +52,7 @@ def agree_terms(settings: Settings, options: PurchaseOptions) -> Terms:
         raise BudgetError(f"{money} does not buy one word at {rate}.")
     else:
         budget = Budget(int(money // rate), "words")
-    return Terms(Request.of(options, settings), budget, money, options.vendor, rate)
+    return Terms(Request.of(options, database), budget, money, options.vendor, rate)
 
 
 def rate_of(settings: Settings, vendor: str | None, rate: Amount | None) -> Decimal | None:

@@ -3,6 +3,7 @@
 A model lies in `models/OWNER/KEY`. Its owner, `live` or a simulation, is whoever first needed it.
 """
 
+from corpusal.store.model_folders import MODELS, discard
 import hashlib
 import json
 import shutil
@@ -23,7 +24,6 @@ from corpusal.selection.stored_models import is_on_disk
 from corpusal.store import Connection, Database, read_sql
 from corpusal.store.models import add_model, find_by_key
 
-_MODELS = "models"
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,11 +65,11 @@ def obtain(
     numbers = {key: number for key in keys if (number := look_up(database, key))}
     lacking = {key: spec for key, spec in zip(keys, specs, strict=True) if key not in numbers}
     trainings = [
-        Training(spec.engine, spec.data, database.folder / _MODELS / owner / key, spec.seed)
+        Training(spec.engine, spec.data, database.folder / MODELS / owner / key, spec.seed)
         for key, spec in lacking.items()
     ]
     for (key, spec), model in zip(lacking.items(), train(trainings, executor), strict=True):
-        numbers[key] = _record(database, spec, model, f"{_MODELS}/{owner}/{key}")
+        numbers[key] = _record(database, spec, model, f"{MODELS}/{owner}/{key}")
     return [numbers[key] for key in keys]
 
 
@@ -102,51 +102,6 @@ def _record(database: Database, spec: ModelSpec, model: Model, folder: str) -> i
         else:
             db.run(read_sql("models/retrained"), model=number, folder=folder, figures=figures)
         return number
-
-
-def recorded_folders(db: Connection) -> set[str]:
-    query = "SELECT folder FROM private.model WHERE folder IS NOT NULL"
-    return {folder for (folder,) in db.rows(query)}
-
-
-def folder_of(database: Database, model: int) -> Path:
-    with database.reading() as db:
-        query = "SELECT folder FROM private.model WHERE id = $model"
-        return database.folder / str(db.value(query, model=model))
-
-
-def unrecorded(database: Database, owner: str) -> set[str]:
-    """The owner's folders that hold no recorded model: trainings that were given up."""
-    with database.reading() as db:
-        recorded = recorded_folders(db)
-    found = (database.folder / _MODELS / owner).glob("[0-9a-f]" * 16)
-    return {f"{_MODELS}/{owner}/{path.name}" for path in found} - recorded
-
-
-def sweep(database: Database, owner: str) -> None:
-    discard(database, unrecorded(database, owner))
-
-
-def discard(database: Database, folders: set[str]) -> None:
-    for folder in folders:
-        shutil.rmtree(database.folder / folder, ignore_errors=True)
-        with suppress(OSError):  # unless it was the owner's last
-            (database.folder / folder).parent.rmdir()
-
-
-@contextmanager
-def claim(database: Database, owner: str, refusal: str) -> Iterator[None]:
-    """Be the only process that trains for `owner`. The claim cannot outlive the process."""
-    (database.folder / "logs").mkdir(exist_ok=True)
-    lock = portalocker.Lock(database.folder / "logs" / f".{owner}.lock", fail_when_locked=True)
-    try:
-        lock.acquire()
-    except portalocker.LockException:
-        raise BusyError(f"{refusal} See `corpusal jobs list`.") from None
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 def as_json(value: object) -> Any:

@@ -19,7 +19,7 @@ from corpusal.store.models import count_labeled_pairs
 
 def iterate(database: Database, options: IterateOptions) -> Round:
     """Whatever can be refused is refused before the training starts."""
-    terms = agree_terms(database.settings, options)
+    terms = agree_terms(database, options)
     engine = project_engine(database, options.preset)
     with database.reading() as db:
         pairs, test_sets, batches = count_labeled_pairs(db), read_test_sets(db), list_batches(db)

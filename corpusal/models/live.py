@@ -1,5 +1,6 @@
 """The models of the live experiment: training them, and choosing the one in use."""
 
+from corpusal.store import model_folders
 from dataclasses import replace
 
 import polars as pl
@@ -67,7 +68,7 @@ def train_live(
     if base and not engine.pretrained:
         raise UsageError("--base needs a pretrained model under [engine]; this one starts blank.")
     engine.check(["rttl"] if reverse else [])
-    with cache.claim(database, LIVE, "Another process is training this project's model."):
+    with model_folders.claim(database, LIVE, "Another process is training this project's model."):
         data, position, same_data = _read_labeled(database, base)
         spec = ModelSpec(
             engine.with_defaults(pairs=data.pairs.height, gpus=executor.gpus), data, seed
@@ -89,7 +90,7 @@ def train_live(
         _warn_of_other_trainings(database, specs)
         numbers = cache.obtain(database, specs, LIVE, executor)
         model = found.model if found else numbers[0]
-        record_words(cache.folder_of(database, model), data.pairs["source"])
+        record_words(model_folders.folder_of(database, model), data.pairs["source"])
         with database.writing() as db:
             if reverse:
                 set_reverse(db, model, numbers[-1])
@@ -97,7 +98,7 @@ def train_live(
             put_to_use(db, model, chosen=False)
             info = find_model(db)
         if found is None and not base:
-            cache.sweep(database, LIVE)
+            model_folders.discard_unrecorded(database, LIVE)
     return info
 
 
@@ -148,7 +149,7 @@ def _warn_without_dev(data: TrainingData) -> None:
 
 
 def _warn_of_other_trainings(database: Database, specs: list[ModelSpec]) -> None:
-    given_up = {folder.rpartition("/")[2] for folder in cache.unrecorded(database, LIVE)}
+    given_up = {folder.rpartition("/")[2] for folder in model_folders.unrecorded(database, LIVE)}
     if given_up and specs and given_up.isdisjoint(spec.key for spec in specs):
         progress.note(
             "The interrupted training had other pairs, pool text or settings, so this one starts"

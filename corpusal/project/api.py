@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from corpusal.corpus import browsing, flags, history
+from corpusal.corpus import browsing, flags, history, removal
 from corpusal.errors import UsageError
 from corpusal.ledger import batches
 from corpusal.ledger.status import status
@@ -45,6 +45,7 @@ if TYPE_CHECKING:
     from corpusal.models.records import Evaluation, Round, Simulation
     from corpusal.oov import records as oov
     from corpusal.runtime.jobs import Job
+    from corpusal.store.aims import AimInfo
     from corpusal.store.embeddings import Embeddings
 
 
@@ -175,16 +176,29 @@ class Project:
         return hold_out(self._database, dev, test, seed)
 
     def exclude(self, where: str, *, reason: str = "excluded by hand") -> int:
-        """Flag the rows of `sentences` that meet an SQL condition. Returns how many."""
-        return flags.exclude(self._database, where, reason)
+        """Flag the rows of `sentences` that meet an SQL condition, and refill drafts."""
+        from corpusal.ledger.rejecting import exclude
+
+        return exclude(self._database, where, reason)
 
     def restore(self, where: str) -> int:
         """Clear the flags of the rows of `sentences` that meet an SQL condition."""
         return flags.restore(self._database, where)
 
+    def mask(self, where: str = "true") -> int:
+        """Offer private sentences with placeholders for their values. Returns how many."""
+        from corpusal.corpus.masking import mask
+
+        return mask(self._database, where)
+
     def remove(self, origin: AnyPath, *, with_translations: bool = False) -> int:
         """Delete a file's text for good. Returns how many sentences went."""
-        return history.remove(self._database, str(origin), with_translations=with_translations)
+        return removal.remove(self._database, str(origin), with_translations=with_translations)
+
+    def removals(self) -> list[records.Removal]:
+        """Oldest first, each with what still holds its text."""
+        with self._database.reading() as db:
+            return removal.list_removals(db)
 
     def history(self) -> list[records.Action]:
         with self._database.reading() as db:
@@ -260,6 +274,30 @@ class Project:
 
     # Choosing. The keywords of `score`, `select` and other jobs are declared in corpusal.options.
 
+    def aim(
+        self,
+        files: AnyPath | Sequence[AnyPath] = (),
+        *,
+        where: str | None = None,
+        topics: Iterable[int] = (),
+    ) -> AimInfo:
+        """Store what purchases aim at: sample files, a condition on `sentences`, or topics."""
+        from corpusal.ledger.aiming import set_aim
+
+        return set_aim(self._database, _paths(files), where, list(topics))
+
+    def clear_aim(self) -> AimInfo:
+        """Go back to the dev sets, or to the pool as it is."""
+        from corpusal.ledger.aiming import clear_aim
+
+        return clear_aim(self._database)
+
+    def topics(self, *, batch: int | None = None) -> list[records.Topic]:
+        """What the pool holds, beside the labeled text, the aim and a batch."""
+        from corpusal.ledger.aiming import list_topics
+
+        return list_topics(self._database, batch)
+
     def strategies(self) -> list[records.StrategyInfo]:
         """Every strategy, with what it lacks to run on this project now."""
         from corpusal.models.readiness import describe_strategies
@@ -316,11 +354,19 @@ class Project:
         with self._database.reading() as db:
             return batches.selections(db, batches.find_batch(db, batch, experiment), limit, offset)
 
-    def reject(self, batch: int, ids: Iterable[int], *, refill: bool = True) -> Batch:
-        """Strike sentences out by id, and fill the batch up again in the way it was chosen."""
-        from corpusal.ledger.buying import reject
+    def make_up(self, batch: int | None = None, *, experiment: str = LIVE) -> records.MakeUp:
+        """A batch's words by origin and by topic."""
+        from corpusal.ledger.aiming import make_up
 
-        return reject(self._database, batch, [int(id) for id in ids], refill=refill)
+        return make_up(self._database, batch, experiment)
+
+    def reject(
+        self, batch: int, ids: Iterable[int] = (), *, where: str | None = None, refill: bool = True
+    ) -> Batch:
+        """Strike sentences out, by id or by a condition on `sentences`, and fill the batch up."""
+        from corpusal.ledger.rejecting import reject
+
+        return reject(self._database, batch, [int(id) for id in ids], where, refill=refill)
 
     def cancel(self, batch: int) -> Batch:
         """Return what is still out to the pool. Translations that came back stay."""

@@ -1,5 +1,7 @@
 """Making, finding and opening a project's folder."""
 
+from corpusal.corpus.removal import finish_removals, has_unfinished
+from corpusal.corpus.screening import current_rules, is_screened, keep_screened
 from contextlib import suppress
 from pathlib import Path
 
@@ -26,6 +28,12 @@ def open_folder(folder: Path, timeout: float | None) -> Database:
         from corpusal.corpus.upgrading import upgrade
 
         upgrade(database)
+    with database.reading() as db:
+        is_interrupted, is_current = has_unfinished(db), is_screened(db, current_rules(database))
+    if is_interrupted:
+        finish_removals(database)
+    if not is_current:
+        keep_screened(database)
     return database
 
 

@@ -32,6 +32,7 @@ class Basket:
         self, candidates: Candidates, budget: Budget, *, near_copies: bool = False
     ) -> None:
         count = len(candidates)
+        self.near_copies = near_copies
         self.costs = candidates.words if budget.unit == "words" else np.ones(count, np.int32)
         self.remaining = min(budget.amount, int(self.costs.sum(dtype=np.int64)))
         # One sentence of a group is bought at most. closed[group] says that one is owned or taken.

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     import polars as pl
 
     from corpusal.runtime.executors import Cluster
+    from corpusal.selection.aim import Aim
+    from corpusal.selection.focus import Focus
 
 _BLOCK = 50_000  # sentences
 
@@ -31,7 +33,7 @@ class Context:
     database: Database
     experiment: Experiment
     seed: int = 0
-    sample: tuple[str, ...] = ()  # text that the batch should serve
+    aim: Aim | None = None
     cluster: Cluster = None  # for `open_executor`, in a strategy that needs workers
 
     @contextmanager
@@ -40,6 +42,12 @@ class Context:
         with self.database.reading() as db:
             self.experiment.check_unmoved(db)
             yield db
+
+    @cached_property
+    def focus(self) -> Focus:
+        from corpusal.selection.focus import Focus
+
+        return Focus(self.database, self.experiment, self.aim)
 
 
 @dataclass(frozen=True)
@@ -58,7 +66,9 @@ class Candidates:
     ids: NDArray[np.int32]
     words: NDArray[np.int32]
     near_keys: NDArray[np.uint64] = field(repr=False)
-    near_copy: NDArray[np.bool_] = field(repr=False)  # of an owned sentence
+    near_copy: NDArray[np.bool_] = field(repr=False)  # of an owned, rejected or test sentence
+    copies: NDArray[np.int32] = field(repr=False)  # how many times each counts in U
+    part_of: Candidates | None = field(default=None, repr=False)  # the whole pool, for a subset
 
     @classmethod
     def load(cls, context: Context) -> Candidates:
@@ -71,8 +81,18 @@ class Candidates:
 
     def subset(self, keep: NDArray[Any]) -> Candidates:
         """Those picked out by a mask, or by ascending positions."""
-        columns = (self.ids, self.words, self.near_keys, self.near_copy)
-        return Candidates(self.context, *(column[keep] for column in columns))
+        columns = (self.ids, self.words, self.near_keys, self.near_copy, self.copies)
+        ids, words, keys, near, copies = (column[keep] for column in columns)
+        return Candidates(self.context, ids, words, keys, near, copies, self.pool)
+
+    @property
+    def pool(self) -> Candidates:
+        return self if self.part_of is None else self.part_of
+
+    def on_aim(self) -> NDArray[np.bool_] | None:
+        """For each, whether it is of the kind that the aim is; None if there is no aim."""
+        odds = self.context.focus.odds
+        return None if odds is None else np.asarray(odds[self.ids] > 0)
 
     def sources(self, ids: NDArray[np.int32] | None = None) -> pl.Series:
         """The text of the candidates, or of the sentences with the given ids."""

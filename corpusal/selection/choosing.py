@@ -40,16 +40,18 @@ class Scoring:
     is_outside: bool = False
 
     def pick(self, budget: Budget) -> pa.Table:
-        """The `rank`, `sentence_id`, `score` and `words` of what the budget buys."""
+        """The `rank`, `sentence_id`, `score`, `words` and `on_aim` of what the budget buys."""
         basket = Basket(self.candidates, budget, near_copies=self.request.near_copies)
         self.strategy.fill(basket, self.candidates, self.scores)
         positions = np.array(basket.positions, np.int64)
+        on_aim = self.candidates.on_aim()
         return pa.table(
             {
                 "rank": np.arange(1, len(positions) + 1),
                 "sentence_id": self.candidates.ids[positions],
                 "score": np.array(basket.scores, np.float64),
                 "words": self.candidates.words[positions],
+                "on_aim": pa.nulls(len(positions), pa.bool_()) if on_aim is None else on_aim[positions],
             }
         )
 
@@ -83,7 +85,7 @@ def score_pool(
 
     `refill_of` is the iteration of a batch being refilled: a ranking goes on down that list.
     """
-    context = Context(database, experiment, request.seed, request.sample, cluster)
+    context = Context(database, experiment, request.seed, request.aimed_at, cluster)
     iteration = experiment.iteration if refill_of is None else refill_of
     with context.reading() as db:
         run = find_run(db, experiment, request.strategy, iteration)
@@ -125,7 +127,7 @@ def allowed_candidates(context: Context, request: Request) -> Candidates:
 def _outside_scoring(context: Context, request: Request, run: ScoreRun, iteration: int) -> Scoring:
     from corpusal.selection.strategies.outside import OutsideScores
 
-    if request.shortlist or request.sample:
+    if request.shortlist or request.aimed_at:
         raise UsageError(
             f"The scores of {request.strategy} are made already, so neither --shortlist nor --like"
             " can change them."
@@ -145,6 +147,8 @@ def _shortlisted(candidates: Candidates, request: Request, cheap: Strategy) -> C
     budget = Budget(request.shortlist, "sentences")
     basket = Basket(candidates, budget, near_copies=request.near_copies)
     cheap.fill(basket, candidates, _score(cheap, candidates))
+    if not basket.positions and basket.wanted().any():
+        raise EmptyPoolError("No sentence that is left in the pool is on the aim.")
     return candidates.subset(np.sort(basket.positions)) if basket.positions else candidates
 
 
@@ -181,7 +185,7 @@ def _sign(
         **strategy.basis(context),
         "case": "fold" if context.database.settings.case_fold else "keep",
         "where": request.where and digest(request.where),
-        "like": digest(request.sample) if request.sample else None,
+        "aim": request.aimed_at and request.aimed_at.digest,
         "near-copies": "yes" if request.near_copies else None,
     }
     for cheap in shortlister:

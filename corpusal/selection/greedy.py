@@ -20,7 +20,7 @@ _PRECISION = 2.0**40
 
 
 @njit(cache=True, inline="always")
-def _gain(ngrams: Ints, words: int, terms: Floats) -> float:
+def _gain(ngrams: Ints, words: float, terms: Floats) -> float:
     """Sum each distinct n-gram's term. A term is negated once it has counted, then restored."""
     total = 0.0
     for s in ngrams:
@@ -41,7 +41,7 @@ def _terms(demand: Floats, labeled: Ints) -> Floats:
 
 
 @njit(cache=True, nogil=True)
-def gains(offsets: Longs, ngrams: Ints, words: Ints, demand: Floats, labeled: Ints) -> Floats:
+def gains(offsets: Longs, ngrams: Ints, words: Floats, demand: Floats, labeled: Ints) -> Floats:
     terms = _terms(demand, labeled)
     result = np.empty(len(words))
     for x in range(len(words)):
@@ -53,7 +53,7 @@ def gains(offsets: Longs, ngrams: Ints, words: Ints, demand: Floats, labeled: In
 def lazy_greedy(
     offsets: Longs,
     ngrams: Ints,
-    words: Ints,
+    words: Floats,
     demand: Floats,
     labeled: Ints,
     first_gains: Floats,
@@ -61,16 +61,17 @@ def lazy_greedy(
     budget: int,
     groups: Longs,
     closed: NDArray[np.bool_],
+    rows: Longs,
 ) -> tuple[list[int], list[float]]:
-    """The picks in order, each with its gain when picked. Changes `labeled` and `closed`.
+    """The picks among `rows`, in order, each with its gain when picked. Changes `labeled` and `closed`.
 
     Gains only fall as L grows, so a stale gain is an upper bound: a sentence whose fresh gain still
     tops the heap is the best of all.
     """
     terms = _terms(demand, labeled)
-    heap = [(-first_gains[x], x) for x in range(len(words))]
+    heap = [(-first_gains[x], x) for x in rows]
     heapq.heapify(heap)
-    cheapest = costs.min()
+    cheapest = costs[rows].min()
     picks, picked_gains = [], []
     while heap and budget >= cheapest:
         x = heapq.heappop(heap)[1]
@@ -89,3 +90,31 @@ def lazy_greedy(
             labeled[s] += 1
             terms[s] = demand[s] / (1.0 + labeled[s]) ** 2
     return picks, picked_gains
+
+
+@njit(cache=True, nogil=True)
+def add_weighted(offsets: Longs, ngrams: Ints, weights: Floats, demand: Floats) -> None:
+    for x in np.flatnonzero(weights):
+        for s in ngrams[offsets[x] : offsets[x + 1]]:
+            demand[s] += weights[x]
+
+
+@njit(cache=True, nogil=True)
+def clear_debris(offsets: Longs, ngrams: Ints, kinds: NDArray[np.int8], demand: Floats) -> None:
+    """Zero the demand for n-grams that have a token of kind 2, or only tokens of kind 1.
+
+    A sentence of n tokens lists its n unigrams, then its n − 1 bigrams, then its trigrams.
+    """
+    for x in range(len(offsets) - 1):
+        own = ngrams[offsets[x] : offsets[x + 1]]
+        tokens = min(len(own), len(own) // 3 + 1)
+        since_debris, since_letter = 3, 0
+        for at in range(tokens):
+            kind = kinds[own[at]]
+            since_debris = 0 if kind == 2 else since_debris + 1
+            since_letter = since_letter + 1 if kind else 0
+            first = 0  # of the n-grams of this order
+            for order in range(min(3, at + 1)):
+                if since_debris <= order or since_letter > order:
+                    demand[own[first + at - order]] = 0
+                first += tokens - order

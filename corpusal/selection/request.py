@@ -1,24 +1,43 @@
-"""A user's options for choosing, with the files that they name read in."""
+"""A user's options for choosing, with the aim that they come to."""
 
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from corpusal.options import ChoiceOptions
-from corpusal.settings import Settings
+from corpusal.selection.aim import Aim, aim_of_files, project_aim
+from corpusal.selection.registry import strategy_class, strategy_names
+from corpusal.store import Database
 
 
 @dataclass(frozen=True)
 class Request(ChoiceOptions):
     strategy: str = ""
-    sample: tuple[str, ...] = ()  # the text of `like`
+    aimed_at: Aim | None = None
 
     @classmethod
-    def of(cls, options: ChoiceOptions, settings: Settings) -> Self:
-        given = {field.name: getattr(options, field.name) for field in fields(ChoiceOptions)}
-        given |= {"strategy": options.strategy or settings.strategy, "like": None}
-        if options.like is None:
+    def of(cls, options: ChoiceOptions, database: Database, *, own_aim: bool = True) -> Self:
+        """Without `own_aim`, only `like` gives it an aim, and the project's is left aside."""
+        given = _choices(options) | {"strategy": options.strategy or database.settings.strategy}
+        if options.like is not None:
+            like = [Path(options.like).expanduser()]
+            return cls(**given, aimed_at=aim_of_files(database, like, "like"))
+        if not (own_aim and cls(**given).wants_aim):
             return cls(**given)
-        from corpusal.selection.sample import read_sample
+        with database.reading() as db:
+            return cls(**given, aimed_at=project_aim(db))
 
-        return cls(**given, sample=read_sample(Path(options.like).expanduser(), settings))
+    @property
+    def wants_aim(self) -> bool:
+        """Not so with the paper's strategies, which stay as published, unless on a shortlist."""
+        names = {self.strategy, self.shortlist_by if self.shortlist else ""} & {*strategy_names()}
+        return self.aim and any(strategy_class(name).follows_aim for name in names)
+
+    def choices(self) -> dict[str, Any]:
+        """The options to store. The aim is stored apart."""
+        return _choices(self)
+
+
+def _choices(options: ChoiceOptions) -> dict[str, Any]:
+    given = {field.name: getattr(options, field.name) for field in fields(ChoiceOptions)}
+    return given | {"like": None}

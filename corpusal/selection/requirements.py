@@ -50,9 +50,9 @@ def check_request(
             planned.check(strategy)
         else:
             strategy.check(context)
-    if request.sample and not any(strategy.follows_sample for strategy in strategies):
+    if request.aimed_at and not any(strategy.follows_aim for strategy in strategies):
         raise UsageError(
-            f"{request.strategy} does not follow a sample. Use --like with coverage, or add"
+            f"{request.strategy} does not follow an aim. Use --like with coverage, or add"
             " --shortlist N so that coverage narrows the pool first."
         )
     return strategies
@@ -60,7 +60,7 @@ def check_request(
 
 def live_context(database: Database, request: Request) -> Context:
     with database.reading() as db:
-        return Context(database, find_experiment(db), request.seed, request.sample)
+        return Context(database, find_experiment(db), request.seed, request.aimed_at)
 
 
 def needs_of(strategies: list[Strategy]) -> frozenset[Need]:

@@ -41,7 +41,7 @@ class Strategy(ABC):
     name: ClassVar[str]
     summary: ClassVar[str] = ""
     needs: ClassVar[frozenset[Need]] = frozenset()
-    follows_sample: ClassVar[bool] = False  # whether it heeds `Context.sample`
+    follows_aim: ClassVar[bool] = False  # whether it heeds `Context.aim`
 
     @abstractmethod
     def score(self, candidates: Candidates) -> Scores:

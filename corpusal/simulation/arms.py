@@ -37,13 +37,14 @@ class Arm:
         """How it chooses, for telling whether a stored arm with its label is this one."""
         if self.request is None:
             return {}
-        return dict(as_json(asdict(self.request) | {"sample": digest(self.request.sample)}))
+        like = self.request.aimed_at.sample if self.request.aimed_at else ()
+        return dict(as_json(self.request.choices() | {"sample": digest(like)}))
 
     def chooses_as(self, stored: Mapping[str, Any]) -> bool:
         """Seeds aside. An option that the stored arm did not know of had its default."""
         if self.request is None:
             return not stored
-        defaults: dict[str, Any] = as_json(asdict(Request()))
+        defaults: dict[str, Any] = as_json(Request().choices())
         return defaults | dict(stored) | {"seed": self.seed} == self.describe()
 
 
@@ -58,8 +59,10 @@ def make_arms(database: Database, options: SimulateOptions, planned: PlannedMode
         kind = strategy_class(name)
         if shortlist is not None and kind.needs:
             settings.setdefault("shortlist", str(shortlist))
-        if like is not None and (kind.follows_sample or "shortlist" in settings):
+        if like is not None and (kind.follows_aim or "shortlist" in settings):
             settings.setdefault("like", like)
+        if not options.aim and (kind.follows_aim or "shortlist" in settings):
+            settings.setdefault("aim", "false")
         request = _request(database, name, settings, options.near_copies)
         needs = needs_of(check_request(live_context(database, request), request, planned))
         label = _label(name, settings)
@@ -69,7 +72,7 @@ def make_arms(database: Database, options: SimulateOptions, planned: PlannedMode
                 raise UsageError(f"Two strategies would both be called {label}. Rename a file.")
     if not arms:
         raise UsageError("Name the strategies to compare, such as --strategies random,coverage.")
-    if like is not None and not any(arm.request and arm.request.sample for arm in arms.values()):
+    if like is not None and not any(arm.request and arm.request.aimed_at for arm in arms.values()):
         raise UsageError("None of these strategies follows --like. Add coverage, or --shortlist N.")
     return [*arms.values(), *[Arm(CEILING, seeds[0], None)] * options.ceiling]
 
@@ -92,6 +95,8 @@ def _request(
     options = dict(settings)
     like, shortlist = options.pop("like", None), options.pop("shortlist", None)
     shortlist_by = options.pop("shortlist_by", "coverage")
+    if (aim := options.pop("aim", "true").lower()) not in ("true", "false"):
+        raise UsageError(f"aim must be true or false, not {aim!r}.")
     if shortlist is not None and not shortlist.isdecimal():
         raise UsageError(f"shortlist must be a whole number, not {shortlist!r}.")
     strategy = make_strategy(name, database.settings, options)
@@ -99,8 +104,9 @@ def _request(
         name,
         options=strategy.settings(),
         like=like,
+        aim=aim == "true",
         shortlist=None if shortlist is None else int(shortlist),
         shortlist_by=shortlist_by,
         near_copies=near_copies,
     )
-    return Request.of(choice, database.settings)
+    return Request.of(choice, database, own_aim=False)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from corpusal.store import model_folders
 import json
 from typing import TYPE_CHECKING
 
@@ -100,15 +101,15 @@ def delete(database: Database, name: str) -> list[ExperimentInfo]:
     if not arms:
         raise UsageError(f"There is no experiment {name!r}; see `corpusal experiment list`.")
     simulation = str(arms[0].simulation)
-    with cache.claim(database, simulation, f"{simulation} is running. Cancel it first."):
+    with model_folders.claim(database, simulation, f"{simulation} is running. Cancel it first."):
         with database.writing() as db:
-            before = cache.recorded_folders(db)
+            before = model_folders.recorded_folders(db)
             db.run(read_sql("simulation/delete"), names=[arm.experiment for arm in arms])
-            unneeded = before - cache.recorded_folders(db)
+            unneeded = before - model_folders.recorded_folders(db)
             is_gone = all(each.name != simulation for each in list_simulations(db))
-        cache.discard(database, unneeded)
+        model_folders.discard(database, unneeded)
         if is_gone:
-            cache.sweep(database, simulation)
+            model_folders.discard_unrecorded(database, simulation)
     return arms
 
 

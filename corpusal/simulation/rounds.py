@@ -4,6 +4,9 @@ The arms go round by round together. Every step first looks whether its result i
 resuming, adding an arm and adding rounds are all the same as running from the start.
 """
 
+from corpusal.store import model_folders
+from dataclasses import replace
+from corpusal.selection.aim import Aim, project_aim, stored_aim
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -78,11 +81,13 @@ def _run_rounds(
     rounds: int | None,
 ) -> str:
     """Run for `rounds` purchases, or with None until the pool is empty. Returns the name."""
+    with database.reading() as db:
+        aim = project_aim(db)
     with ExitStack() as stack:
         with database.writing() as db:
-            stored = find_or_start(db, plan, arms, options.name)
+            stored = find_or_start(db, plan, arms, options.name, aim)
             refusal = f"Another process is running {stored.name}: wait, or choose another --name."
-            stack.enter_context(cache.claim(database, stored.name, refusal))
+            stack.enter_context(model_folders.claim(database, stored.name, refusal))
             add_arms(db, stored, arms)
         run = _Run(
             database, stored, plan.settled(stored.labeled), test_sets, executor, options.keep_scores
@@ -172,10 +177,13 @@ class _Run:
         if not step.goes_on or step.has_bought or step.arm.request is None:
             return step.goes_on
         budget = self.plan.further.get(step.position.iteration, self.plan.budget)
+        request = step.arm.request
+        if request.aimed_at is None and request.wants_aim:
+            request = replace(request, aimed_at=self._aim)
         try:
             open_batch(
                 self.database,
-                Terms(step.arm.request, budget, rate=self.database.settings.rate),
+                Terms(request, budget, rate=self.database.settings.rate),
                 experiment=step.name,
                 keep_scores=self.keep_scores,
                 cluster=self.executor,
@@ -220,6 +228,11 @@ class _Run:
             dev = dev_pairs(db, self.stored.start_id)
         spec = ModelSpec(engine, TrainingData(pairs, dev, self._bpe_text), step.arm.seed)
         return [spec, spec.reversed()] if step.needs_reverse else [spec]
+
+    @cached_property
+    def _aim(self) -> Aim | None:
+        with self.database.reading() as db:
+            return stored_aim(db, self.stored.aim_id)
 
     @cached_property
     def _bpe_text(self) -> pl.Series:

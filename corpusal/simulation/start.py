@@ -1,5 +1,6 @@
 """Finding the simulation that a request continues, or freezing L and U for a new one."""
 
+from corpusal.selection.aim import Aim, store_aim
 import json
 import re
 from collections.abc import Mapping, Sequence
@@ -64,7 +65,7 @@ def further_purchases(
 
 
 def find_or_start(
-    db: Connection, plan: Plan, arms: Sequence[Arm], name: str | None
+    db: Connection, plan: Plan, arms: Sequence[Arm], name: str | None, aim: Aim | None
 ) -> StoredSimulation:
     stored = list_simulations(db)
     revision = find_experiment(db).revision
@@ -85,7 +86,7 @@ def find_or_start(
     taken = {simulation.name for simulation in stored}
     if name is None:
         name = next(free for n in count(len(stored) + 1) if (free := f"sim{n}") not in taken)
-    _freeze(db, name, max((each.start_id for each in stored), default=0) + 1, plan)
+    _freeze(db, name, max((each.start_id for each in stored), default=0) + 1, plan, aim)
     return list_simulations(db)[-1]
 
 
@@ -134,7 +135,7 @@ def _difference(
     return None
 
 
-def _freeze(db: Connection, name: str, start: int, plan: Plan) -> None:
+def _freeze(db: Connection, name: str, start: int, plan: Plan, aim: Aim | None) -> None:
     if name in _RESERVED or not _NAME.fullmatch(name):
         raise UsageError(
             f"{name!r} cannot name a simulation. Use a-z, 0-9, - and _, and neither of"
@@ -156,10 +157,12 @@ def _freeze(db: Connection, name: str, start: int, plan: Plan) -> None:
         INSERT INTO private.start_sentence
         SELECT $start, sentence_id, in_pool, in_owned FROM frozen WHERE usable ORDER BY sentence_id;
         INSERT INTO private.simulation
-        SELECT $start, $name, $plan, revision, false, $labeled, $pool FROM private.experiment
-        WHERE id = 0
+        SELECT $start, $name, $plan, revision, false, $labeled, $pool, $aim
+        FROM private.experiment WHERE id = 0
     """
-    db.run(query, start=start, name=name, plan=described, labeled=labeled, pool=pool)
+    db.run(query, start=start, name=name, plan=described, labeled=labeled, pool=pool, aim=store_aim(db, aim))
     progress.note(f"Starting {name} from {labeled:,} labeled and {pool:,} pool sentences.")
+    if aim is not None:
+        progress.note(f"Strategies that follow an aim, such as coverage, aim at {aim.description}.")
     if left_out:
         progress.note(f"{left_out:,} more have no hidden reference, and are left out.")

@@ -1,5 +1,7 @@
 """Copies of the database, made by DuckDB: opening the live file by other means drops its lock."""
 
+from corpusal.runtime.files import DRAFTS
+from corpusal.store.outputs import log_output
 from pathlib import Path
 
 import duckdb
@@ -21,11 +23,16 @@ def snapshot(database: Database, path: Path) -> None:
         raise InputError("name a file in a folder that exists.", path)
     with database.connect(write=False, files=True) as db, progress.task("Writing the snapshot"):
         _copy(db, path, ", STORAGE_VERSION 'v1.0.0'")
+    log_output(database, [path], "any")
 
 
 def compact(database: Database) -> None:
     """Rewrite the file, so that deleted text is not left in its free blocks."""
     with database.connect(write=True, files=True) as db, progress.task("Rewriting the database"):
+        # Copies that a kill left half written. Nobody writes one now: that takes this lock.
+        for pattern in (DRAFTS, f".{database.path.name}.*.partial*"):
+            for leftover in database.folder.glob(pattern):
+                leftover.unlink()
         db.duck.execute("CHECKPOINT")
         _copy(db, database.path, "")
 

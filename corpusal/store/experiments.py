@@ -28,6 +28,7 @@ class StoredSimulation:
     finished: bool
     labeled: int  # sentences at the start
     pool: int
+    aim_id: int | None  # the project's aim at the start
 
 
 def list_experiments(db: Connection) -> list[ExperimentInfo]:

@@ -1,5 +1,6 @@
 """Keeps states and n-gram counts true to the facts: the last step of every change to live."""
 
+from corpusal.store.quotations import guard_new_sets
 from corpusal.runtime import progress
 from corpusal.store.connection import Connection, read_sql
 from corpusal.store.revisions import move_revision
@@ -7,6 +8,7 @@ from corpusal.store.revisions import move_revision
 
 def settle(db: Connection) -> None:
     withdrawn = 0
+    guard_new_sets(db)
     with progress.task("Updating counts"):
         while True:
             ((moved, gone),) = db.rows(read_sql("states/derive"))
@@ -34,8 +36,8 @@ def settle(db: Connection) -> None:
     move_revision(db)
     if withdrawn:
         progress.note(
-            f"{withdrawn:,} unsent sentences left their batch: they are now translated, held out"
-            " or excluded."
+            f"{withdrawn:,} unsent sentences left their batch: they are now translated, held out,"
+            " private or excluded."
         )
 
 

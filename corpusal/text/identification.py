@@ -1,5 +1,8 @@
 """Language identification, which speaks up only when it is sure."""
 
+import numpy as np
+from numpy.typing import NDArray
+from corpusal.text.idlists import IdLists
 from functools import cache
 from typing import Any
 
@@ -11,6 +14,9 @@ from corpusal.text.languages import base_language
 _SHORTEST = 20  # bytes; names and stock phrases belong to no language
 _RIVAL_AT_LEAST = 0.5
 _OWN_AT_MOST = 0.001
+_FEWEST_WORDS = 4
+_KNOWN_LINES = 1000
+_COMMON_SHARE = 0.45
 
 
 def can_identify(language: str) -> bool:
@@ -33,6 +39,42 @@ def other_language(texts: pl.Series, language: str) -> pl.Series:
         return str(found) if own < _OWN_AT_MOST else None
 
     return pl.Series([rival(text) for text in texts], dtype=pl.String)
+
+
+class ForeignLines:
+    """Finds the lines in another language among millions, by identifying only the suspects.
+
+    The first lines that prove to be in the language supply its common words. A later line that
+    has enough of these is not looked at. Give it the blocks of one `Tokeniser`, in order.
+    """
+
+    def __init__(self, language: str) -> None:
+        self._language = language
+        self._uses = np.zeros(0, np.int64)  # of each token, in lines known to be in the language
+        self._known_lines = 0
+
+    def find(self, texts: pl.Series, tokens: IdLists, is_word: NDArray[np.bool_]) -> pl.Series:
+        foreign = np.zeros(len(texts), np.bool_)
+        words = _count_in_each(tokens, is_word)
+        long_enough = np.flatnonzero(words >= _FEWEST_WORDS)
+        if not len(long_enough) or not can_identify(self._language):
+            return pl.Series(foreign)
+        self._uses = np.pad(self._uses, (0, len(is_word) - len(self._uses)))
+        if self._known_lines < _KNOWN_LINES:
+            rows = long_enough[:: 1 + len(long_enough) // _KNOWN_LINES]
+            own = rows[other_language(texts.gather(rows), self._language).is_null().to_numpy()]
+            self._uses += np.bincount(tokens.take(own).ids, minlength=len(is_word))
+            self._known_lines += len(own)
+        common = _count_in_each(tokens, is_word & (self._uses >= 2))
+        suspects = long_enough[(common < _COMMON_SHARE * words)[long_enough]]
+        found = other_language(texts.gather(suspects), self._language)
+        foreign[suspects] = found.is_not_null().to_numpy()
+        return pl.Series(foreign)
+
+
+def _count_in_each(tokens: IdLists, wanted: NDArray[np.bool_]) -> NDArray[np.int64]:
+    running = np.concatenate([[0], np.cumsum(wanted[tokens.ids], dtype=np.int32)])
+    return np.diff(running[tokens.offsets])
 
 
 @cache

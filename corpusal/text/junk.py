@@ -26,6 +26,29 @@ _SURELY_CODE = (
     r"|^SELECT .+ FROM \w|^[\[{] ?\"\w+\" ?:.*[\]}],?$|^(?:</?\w[^<>]*> ?){2,}$"
 )
 
+_LEVEL = r"(?:TRACE|DEBUG|INFO|NOTICE|WARN|WARNING|ERROR|ERR|SEVERE|CRITICAL|FATAL)"
+_TIME = r"[0-9]{1,2}:[0-9]{2}:[0-9]{2}"
+_DATE = r"(?:[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]{1,4}|[A-Z][a-z]{2} [0-9]{1,2}|[IWEF][0-9]{4})"
+_LOG_LINE = "|".join(
+    (
+        rf"^[\[(]?(?:{_DATE}[T ,]*{_TIME}|{_TIME}[.,][0-9]|{_TIME}\]|\[ ?[0-9]+\.[0-9]{{6}}\])",
+        # "ERROR: The file is locked." alone may well be a message for people.
+        rf"^[\[(]?(?:{_DATE}|{_TIME}|[0-9]{{10,13}})[\])]?[ :|-]*\[?{_LEVEL}\b",
+        rf"^\[?{_LEVEL}\]?[ :|-]*(?:\[[^\] ]+\]|{_DATE}|{_TIME}|[a-z]\w*[.:][\w.]+[ :]|.* \w+=[^ ])",
+        r"^(?:\[(?:TRACE|DEBUG|INFO|WARN)\]|(?:TRACE|DEBUG)\b)",
+        r'^(?:Traceback \(most recent|File "[^"]+", line [0-9]|at [\w$.<>]+ ?\(.*:[0-9]+\)$)',
+        r"^(?:Caused by: |Exception in thread .*)?(?:[a-z]+\.){2,}\w+(?:Exception|Error)\b",
+    )
+)
+_LOG_FIELDS = r'"(?:GET|POST|PUT|PATCH|DELETE|HEAD) /[^ ]* HTTP/|(?: [\w.]+=[^ =]+){3}'
+_PLACEHOLDER = (
+    r"%(?:\(\w+\)|[0-9]+\$)?[-+#0-9.]*l{0,2}[sdifuxr@]|[$%#]?\{+[^{}]*\}+|%\w+%|\$[A-Za-z_]\w*"
+    r"|[\w.]*\w_[\w.]+|_+\w+_+"
+)
+_DOTTED_OR_CAMEL = r"^(?:[a-z]\w+(?:\.[a-z]\w+){2,}|[a-z]{2,}(?:[A-Z][a-z]+)+|[0-9a-f-]{32,})$"
+_STAGE_DIRECTION = r"^(?:\(\p{Lu}[^().?!]*\)|\[\p{L}[^\[\].?!]*\])\.?$"
+_LONGEST_DIRECTION = 10  # words
+
 # ISO 15924 codes that Unicode has no script for, and languages commonly written in two scripts.
 _UNICODE_SCRIPTS = {
     "Hans": ("Han",),
@@ -71,6 +94,25 @@ def junk_reason(texts: pl.Expr, words: pl.Expr, language: str) -> pl.Expr:
         .then(pl.lit("mostly numbers"))
         .when(in_another_script(texts, language))
         .then(pl.lit("another script"))
+        .otherwise(debris_reason(texts, words))
+    )
+
+
+def debris_reason(texts: pl.Expr, words: pl.Expr) -> pl.Expr:
+    """The kinds of junk that have words in the right language, but are no text for people."""
+    has_fields = only(texts, texts.str.contains(r"=| HTTP/")).str.contains(_LOG_FIELDS)
+    is_marked = texts.str.contains(r"[%{$_]")
+    beside_placeholders = only(texts, is_marked).str.replace_all(_PLACEHOLDER, "")
+    return (
+        pl.when(texts.str.contains(_LOG_LINE) | has_fields)
+        .then(pl.lit("log line"))
+        .when(
+            (is_marked & ~beside_placeholders.str.contains(r"\p{L}"))
+            | texts.str.contains(_DOTTED_OR_CAMEL)
+        )
+        .then(pl.lit("placeholder or identifier"))
+        .when(texts.str.contains(_STAGE_DIRECTION) & (words <= _LONGEST_DIRECTION))
+        .then(pl.lit("stage direction"))
     )
 
 

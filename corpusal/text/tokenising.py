@@ -4,6 +4,8 @@ Moses' rules rarely look past a space. So a sentence is cut into *pieces* at the
 crosses, and each distinct piece is tokenised once.
 """
 
+from itertools import islice
+from numpy.typing import NDArray
 import re
 import sys
 import unicodedata
@@ -33,6 +35,7 @@ class Tokeniser:
         self._moses = _Moses(language)
         self._case_fold = case_fold
         self._pieces: dict[str, list[int]] = {}
+        self._is_word = np.zeros(0, np.bool_)
         self.vocabulary: dict[str, int] = {}
 
     def encode(self, sentences: pl.Series) -> IdLists:
@@ -48,6 +51,12 @@ class Tokeniser:
         table = IdLists(offsets, np.fromiter(chain.from_iterable(known), np.int32))
         tokens = IdLists.from_arrow(table.to_arrow().take(encoded.indices))
         return IdLists(tokens.offsets[pieces.offsets.to_numpy()], tokens.ids)
+
+    def is_word(self) -> NDArray[np.bool_]:
+        """For each token of the vocabulary, whether it has letters and nothing but."""
+        new = pl.Series(list(islice(self.vocabulary, len(self._is_word), None)), dtype=pl.String)
+        self._is_word = np.append(self._is_word, new.str.contains(r"^[\p{L}\p{M}'-]*\p{L}\p{M}*$").to_numpy())
+        return self._is_word
 
     def _learn(self, pieces: list[str]) -> None:
         inner = []

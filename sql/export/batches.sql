@@ -2,7 +2,8 @@
 SELECT
     l.sentence_id AS id, s.source,
     CASE WHEN l.experiment_id = 0 THEN t.target ELSE r.reference END AS target,
-    l.batch, l.rank, l.score, b.strategy, l.words, l.state, l.vendor, l.rate
+    l.batch, l.rank, l.score, b.strategy, l.words, l.state, l.vendor, l.rate,
+    s.state AS sentence_state, private.is_withheld(s.private_kinds, s.public_kinds) AS is_private
 FROM private.ledger l
 JOIN private.batch b ON b.experiment_id = l.experiment_id AND b.number = l.batch
 JOIN private.sentence s ON s.id = l.sentence_id

@@ -14,5 +14,7 @@ CROSS JOIN (VALUES (-1), (1)) steps (step)
 JOIN private.pool_line p
     ON p.origin_id = place.origin_id AND p.position = place.position + step
     AND p.document IS NOT DISTINCT FROM place.document
-JOIN private.sentence s ON s.id = p.sentence_id AND s.banned IS NULL
+JOIN private.sentence s ON s.id = p.sentence_id
+WHERE s.banned IS NULL AND NOT private.is_withheld(s.private_kinds, s.public_kinds)
+    AND s.id NOT IN (SELECT id FROM private.test_text)
 GROUP BY ALL;

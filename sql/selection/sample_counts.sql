@@ -8,4 +8,5 @@ JOIN private.ngram g
     ON g.first = a.id
     AND g.second = CASE WHEN sample.second IS NULL THEN -1 ELSE b.id END
     AND g.third = CASE WHEN sample.third IS NULL THEN -1 ELSE c.id END
-GROUP BY ALL;
+GROUP BY ALL
+ORDER BY ALL;

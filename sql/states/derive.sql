@@ -17,24 +17,25 @@ WITH
         SELECT
             l.sentence_id AS id,
             bool_or(b.test_set IS NOT NULL) AS for_test,
-            bool_or(b.test_set IS NOT NULL AND l.returned) AS tested
+            bool_or(b.test_set IS NOT NULL AND l.returned) AS tested,
+            bool_or(l.sent_at IS NOT NULL) AS sent
         FROM private.ledger l
         JOIN private.batch b ON b.experiment_id = 0 AND b.number = l.batch
         WHERE l.experiment_id = 0 AND l.bought
         GROUP BY ALL
     ),
-    guarded AS (
-        SELECT DISTINCT loose_key FROM private.sentence
-        WHERE id IN (SELECT id FROM held UNION ALL SELECT id FROM bought WHERE for_test)
-    ),
+    guarded AS (SELECT DISTINCT id FROM private.test_text),
     flagged AS (
         SELECT
             s.id,
             CASE
                 WHEN held.id IS NOT NULL OR bought.tested THEN NULL
                 WHEN s.banned IS NOT NULL THEN s.banned
+                WHEN translated.id IS NULL AND bought.sent IS NOT TRUE
+                    AND private.is_withheld(s.private_kinds, s.public_kinds)
+                    THEN 'private: ' || s.private_kinds
                 WHEN bought.for_test THEN NULL
-                WHEN guarded.loose_key IS NOT NULL THEN 'matches a dev or test sentence'
+                WHEN guarded.id IS NOT NULL THEN 'matches a dev or test sentence'
                 WHEN translated.id IS NULL THEN s.junk
             END AS why,
             CASE
@@ -60,7 +61,7 @@ WITH
         LEFT JOIN translated USING (id)
         LEFT JOIN held USING (id)
         LEFT JOIN bought USING (id)
-        LEFT JOIN guarded USING (loose_key)
+        LEFT JOIN guarded USING (id)
     )
 SELECT
     id, new_state AS state, why AS flag, new_copies::INTEGER AS copies, new_origin AS origin_id,

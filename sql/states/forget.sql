@@ -7,6 +7,9 @@ WHERE id IN (FROM gone) AND id IN (SELECT sentence_id FROM private.trained_sente
 
 DELETE FROM private.sentence WHERE id IN (FROM gone);
 DELETE FROM private.sentence_ngrams WHERE sentence_id IN (FROM gone);
+DELETE FROM private.guarded WHERE sentence_id IN (FROM gone);
+DELETE FROM private.quotation WHERE guarded_id IN (FROM gone);
+DELETE FROM private.aim_member WHERE sentence_id IN (FROM gone);
 DELETE FROM private.score WHERE sentence_id IN (FROM gone);
 
 -- The ledger keeps what was paid, without the text.

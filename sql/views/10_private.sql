@@ -52,3 +52,33 @@ FROM private.batch b
 JOIN private.selection l ON l.experiment_id = b.experiment_id AND l.batch = b.number AND l.returned
 JOIN private.latest_translation t USING (sentence_id)
 WHERE b.test_set IS NOT NULL;
+
+-- The sentences of dev and test sets, and of batches that buy a test set.
+CREATE OR REPLACE VIEW private.held_sentence AS
+SELECT h.sentence_id, o.role AS kind
+FROM private.held_out_line h JOIN private.origin o ON o.id = h.origin_id
+WHERE h.sentence_id IS NOT NULL
+UNION ALL
+SELECT l.sentence_id, 'test'
+FROM private.ledger l JOIN private.batch b ON b.experiment_id = 0 AND b.number = l.batch
+WHERE l.experiment_id = 0 AND l.bought AND b.test_set IS NOT NULL;
+
+-- Those, and every sentence that equals one loosely, quotes one, or is a part of one.
+CREATE OR REPLACE VIEW private.test_text AS
+SELECT s.id, held.kind
+FROM private.held_sentence held
+JOIN private.sentence h ON h.id = held.sentence_id
+JOIN private.sentence s ON s.loose_key = h.loose_key
+UNION ALL
+SELECT q.sentence_id, held.kind
+FROM private.held_sentence held JOIN private.quotation q ON q.guarded_id = held.sentence_id;
+
+-- Not to leave the project: the user has not said that what was found in it is public.
+CREATE OR REPLACE MACRO private.is_withheld(found, restored) AS
+found IS NOT NULL AND NOT list_has_all(split(coalesce(restored, ''), ', '), split(found, ', '));
+
+-- The dev sets that the user added show what is wanted. One from `holdout` shows what is owned.
+CREATE OR REPLACE VIEW private.aiming_dev_line AS
+SELECT o.set_name, h.origin_id, h.position, h.sentence_id
+FROM private.held_out_line h JOIN private.origin o ON o.id = h.origin_id
+WHERE o.role = 'dev' AND o.path IS NOT NULL;

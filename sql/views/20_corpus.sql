@@ -1,7 +1,7 @@
 CREATE OR REPLACE VIEW sentences AS
 SELECT
     s.id, s.source, coalesce(t.target, h.reference) AS target,
-    s.state, s.flag, s.words, s.copies, o.name AS origin
+    s.state, s.flag, s.words, s.copies, o.name AS origin, s.topic, s.private_kinds
 FROM private.sentence s
 LEFT JOIN private.latest_translation t ON t.sentence_id = s.id
 LEFT JOIN (
@@ -43,3 +43,23 @@ JOIN private.token a ON a.id = g.first
 LEFT JOIN private.token b ON b.id = g.second
 LEFT JOIN private.token c ON c.id = g.third
 WHERE k.pool > 0 OR k.labeled > 0;
+
+-- Shares are of the words of all the pool and of all the labeled text.
+CREATE OR REPLACE VIEW topics AS
+WITH sizes AS (
+    SELECT
+        topic,
+        count(*) FILTER (state = 'pool') AS sentences,
+        coalesce(sum(words) FILTER (state = 'pool'), 0)::BIGINT AS pool_words,
+        coalesce(sum(words) FILTER (state = 'labeled'), 0) AS labeled_words
+    FROM private.sentence GROUP BY topic
+),
+shares AS (
+    SELECT
+        * EXCLUDE (labeled_words),
+        pool_words / greatest(sum(pool_words) OVER (), 1) AS pool_share,
+        labeled_words / greatest(sum(labeled_words) OVER (), 1) AS labeled_share
+    FROM sizes
+)
+SELECT t.id AS topic, t.words, shares.* EXCLUDE (topic)
+FROM private.topic t JOIN shares ON shares.topic = t.id;

@@ -20,9 +20,12 @@ SELECT
     coalesce(l.pending, 0) AS pending,
     b.test_set,
     b.signature,
-    b.created_at
+    b.created_at,
+    a.description AS aim,
+    l.on_aim
 FROM private.batch b
 JOIN private.experiment e ON e.id = b.experiment_id
+LEFT JOIN private.aim a ON a.id = b.aim_id
 LEFT JOIN (
     SELECT
         experiment_id, batch,
@@ -30,7 +33,8 @@ LEFT JOIN (
         sum(words)::BIGINT AS words,
         sum(words * rate::DECIMAL(28, 6)) AS cost,
         count(*) FILTER (NOT returned) AS pending,
-        bool_or(sent_at IS NOT NULL) AS sent
+        bool_or(sent_at IS NOT NULL) AS sent,
+        sum(words * on_aim::INTEGER) / sum(words) AS on_aim
     FROM private.ledger
     WHERE bought
     GROUP BY ALL
@@ -42,11 +46,12 @@ SELECT
     CASE WHEN l.returned AND l.experiment_id = 0 THEN t.target END AS target,
     l.score, b.strategy, l.words, l.state, l.vendor,
     (l.bought::INTEGER * l.words * l.rate::DECIMAL(28, 6))::DOUBLE AS cost,
-    l.new_ngrams
+    l.new_ngrams, o.name AS origin, l.on_aim
 FROM private.ledger l
 JOIN private.batch b ON b.experiment_id = l.experiment_id AND b.number = l.batch
 JOIN private.experiment e ON e.id = l.experiment_id
 LEFT JOIN private.sentence s ON s.id = l.sentence_id
+LEFT JOIN private.origin o ON o.id = s.origin_id
 LEFT JOIN private.latest_translation t ON t.sentence_id = l.sentence_id;
 
 CREATE OR REPLACE VIEW scores AS

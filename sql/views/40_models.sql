@@ -14,13 +14,16 @@ WHERE e.id = arm AND (
 -- How many lines of a dev or test set a model was trained on.
 CREATE OR REPLACE MACRO private.lines_trained_on(model, set_name) AS (
     WITH trained AS (
-        SELECT loose_key
+        SELECT id, loose_key
         FROM (SELECT id, loose_key FROM private.sentence UNION ALL FROM private.forgotten_sentence)
         WHERE id IN (SELECT sentence_id FROM private.trained_sentence WHERE model_id = model)
     )
     SELECT count(*)
     FROM private.held_out h JOIN private.sentence s ON s.id = h.sentence_id
-    WHERE h.name = set_name AND s.loose_key IN (FROM trained)
+    WHERE h.name = set_name AND (
+        s.loose_key IN (SELECT loose_key FROM trained)
+        OR s.id IN (SELECT guarded_id FROM private.quotation q JOIN trained ON trained.id = q.sentence_id)
+    )
 );
 
 -- What curves, reports and the view `metrics` show: no score on text that the model had seen.

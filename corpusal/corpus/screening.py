@@ -1,0 +1,84 @@
+"""Keeps every sentence's record of personal data true to `[private]` in corpusal.toml."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from corpusal.runtime import progress
+from corpusal.settings import SETTINGS_FILE, load_settings
+from corpusal.store import Connection, Database
+from corpusal.store.states import settle
+from corpusal.validation import check_keys, validated
+
+if TYPE_CHECKING:
+    from corpusal.text.private import Screen
+
+_PLACE = f"[private] in {SETTINGS_FILE}"
+_BLOCK = 100_000  # sentences
+
+
+@dataclass(frozen=True)
+class PrivateSettings:
+    off: tuple[str, ...] = ()  # built-in kinds
+    patterns: Mapping[str, str] = field(default_factory=dict)  # by kind
+
+
+def current_rules(database: Database) -> str:
+    """`[private]` as JSON. It is read anew, so that a long-lived `Project` obeys an edit too."""
+    return json.dumps(load_settings(database.folder).table("private"), sort_keys=True, default=str)
+
+
+def make_screen(rules: str, language: str) -> Screen:
+    from corpusal.text.private import KINDS, Screen
+
+    chosen = validated(PrivateSettings, json.loads(rules), _PLACE)
+    check_keys(chosen.off, KINDS, f"{_PLACE}: off", "kind")
+    return Screen(language, tuple(kind for kind in KINDS if kind not in chosen.off), chosen.patterns)
+
+
+def is_screened(db: Connection, rules: str) -> bool:
+    query = """
+        SELECT screened_with IS NOT DISTINCT FROM $rules OR NOT EXISTS (FROM private.sentence)
+        FROM private.project
+    """
+    return bool(db.value(query, rules=rules))
+
+
+def keep_screened(database: Database) -> str:
+    """Screen the whole project again if the rules have changed. Returns the rules."""
+    rules = current_rules(database)
+    with database.reading() as db:
+        if is_screened(db, rules):
+            return rules
+    with database.writing() as db:
+        screen_all(db, rules, database.settings.source)
+    return rules
+
+
+def screen_all(db: Connection, rules: str, language: str) -> None:
+    import polars as pl
+
+    screen = make_screen(rules, language)
+    found = [pl.DataFrame(schema={"id": pl.Int32, "kinds": pl.String})]
+    with progress.task("Screening for personal data", unit="sentences") as work:
+        for block in db.blocks("SELECT id, source FROM private.sentence", _BLOCK):
+            rows = pl.DataFrame(block)
+            found.append(rows.select("id", kinds=screen.kinds_in(rows["source"])).drop_nulls())
+            work.advance(rows.height)
+    query = """
+        UPDATE private.sentence SET private_kinds = NULL WHERE private_kinds IS NOT NULL;
+        UPDATE private.sentence s SET private_kinds = kinds FROM found WHERE found.id = s.id;
+        UPDATE private.project SET screened_with = $rules
+    """
+    before = count_withheld(db)
+    db.run(query, found=pl.concat(found), rules=rules)
+    settle(db)
+    if (more := count_withheld(db) - before) > 0:
+        progress.note(f"{more:,} sentences hold personal data, and are now held back.")
+
+
+def count_withheld(db: Connection) -> int:
+    return int(db.value("SELECT count(*) FROM private.sentence WHERE flag LIKE 'private: %'"))

@@ -1,0 +1,111 @@
+"""Striking sentences out of a batch, and spending what that frees."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import polars as pl
+
+from corpusal.corpus import flags
+from corpusal.corpus.records import Batch
+from corpusal.corpus.screening import keep_screened
+from corpusal.errors import CancelledError, CorpusalError, UsageError
+from corpusal.ledger.batches import batch_lines, committed, find_batch, find_open_batch
+from corpusal.ledger.buying import record_picks
+from corpusal.ledger.terms import stored_terms
+from corpusal.runtime import progress
+from corpusal.selection import Budget
+from corpusal.selection.choosing import score_pool
+from corpusal.store import Database, find_experiment, redo_if_stale
+from corpusal.store.actions import record_action
+from corpusal.store.queries import sentences_where
+from corpusal.store.states import settle
+
+
+def reject(
+    database: Database, number: int, ids: Sequence[int], where: str | None, *, refill: bool
+) -> Batch:
+    """Strike out the sentences with these ids, and those of the batch that meet `where`."""
+    if not ids and where is None:
+        raise UsageError("Name the sentences to reject, by id or with --where.")
+    with database.reading() as db:  # a user's SQL never runs where it could write
+        matching = set() if where is None else set(sentences_where(db, where)["id"])
+    with database.writing() as db:
+        find_open_batch(db, number)
+        pending = batch_lines(db, number).filter(state="pending")
+        if strangers := sorted(set(ids) - set(pending["sentence_id"])):
+            listed = ", ".join(map(str, strangers[:10]))
+            raise UsageError(
+                f"Batch {number} has no pending sentence with the id {listed}."
+                f" `corpusal batch show {number}` gives the ids."
+            )
+        lost = pending.filter(pl.col("sentence_id").is_in({*ids, *matching}))
+        if lost.is_empty():
+            raise UsageError(f"No pending sentence of batch {number} meets the condition {where}")
+        query = """
+            UPDATE private.selection SET struck = 'rejected'
+            WHERE experiment_id = 0 AND batch = $batch AND sentence_id IN (FROM lost)
+                AND struck IS NULL;
+            UPDATE private.sentence SET banned = 'rejected'
+            WHERE id IN (FROM lost) AND state = 'pending'
+        """
+        db.run(query, batch=number, lost=lost.select("sentence_id"))
+        record_action(db, "reject", f"batch {number}: {lost.height:,} sentences")
+        settle(db)
+    if sent := lost["sent"].sum():
+        progress.note(f"{sent:,} of them had been exported. Export batch {number} again.")
+    if refill:
+        _refill(database, number, lost["rank"][-1], where)
+    with database.reading() as db:
+        return find_batch(db, number)
+
+
+def exclude(database: Database, where: str, reason: str) -> int:
+    """Flag sentences, and refill each batch that loses unsent ones by it."""
+    query = "SELECT batch, rank FROM private.ledger WHERE experiment_id = 0 AND state = $state"
+    with database.reading() as db:
+        pending = db.frame(query, state="pending")
+    excluded = flags.exclude(database, where, reason)
+    with database.reading() as db:
+        lost = db.frame(query, state="withdrawn").join(pending, on=("batch", "rank"))
+    for number, rank in lost.group_by("batch").max().sort("batch").rows():
+        if added := _refill(database, number, rank, None):
+            progress.note(f"Batch {number} has {added:,} other sentences in their place.")
+    return excluded
+
+
+def _refill(database: Database, number: int, lost_rank: int, unwanted: str | None) -> int:
+    """Returns how many sentences came in. What was struck out stays so if none can."""
+    try:
+        return redo_if_stale(partial(_buy_more, database, number, lost_rank, unwanted))
+    except CancelledError:
+        raise
+    except CorpusalError as error:
+        progress.note(f"Batch {number} was not refilled. {error}")
+        return 0
+
+
+def _buy_more(database: Database, number: int, lost_rank: int, unwanted: str | None) -> int:
+    keep_screened(database)
+    with database.reading() as db:
+        live, batch = find_experiment(db), find_batch(db, number)
+        terms = stored_terms(db, number, with_aim=True)
+        # In a batch that was split, the newcomers go to the vendor who lost the last sentence.
+        vendor, rate = batch_lines(db, number).filter(rank=lost_rank)["vendor", "rate"].row(0)
+        spent = committed(db, database.settings, number)[1]
+    request = terms.request
+    if unwanted is not None:
+        request = replace(request, where=f"({request.where or 'true'}\n) AND ({unwanted}\n) IS NOT TRUE")
+    left = terms.budget.amount - (batch.words if terms.budget.unit == "words" else batch.sentences)
+    if terms.money is not None and rate:
+        left = min(left, int((terms.money - spent) // rate))
+    if left < 1 or batch.state == "cancelled":
+        return 0
+    scoring = score_pool(database, live, request, refill_of=batch.iteration)
+    picks = scoring.pick(Budget(left, terms.budget.unit))
+    if picks.num_rows:
+        with database.writing() as db:
+            live.check_unmoved(db)
+            terms = replace(terms, vendor=vendor, rate=rate)
+            record_picks(db, database.settings, live.id, number, picks, terms)
+    return int(picks.num_rows)

@@ -1,0 +1,199 @@
+"""How much each sentence is wanted, given the aim, the templates and what has been rejected.
+
+The arrays here are indexed by sentence id.
+"""
+
+import hashlib
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from corpusal.runtime import progress
+from corpusal.selection.aim import Aim, foreign_language
+from corpusal.selection.corpus_words import Arrays, CorpusWords
+from corpusal.selection.relevance import log_odds, probability, stands_apart
+from corpusal.selection.templates import find_templates
+from corpusal.store import Database, Experiment, read_sql
+from corpusal.text.ngrams import MAX_ORDER
+
+Floats = NDArray[np.float32]
+
+_SURE = 20.0  # log-odds
+_DOUBT = 2.0  # taken off the log-odds if even the nearest text is unlike the aim
+_FEWEST_LINES = 20  # for a sample that looks like the whole pool to be believed
+_FEWEST_KNOWN = 0.2  # of a sample's words
+_FEWEST_REJECTED = 3
+_LEAST_EVIDENCE = 3.0  # in nats, that a kind was rejected for being that kind
+
+
+@dataclass(frozen=True, eq=False)
+class Focus:
+    database: Database
+    experiment: Experiment
+    aim: Aim | None
+
+    @cached_property
+    def corpus(self) -> CorpusWords:
+        return CorpusWords(self.database, self.experiment)
+
+    @cached_property
+    def templates(self) -> NDArray[np.int32]:
+        """The number of each sentence's template, or -1."""
+
+        def find() -> Arrays:
+            is_word = self.corpus.has_letter.copy()
+            is_word[0] = True
+            with progress.task("Finding templates"):
+                return {"templates": find_templates(self.corpus.tokens, is_word)}
+
+        return self.corpus.by_id(self.corpus.cached("templates", find)["templates"], -1)
+
+    @cached_property
+    def odds(self) -> Floats | None:
+        """The log-odds that each sentence is on aim; None if there is no aim."""
+        if self.aim is None:
+            return None
+        learned = self._learned
+        if language := str(learned["language"]):
+            progress.note(
+                f"The aim, {self.aim.description}, is in the wrong language: it reads as"
+                f" {language}. Are its columns swapped? The batch is not aimed."
+            )
+            return None
+        if learned["is_unlike"]:
+            progress.note(
+                f"Nothing in the pool is much like the aim, {self.aim.description}. The nearest"
+                " text stands in for it: read the batch before you pay."
+            )
+        odds = self.corpus.by_id(learned["odds"], -_SURE)
+        members = np.array(self.aim.members, np.int64)
+        odds[: self.aim.judged_below] = -_SURE
+        odds[members[members < len(odds)]] = _SURE
+        return odds
+
+    @cached_property
+    def wanted(self) -> Floats:
+        """As `odds`, but low too for the kind of line that was rejected, and never None."""
+        odds = self.odds
+        if odds is None:
+            odds = self.corpus.by_id(np.full(len(self.corpus.ids), _SURE, np.float32), -_SURE)
+        rejected = self._rejected_kind(odds) if self.experiment.is_live else None
+        return odds if rejected is None else np.minimum(odds, -rejected)
+
+    @property
+    def is_too_small(self) -> bool:
+        """Whether a sample that the user named has too few lines to tell a kind of text by."""
+        if self.aim is None or not self.aim.is_named or self._learned["is_telling"]:
+            return False
+        return bool(min(len(self.aim.sample), self.corpus.is_pooled.sum() // 5) < _FEWEST_LINES)
+
+    def sample_counts(self) -> tuple[NDArray[np.int32], NDArray[np.int64], int]:
+        """The ids and counts of the sample's n-grams that the project has, and the sum of all."""
+        return self._learned["ngrams"], self._learned["counts"], int(self._learned["size"])
+
+    @cached_property
+    def _learned(self) -> Arrays:
+        aim = self.aim
+        assert aim is not None
+        return self.corpus.cached(f"aim-{aim.digest}", lambda: self._learn(aim))
+
+    def _learn(self, aim: Aim) -> Arrays:
+        corpus = self.corpus
+        with progress.task("Finding the text that is on aim"):
+            sample, is_word = corpus.encode(aim.sample)
+            # A line of the sample would vouch for its own copy in the pool, so those stay out.
+            is_member = np.isin(corpus.ids, np.union1d(aim.members, self._ids_of(aim.sample)))
+            rows = np.flatnonzero(corpus.is_pooled & ~is_member & (corpus.ids >= aim.judged_below))
+            pool = corpus.tokens.take(rows)
+            found = log_odds(pool, sample, is_word)
+            odds = np.full(len(corpus.ids), _SURE, np.float32)
+            is_known = np.zeros(len(is_word), np.bool_)
+            is_known[corpus.tokens.ids] = True
+            words = sample.ids[np.pad(corpus.has_letter, (0, len(is_word)), constant_values=True)[sample.ids]]
+            is_unlike = is_known[words].sum() < _FEWEST_KNOWN * len(words)
+            if found is not None:
+                is_apart = stands_apart(pool.take(np.flatnonzero(found > 0)), sample, is_word)
+                odds[~is_member] = -_SURE
+                odds[rows] = np.clip(found - _DOUBT * is_apart, -_SURE, _SURE)
+                is_unlike = is_apart and (is_member & corpus.is_pooled).sum() < len(sample) / 2
+            is_checked = aim.kind != "dev"  # when it was named
+            language = None if is_checked else foreign_language(aim, self.database.settings.source)
+            facts = {"is_unlike": is_unlike, "is_telling": found is not None, "language": language or ""}
+            return {"odds": odds, **self._count(aim), **{k: np.array(v) for k, v in facts.items()}}
+
+    def _ids_of(self, texts: tuple[str, ...]) -> NDArray[np.int32]:
+        query = "SELECT id FROM private.sentence SEMI JOIN texts USING (source)"
+        with self.database.reading() as db:
+            return db.frame(query, texts=pl.DataFrame({"source": texts}))["id"].to_numpy()
+
+    def _count(self, aim: Aim) -> Arrays:
+        from corpusal.text.tokenising import Tokeniser
+
+        settings = self.database.settings
+        tokeniser = Tokeniser(settings.source, case_fold=settings.case_fold)
+        encoded = tokeniser.encode(pl.Series(aim.sample)).to_arrow().to_pylist()
+        spelling = list(tokeniser.vocabulary)
+        counts = Counter(
+            (*(spelling[token] for token in tokens[start : start + n]), *[None] * (MAX_ORDER - n))
+            for tokens in encoded
+            for n in range(1, MAX_ORDER + 1)
+            for start in range(len(tokens) - n + 1)
+        )
+        schema = {"first": pl.String, "second": pl.String, "third": pl.String, "count": pl.Int64}
+        sample = pl.DataFrame([(*ngram, n) for ngram, n in counts.items()], schema, orient="row")
+        with self.database.reading() as db:
+            known = db.frame(read_sql("selection/sample_counts"), sample=sample)
+        size = np.array(counts.total())
+        return {"ngrams": known["id"].to_numpy(), "counts": known["count"].to_numpy(), "size": size}
+
+    @cached_property
+    def rejected(self) -> NDArray[np.int32]:
+        query = """
+            SELECT id FROM private.sentence WHERE $experiment = 0 AND banned = 'rejected' ORDER BY id
+        """
+        with self.database.reading() as db:
+            ids = db.frame(query, experiment=self.experiment.id)["id"].to_numpy()
+        return ids[np.isin(ids, self.corpus.ids)] if len(ids) else ids
+
+    def _rejected_kind(self, odds: Floats) -> Floats | None:
+        """The log-odds of being like the rejected lines, if those differ from what was kept."""
+        corpus, rejected = self.corpus, self.rejected
+        if len(rejected) < _FEWEST_REJECTED:
+            return None
+
+        def learn() -> Arrays:
+            is_rejected = np.isin(corpus.ids, rejected)
+            rows = np.flatnonzero(corpus.is_pooled & ~is_rejected & (odds[corpus.ids] > -_DOUBT))
+            sample = corpus.tokens.take(np.flatnonzero(is_rejected))
+            with progress.task("Learning from the rejected lines"):
+                found = log_odds(corpus.tokens.take(rows), sample, np.arange(len(corpus.has_letter)) >= 0)
+            alike = np.full(len(corpus.ids), -_SURE, np.float32)
+            if found is not None:
+                alike[rows] = np.clip(found, -_SURE, _SURE)
+            return {"odds": alike}
+
+        name = hashlib.blake2b(rejected.tobytes(), digest_size=8).hexdigest()
+        learned = corpus.cached(f"rejected-{name}-{self.aim and self.aim.digest}", learn)
+        alike = corpus.by_id(learned["odds"], -_SURE)
+        query = """
+            SELECT sentence_id FROM private.ledger
+            WHERE experiment_id = 0 AND bought AND batch IN (
+                SELECT batch FROM private.ledger WHERE experiment_id = 0 AND struck = 'rejected'
+            )
+        """
+        with self.database.reading() as db:
+            kept = db.frame(query)["sentence_id"].to_numpy()
+        # Ten bad lines in a batch that is all medicine say nothing against medicine.
+        kept = kept[kept < len(alike)]
+        share = (probability(alike[kept]).sum() + 0.5) / (len(kept) + 1)
+        if not (alike > 0).any() or -len(rejected) * np.log(share) < _LEAST_EVIDENCE:
+            return None
+        progress.note(
+            f"Avoiding {(alike > 0).sum():,} sentences that are like the {len(rejected):,} you"
+            " rejected. To have them back, `restore` those."
+        )
+        return alike

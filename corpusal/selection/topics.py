@@ -1,0 +1,102 @@
+"""What the pool holds, as topics. They are numbered by size, and change only with the text."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from corpusal.runtime import progress
+from corpusal.selection.corpus_words import Arrays
+from corpusal.selection.focus import Focus
+from corpusal.selection.mixture import Mixture, bags_of, fit_mixture, fitted_rows
+from corpusal.text.idlists import IdLists
+
+_MOST_TOPICS = 20
+_SENTENCES_A_TOPIC = 100  # at the least, on average
+_FITS, _ROUNDS = 3, 25
+_TELLING_WORDS, _EXAMPLES = 8, 20
+
+
+@dataclass(frozen=True, eq=False)
+class Topics:
+    focus: Focus
+
+    @property
+    def of_sentences(self) -> NDArray[np.int16]:
+        """By sentence id: its topic, from 1; 0 for a sentence that is neither pool nor labeled."""
+        return self.focus.corpus.by_id(self._fitted["topics"], 0)
+
+    def of_texts(self, texts: tuple[str, ...]) -> NDArray[np.int16]:
+        tokens, is_word = self.focus.corpus.encode(texts)
+        log_words = np.zeros((len(is_word), len(self._fitted["log_sizes"])), np.float32)
+        log_words[self._fitted["seen"]] = self._fitted["log_words"]
+        return _assign(Mixture(log_words, self._fitted["log_sizes"]), bags_of(tokens, is_word))[0]
+
+    def words(self) -> dict[int, list[str]]:
+        """By topic, the words that set it apart most."""
+        spelling = self.focus.corpus.vocabulary["text"]
+        return {
+            topic: spelling.gather(row[row >= 0]).to_list()
+            for topic, row in enumerate(self._fitted["telling"], 1)
+        }
+
+    def typical(self) -> pl.DataFrame:
+        """The `topic` and `id` of each topic's most typical sentences, best first."""
+        return pl.DataFrame(self._fitted["typical"], ["topic", "id"], orient="row")
+
+    @cached_property
+    def _fitted(self) -> Arrays:
+        return self.focus.corpus.cached("topics", self._fit)
+
+    def _fit(self) -> Arrays:
+        corpus = self.focus.corpus
+        templates = self.focus.templates[corpus.ids]
+        stands_alone = templates < 0
+        stands_alone[np.unique(templates, return_index=True)[1]] = True
+        rows = np.flatnonzero(corpus.is_pooled & stands_alone)
+        rows = rows[fitted_rows(len(rows))] if len(rows) else np.arange(len(corpus.ids))
+        count, words = max(1, min(_MOST_TOPICS, len(rows) // _SENTENCES_A_TOPIC)), len(corpus.has_letter)
+        with progress.task("Finding topics"):
+            bags = bags_of(corpus.tokens.take(rows), corpus.has_letter, least=3 if count > 1 else 1)
+            fits = [fit_mixture(bags, words, count, rounds=_ROUNDS, seed=n) for n in range(_FITS)]
+            mixture = max(fits, key=lambda fit: fit.log_likelihoods(bags).max(axis=1).sum(dtype=float))
+            sizes = np.bincount(_assign(mixture, bags)[0] - 1, bags.lengths() + 1, count)
+            order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
+            mixture = Mixture(np.ascontiguousarray(mixture.log_words[:, order]), mixture.log_sizes[order])
+            topics = _assign(mixture, bags_of(corpus.tokens, corpus.has_letter))[0]
+
+        own, margins = _assign(mixture, bags)
+        lengths = corpus.tokens.lengths()[rows]
+        typical = (
+            pl.DataFrame({"topic": own, "id": corpus.ids[rows], "fit": margins / (lengths + 10)})
+            .sort(pl.Series((lengths < 6) | (lengths > 30)), -pl.col("fit"), "id")
+            .filter(pl.int_range(pl.len()).over("topic") < _EXAMPLES)
+        )
+        seen = np.unique(bags.ids)
+        return {
+            "topics": topics,
+            "telling": np.array([_telling(bags, own == n + 1) for n in range(len(order))]),
+            "typical": typical.select("topic", "id").to_numpy(),
+            "seen": seen,
+            "log_words": mixture.log_words[seen],
+            "log_sizes": mixture.log_sizes,
+        }
+
+
+def _assign(mixture: Mixture, bags: IdLists) -> tuple[NDArray[np.int16], NDArray[np.float32]]:
+    """Each sentence's likeliest topic, from 1, and by how much that beats the topics' mean."""
+    scores = mixture.log_likelihoods(bags)
+    return (scores.argmax(axis=1) + 1).astype(np.int16), scores.max(axis=1) - scores.mean(axis=1)
+
+
+def _telling(bags: IdLists, in_topic: NDArray[np.bool_]) -> NDArray[np.int64]:
+    """Words that are common in the topic and rare outside it; -1 where there are too few."""
+    overall = np.bincount(bags.ids, minlength=_TELLING_WORDS)
+    own = np.bincount(bags.ids[in_topic.repeat(bags.lengths())], minlength=len(overall))
+    share = own.sum() / max(overall.sum(), 1)
+    lift = (own + 5 * share) / (overall + 5) / max(share, 1e-9)
+    scores = np.sqrt(own) * np.log(np.maximum(lift, 1.001)) ** 2
+    best = np.argsort(-scores, kind="stable")[:_TELLING_WORDS]
+    return np.where(own[best] > 0, best, -1)

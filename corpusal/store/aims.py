@@ -1,0 +1,27 @@
+"""Which aim a project has, without reading its text."""
+
+from dataclasses import dataclass
+
+from corpusal.store.connection import Connection
+
+
+@dataclass(frozen=True)
+class AimInfo:
+    kind: str  # files, where or topics if `corpusal aim` stored it; else dev; else pool
+    description: str
+
+
+def describe_aim(db: Connection) -> AimInfo:
+    query = """
+        SELECT kind, description FROM private.aim WHERE id = (SELECT aim_id FROM private.project)
+    """
+    if stored := db.records(AimInfo, query):
+        return stored[0]
+    query = """
+        SELECT set_name FROM private.aiming_dev_line
+        WHERE sentence_id NOT IN (SELECT sentence_id FROM private.held_sentence WHERE kind = 'test')
+        GROUP BY ALL ORDER BY min(origin_id)
+    """
+    if names := [name for (name,) in db.rows(query)]:
+        return AimInfo("dev", f"text like the dev set{'s' * (len(names) > 1)} {', '.join(names)}")
+    return AimInfo("pool", "the pool as it is")
