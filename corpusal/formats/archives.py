@@ -2,13 +2,11 @@
 
 from pathlib import Path
 
-from corpusal.formats.detection import EXTENSIONS
 from corpusal.formats.files import InputFile
 from corpusal.formats.languages import side_of
+from corpusal.formats.registry import format_of_extension
 from corpusal.formats.segments import Request
 from corpusal.runtime.progress import note
-
-_BILINGUAL = ("tmx", "xliff", "xliff2", "po")
 
 
 def contents(archive: InputFile, request: Request) -> list[tuple[InputFile, InputFile | None]]:
@@ -29,10 +27,9 @@ def contents(archive: InputFile, request: Request) -> list[tuple[InputFile, Inpu
         parts = [(sources[stem], targets[stem]) for stem in sources]
     else:
         # A tool's package holds settings and the original documents beside its bilingual files.
-        bilingual = [file for file in members if EXTENSIONS.get(file.extension) in _BILINGUAL]
-        known = [
-            file for file in members if file.extension in EXTENSIONS or file in sources.values()
-        ]
+        formats = {file: format_of_extension(file.extension) for file in members}
+        bilingual = [file for file, kind in formats.items() if kind and kind.read_units]
+        known = [file for file, kind in formats.items() if kind or file in sources.values()]
         parts = [(file, None) for file in bilingual or known or members]
     chosen = {file for part in parts for file in part}
     if others := [str(member.member) for member in members if member not in chosen]:

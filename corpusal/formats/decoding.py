@@ -17,6 +17,9 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+_ROOT = re.compile(
+    r"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*(?:\[.*?\])?\s*>)*+<(?:\w+:)?(\w+)", re.S
+)
 _CONTROLS = bytes([*range(1, 9), *range(14, 27), *range(28, 32)])
 # What other encodings look like when read as Windows-1252, and Western text does not: UTF-8
 # sequences, whole words of accented letters, and signs or stray capitals inside a word.
@@ -41,6 +44,12 @@ def peek_text(file: InputFile) -> str:
     """The start of a file, decoded well enough to see its markup."""
     head = file.head()
     return head.decode(unicode_encoding(head) or "utf-8", "replace").lstrip("\ufeff \t\r\n")
+
+
+def root_name(text: str) -> str | None:
+    """The first tag of an XML or SGML document, in lower case."""
+    root = _ROOT.match(text)
+    return root[1].lower() if root else None
 
 
 def text_blocks(

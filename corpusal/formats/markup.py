@@ -10,8 +10,7 @@ import polars as pl
 from lxml import etree
 
 from corpusal.formats import limits
-from corpusal.formats.decoding import peek_text, text_blocks
-from corpusal.formats.detection import root_name
+from corpusal.formats.decoding import peek_text, root_name, text_blocks
 from corpusal.formats.files import InputFile
 
 Element: TypeAlias = etree._Element

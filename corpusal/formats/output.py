@@ -2,9 +2,8 @@
 
 import errno
 import os
-import secrets
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO
 
@@ -12,6 +11,7 @@ import polars as pl
 
 from corpusal.errors import InputError
 from corpusal.formats.files import COMPRESSIONS, split_compression
+from corpusal.runtime.files import replacing
 
 # What ends a line for some reader, and what XML 1.0 cannot hold.
 _UNWRITABLE = r"[\x00-\x1f\x{85}\x{2028}\x{2029}\x{fffe}\x{ffff}]+"
@@ -27,46 +27,21 @@ def check_replaceable(path: Path, protected: Collection[Path] = ()) -> None:
 
 
 class Outputs:
-    """Files that are written under temporary names, and get their own only if all goes well."""
+    """Opens files under temporary names. `writing` renames them once all are complete."""
 
-    def __init__(self, protected: Collection[Path] = ()) -> None:
-        self._protected = protected
-        self._drafts: dict[Path, Path] = {}
-        self._streams: list[IO[bytes]] = []
+    def __init__(self, renames: ExitStack, streams: ExitStack) -> None:
+        self.drafts: dict[Path, Path] = {}  # by final name
+        self._renames, self._streams = renames, streams
 
     def open(self, path: Path) -> IO[bytes]:
         check_replaceable(path)
         path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.resolve().with_name(f".corpusal-{secrets.token_hex(6)}.part")
-        stream: IO[bytes] = draft.open("xb")
-        self._drafts[path] = draft
-        self._streams.append(stream)
+        draft = self.drafts[path] = self._renames.enter_context(replacing(path.resolve()))
+        stream: IO[bytes] = self._streams.enter_context(draft.open("xb"))
         if suffix := split_compression(path)[1].lower():
-            stream = COMPRESSIONS[suffix](_Nameless(stream), "wb", **_FAST[suffix])
-            self._streams.append(stream)
+            packed = COMPRESSIONS[suffix](_Nameless(stream), "wb", **_FAST[suffix])
+            stream = self._streams.enter_context(packed)
         return stream
-
-    def drop(self, path: Path) -> None:
-        """Leave `path` as it was after all."""
-        self._drafts.pop(path).unlink()
-
-    def commit(self) -> None:
-        while self._streams:
-            self._streams.pop().close()
-        for draft in self._drafts.values():
-            with draft.open("r+b") as written:
-                os.fsync(written.fileno())
-        for path in self._drafts:
-            check_replaceable(path, self._protected)
-        for path, draft in self._drafts.items():
-            draft.replace(path.resolve())
-
-    def discard(self) -> None:
-        while self._streams:
-            with suppress(OSError):
-                self._streams.pop().close()
-        for draft in self._drafts.values():
-            draft.unlink(missing_ok=True)
 
 
 class _Nameless:
@@ -79,18 +54,21 @@ class _Nameless:
 @contextmanager
 def writing(path: Path, protected: Collection[Path] = ()) -> Iterator[Outputs]:
     """`path` is the name that errors give. `protected` are resolved paths, never replaced."""
-    outputs = Outputs(protected)
     try:
-        yield outputs
-        outputs.commit()
+        with ExitStack() as renames:
+            with ExitStack() as streams:
+                yield (outputs := Outputs(renames, streams))
+            # Whatever can fail is done for every file before the first one is renamed.
+            for name, draft in outputs.drafts.items():
+                check_replaceable(name, protected)
+                with draft.open("r+b") as written:
+                    os.fsync(written.fileno())
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
             cause = "the disk is full, so nothing was written. Free some space and try again."
         else:
             cause = f"the file cannot be written: {error.strerror or error}."
         raise InputError(cause, path) from None
-    finally:
-        outputs.discard()
 
 
 def on_one_line(frame: pl.DataFrame) -> pl.DataFrame:

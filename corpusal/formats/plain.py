@@ -17,7 +17,9 @@ Side = Iterator[pl.DataFrame]
 SIDE_SCHEMA = pl.Schema({"line": pl.Int64, "text": pl.String, "document": pl.String})
 
 
-def read_side(file: InputFile, encoding: str | None) -> Side:
+def read_side(file: InputFile, encoding: str | None, language: str | None) -> Side:
+    """Plain text does not state its language, so `language` is not checked."""
+
     def frame(lines: list[str]) -> pl.DataFrame:
         texts = pl.DataFrame({"text": pl.Series(lines, dtype=pl.String)})
         numbers = pl.int_range(pl.len(), dtype=pl.Int64) + done + 1
@@ -109,15 +111,16 @@ def write(
     paths = side_files(path, source, target)
     columns = {path: "source"} if split_compression(path)[0].suffix else {}
     columns |= {written: column for column, written in paths.items()}
-    streams = {written: outputs.open(written) for written in columns}
-    translated = False
+    on_demand = None if paths["target"] == path else paths["target"]
+    streams = {written: outputs.open(written) for written in columns if written != on_demand}
+    done = 0
     for frame in frames:
-        translated = translated or frame["target"].is_not_null().any()
+        if on_demand and on_demand not in streams and frame["target"].is_not_null().any():
+            streams[on_demand] = outputs.open(on_demand)
+            streams[on_demand].write(b"\n" * done)  # the untranslated lines so far
         for written, stream in streams.items():
             if frame.height:
                 lines = frame[columns[written]].fill_null("").str.join("\n")
                 stream.write(f"{lines.item()}\n".encode())
-    if not translated and paths["target"] != path:
-        outputs.drop(paths["target"])
-        del columns[paths["target"]]
-    return list(columns)
+        done += frame.height
+    return list(streams)

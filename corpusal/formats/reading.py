@@ -8,44 +8,19 @@ from pathlib import Path
 import polars as pl
 
 from corpusal.errors import InputError
-from corpusal.formats import (
-    archives,
-    delimited,
-    excel,
-    jsonl,
-    parquet,
-    plain,
-    po,
-    sgml,
-    tmx,
-    wmt,
-    xliff,
-)
+from corpusal.formats import archives, delimited, plain
 from corpusal.formats.columns import choose_columns, describe, locate, read_columns
 from corpusal.formats.decoding import line_blocks
-from corpusal.formats.detection import detect_format
+from corpusal.formats.detection import ARCHIVE, detect_format
 from corpusal.formats.files import InputFile
 from corpusal.formats.headers import count_known
 from corpusal.formats.languages import fold
+from corpusal.formats.registry import TEXT, format_of_extension, named_format, table_extensions
 from corpusal.formats.segments import Layout, Purpose, Request, unit_frames
-from corpusal.formats.tables import unguarded
+from corpusal.formats.tables import Table, unguarded
 from corpusal.runtime.progress import note
 
-_TABLE_READERS = {
-    "csv": delimited.read_csv,
-    "tsv": delimited.read_tsv,
-    "xlsx": excel.read,
-    "jsonl": jsonl.read,
-    "parquet": parquet.read,
-}
-_UNIT_READERS = {
-    "tmx": tmx.read,
-    "xliff": xliff.read,
-    "xliff2": xliff.read,
-    "po": po.read,
-    "wmt": wmt.read,
-}
-_UNSAID = Layout()
+_DETECT_ALL = Layout()
 
 
 def read_segments(
@@ -55,7 +30,7 @@ def read_segments(
     source: str,
     target: str,
     purpose: Purpose,
-    layout: Layout = _UNSAID,
+    layout: Layout = _DETECT_ALL,
 ) -> Iterator[pl.DataFrame]:
     """Stream a file, or two aligned files, as frames of SEGMENT_SCHEMA in file order.
 
@@ -74,13 +49,18 @@ def read_segments(
 def read_lines(path: Path, *, encoding: str | None = None) -> list[str]:
     """Every line of a plain text file, blank ones too; or every segment of a WMT SGML file."""
     file = archives.single(path)
-    if file.extension in ("sgm", "sgml"):
+    kind = format_of_extension(file.extension)
+    if kind and kind.read_side and kind is not TEXT:
         return [text for frame in _side(file, Layout(encoding=encoding)) for text in frame["text"]]
     return list(chain.from_iterable(line_blocks(file, encoding)))
 
 
 def read_table(
-    path: Path, columns: Sequence[str], *, optional: Sequence[str] = (), layout: Layout = _UNSAID
+    path: Path,
+    columns: Sequence[str],
+    *,
+    optional: Sequence[str] = (),
+    layout: Layout = _DETECT_ALL,
 ) -> pl.DataFrame:
     """`line` and the named columns as text, null where empty or where an optional one is absent."""
     file = archives.single(path)
@@ -92,10 +72,11 @@ def read_table(
         return len(wanted.keys() & {fold(cell) for cell in cells if len(cell) < 100})
 
     kind = detect_format(file, layout.format)
-    if kind not in (*_TABLE_READERS, "text"):
-        raise file.error("this is not a table. Use TSV, CSV, XLSX, JSONL or Parquet.")
+    read = delimited.read_csv if kind is TEXT else kind.read_tables
+    if read is None:
+        raise file.error(f"this is not a table. Use one of {table_extensions()}.")
     cause = "the file is empty."
-    for table in _TABLE_READERS.get(kind, delimited.read_csv)(file, layout, recognise):
+    for table in read(file, layout, recognise):
         found = {wanted.get(fold(name), ""): at for at, name in enumerate(table.header or [])}
         if table.header is None and table.width == len(columns):
             found = {name: at for at, name in enumerate(columns)}
@@ -124,17 +105,18 @@ def read_table(
 def _read(file: InputFile, request: Request) -> Iterator[pl.DataFrame]:
     layout = request.layout
     kind = detect_format(file, layout.format)
-    if kind == "text" and not layout.format:
-        kind = delimited.format_of_text(file, layout, partial(count_known, request=request))
-    if kind == "zip":
+    recognise = partial(count_known, request=request)
+    if kind is TEXT and not layout.format:
+        kind = named_format(delimited.format_of_text(file, layout, recognise))
+    if kind is ARCHIVE:
         return chain.from_iterable(
             _read_two(first, second, request) if second else _read(first, request)
             for first, second in archives.contents(file, request)
         )
-    if kind in _TABLE_READERS:
-        return _read_tables(file, kind, request)
-    if kind in _UNIT_READERS:
-        units = _UNIT_READERS[kind](file, request)
+    if kind.read_tables:
+        return _read_tables(file, kind.read_tables(file, layout, recognise), request)
+    if kind.read_units:
+        units = kind.read_units(file, request)
         return map(partial(_for_purpose, purpose=request.purpose), unit_frames(units))
     language = request.codes[request.purpose == "returns"]
     return plain.read_alone(file, _side(file, layout, language), request)
@@ -161,22 +143,19 @@ def _read_two(first: InputFile, second: InputFile, request: Request) -> Iterator
 
 def _side(file: InputFile, layout: Layout, language: str | None = None) -> plain.Side:
     kind = detect_format(file, layout.format)
-    if kind == "sgml":
-        return sgml.read_side(file, layout.encoding, language)
-    if kind != "text":
+    if kind.read_side is None:
         raise file.error(
-            f"a {kind} file is read on its own; only plain text and WMT SGML come as two files. "
-            "If this is plain text, add --format text."
+            f"a {kind.name} file is read on its own; only plain text and WMT SGML come as two "
+            "files. If this is plain text, add --format text."
         )
-    return plain.read_side(file, layout.encoding)
+    return kind.read_side(file, layout.encoding, language)
 
 
-def _read_tables(file: InputFile, kind: str, request: Request) -> Iterator[pl.DataFrame]:
+def _read_tables(
+    file: InputFile, found: Iterator[Table], request: Request
+) -> Iterator[pl.DataFrame]:
     """Read the one table of a file, or every sheet of a workbook that has a fitting header."""
-    recognise = partial(count_known, request=request)
-    tables = [
-        table for table in _TABLE_READERS[kind](file, request.layout, recognise) if table.width
-    ]
+    tables = [table for table in found if table.width]
     usable, errors = [], []
     for table in [table for table in tables if table.header is not None] or tables:
         try:

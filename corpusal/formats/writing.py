@@ -1,30 +1,23 @@
 """Writing segments and tables in the format that a file's name asks for."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
-from typing import IO
 
 import polars as pl
 
 from corpusal.errors import InputError
-from corpusal.formats import delimited, excel, jsonl, parquet, plain, tmx, xliff_export
-from corpusal.formats.detection import EXTENSIONS, named_format
+from corpusal.formats import plain
 from corpusal.formats.files import split_compression
-from corpusal.formats.languages import side_of
 from corpusal.formats.output import on_one_line, writing
-
-_TABLE_WRITERS: dict[str, Callable[[Iterable[pl.DataFrame], IO[bytes]], None]] = {
-    "csv": delimited.write_csv,
-    "tsv": delimited.write_tsv,
-    "xlsx": excel.write,
-    "jsonl": jsonl.write,
-    "parquet": parquet.write,
-}
-_UNIT_WRITERS = {
-    "tmx": tmx.write,
-    "xliff": xliff_export.write_version_1,
-    "xliff2": xliff_export.write_version_2,
-}
+from corpusal.formats.registry import (
+    TEXT,
+    Format,
+    format_of_extension,
+    named_format,
+    table_extensions,
+    written_extensions,
+)
+from corpusal.text.languages import closeness
 
 
 def write_segments(
@@ -42,11 +35,11 @@ def write_segments(
     as a target. Returns the files written, all of them or none: none if one is among `protected`.
     """
     path = Path(path)
-    kind = _kind(path, source, target, format)
-    if kind not in ("text", *_TABLE_WRITERS, *_UNIT_WRITERS):
+    kind = _format_for(path, source, target, format)
+    if kind is None or not kind.is_writable:
         raise InputError(
-            f"corpusal does not write {format or '.' + _extension(path)} files. Use .xlsx, .csv, "
-            f".tsv, .xlf, .tmx, .jsonl, .parquet, or .txt or .{source} for aligned text.",
+            f"corpusal does not write {format or '.' + _extension(path)} files. Use one of "
+            f"{written_extensions()}, or .{source} for aligned text.",
             path,
         )
     texts = pl.col("source", "target").cast(pl.String)
@@ -55,34 +48,31 @@ def write_segments(
         for frame in frames
     )
     with writing(path, protected) as outputs:
-        if kind == "text":
-            return plain.write(ready, outputs, path, source, target)
-        if kind in _UNIT_WRITERS:
-            _UNIT_WRITERS[kind](ready, outputs.open(path), source, target)
-        else:
-            _TABLE_WRITERS[kind](ready, outputs.open(path))
+        if kind.write_sides:
+            return kind.write_sides(ready, outputs, path, source, target)
+        if kind.write_units:
+            kind.write_units(ready, outputs.open(path), source, target)
+        elif kind.write_table:
+            kind.write_table(ready, outputs.open(path))
     return [path]
 
 
 def aligned_target(path: Path, *, source: str, target: str, format: str | None) -> Path | None:
     """The file that `write_segments` would put the targets in, if it is to write aligned text."""
-    is_text = _kind(path, source, target, format) == "text"
+    is_text = _format_for(path, source, target, format) is TEXT
     return plain.side_files(path, source, target)["target"] if is_text else None
 
 
 def write_table(frame: pl.DataFrame, path: Path, protected: Collection[Path] = ()) -> Path:
-    """Write any frame as TSV, CSV, XLSX, JSONL or Parquet. No text becomes a formula."""
+    """Write any frame in a table format. No text becomes a formula."""
     path = Path(path)
-    kind = EXTENSIONS.get(_extension(path), "")
-    if kind not in _TABLE_WRITERS:
-        raise InputError("a table is written as .tsv, .csv, .xlsx, .jsonl or .parquet.", path)
-    if kind not in ("jsonl", "parquet"):
+    kind = format_of_extension(_extension(path))
+    if kind is None or kind.write_table is None:
+        raise InputError(f"a table is written as one of {table_extensions()}.", path)
+    if not kind.holds_lists:
         frame = on_one_line(_flat(frame))
     with writing(path, protected) as outputs:
-        if kind == "tsv":
-            delimited.write_tsv([frame], outputs.open(path), guard=True)
-        else:
-            _TABLE_WRITERS[kind]([frame], outputs.open(path))
+        (kind.write_guarded or kind.write_table)([frame], outputs.open(path))
     return path
 
 
@@ -91,10 +81,13 @@ def write_lines(lines: Iterable[str], path: Path) -> None:
         outputs.open(path).write("".join(f"{line}\n" for line in lines).encode())
 
 
-def _kind(path: Path, source: str, target: str, format: str | None) -> str:
+def _format_for(path: Path, source: str, target: str, format: str | None) -> Format | None:
+    """A name with no extension, or with the code of one of the languages, is aligned text."""
+    if format:
+        return named_format(format)
     extension = _extension(path)
-    is_text = not extension or side_of(extension, source, target) or extension == source.lower()
-    return named_format(format) if format else EXTENSIONS.get(extension, "text" if is_text else "")
+    is_text = not extension or closeness(extension, source) or closeness(extension, target)
+    return format_of_extension(extension) or (TEXT if is_text else None)
 
 
 def _extension(path: Path) -> str:
