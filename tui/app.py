@@ -1,19 +1,17 @@
-"""The shell around the pages: navigation, messages, and noticing what other processes do."""
+"""The app: switching between pages, and polling for what other processes change."""
 
 from __future__ import annotations
 
 import asyncio
-import threading
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
-from textual.app import App, SystemCommand
+from textual.app import SystemCommand
 from textual.binding import Binding
 from textual.content import Content
-from textual.notifications import SeverityLevel
 from textual.screen import Screen
 
 from corpusal.errors import CorpusalError
@@ -26,15 +24,14 @@ from .memory import Memory
 from .pages.base import Page
 from .pages.registry import PAGES
 from .pages.welcome import WelcomeScreen
+from .shell import AnyPage, Shell
 from .tasks import call, spawn
 from .text import QUIET, plain
 from .themes import DARK, LIGHT
 from .widgets.top_bar import TopBar, describe_work
 
-AnyPage = TypeVar("AnyPage", bound=Page)
 
-
-class CorpusalApp(App[None]):
+class CorpusalApp(Shell):
     """`folder` is the project's; with None, it is looked for from the current folder upward."""
 
     TITLE = "corpusal"
@@ -49,19 +46,10 @@ class CorpusalApp(App[None]):
         Binding("question_mark,f1", "help", "Help"),
         Binding("q", "quit", "Quit", show=False),
     ]
-    POLL_SECONDS = 1.0
-
-    pages = PAGES
-    project: Project
-    memory: Memory
+    PAGE_LABELS = tuple(page.LABEL for page in PAGES)
 
     def __init__(self, folder: Path | None = None, *, timeout: float = 10) -> None:
-        super().__init__()
-        self.timeout = timeout  # seconds to wait for a busy database
-        self.jobs: list[Job] = []
-        self.tasks: list[Task] = []  # of this process, outermost first
-        self.quitting = threading.Event()
-        self.last_file = ""  # the likeliest to be imported next
+        super().__init__(timeout)
         self.page: Page | None = None  # the one that shows, perhaps under a dialog
         self._folder = folder
         self._opened: dict[type[Page], Page] = {}
@@ -86,31 +74,20 @@ class CorpusalApp(App[None]):
         spawn(self, self._keep_polling, "polling")
 
     def visit(self, kind: type[AnyPage], then: Callable[[AnyPage], None]) -> None:
-        """Turn to a page, and once it shows, tell it what to show."""
-
         async def go() -> None:
             if self.screen is self.page:  # else the user has opened a dialog meanwhile
-                await self.switch_screen(page := self._turn_to(kind))
-                then(page)
+                await self.switch_screen(page := self._turn_to(cast(type[Page], kind)))
+                then(cast(AnyPage, page))
 
         spawn(self, go, "visit")
 
-    def say(self, message: str, *, severity: SeverityLevel = "information") -> None:
-        seconds = max(self.NOTIFICATION_TIMEOUT, len(message) / 15)
-        self.notify(plain(message).plain, severity=severity, timeout=seconds, markup=False)
-
-    def complain(self, error: CorpusalError) -> None:
-        self.say(str(error), severity="error")
-
     def retry_later(self, error: CorpusalError) -> None:
-        """The database was busy. Say so once, and keep trying."""
         if not self._told_busy:
             self.say(f"{error} The page will catch up by itself.", severity="warning")
         self._told_busy = True
         self._mark_stale()
 
     def changed(self) -> None:
-        """Something was done here: show it now."""
         if self.page:
             self._modified = self._modified[0], self.project.modified()[1]
             self._mark_stale()
@@ -165,7 +142,8 @@ class CorpusalApp(App[None]):
 
     def action_help(self) -> None:
         if isinstance(self.screen, Page):
-            self.push_screen(HelpDialog(self.screen, PAGES))
+            pages = {page.LABEL: page.ABOUT for page in PAGES}
+            self.push_screen(HelpDialog(self.screen.LABEL, self.screen.commands(), pages))
 
     def action_light_or_dark(self) -> None:
         self.theme = (LIGHT if self.current_theme.dark else DARK).name
@@ -173,13 +151,13 @@ class CorpusalApp(App[None]):
     def on_unmount(self) -> None:
         self.quitting.set()
 
-    def _turn_to(self, kind: type[AnyPage]) -> AnyPage:
+    def _turn_to(self, kind: type[Page]) -> Page:
         """A page is built when first needed, and then kept as the user left it."""
         if kind not in self._opened:
             self._opened[kind] = kind()
             self.install_screen(self._opened[kind], kind.LABEL)
         self.page = self._opened[kind]
-        return cast(AnyPage, self.page)
+        return self.page
 
     def _mark_stale(self) -> None:
         for page in self._opened.values():
@@ -193,7 +171,7 @@ class CorpusalApp(App[None]):
             await self._poll()
 
     async def _poll(self) -> None:
-        """Neither look opens the database, so an idle app is in nobody's way."""
+        """Reads file times and job records only, so an idle app never locks the database."""
         before, self._modified = self._modified, self.project.modified()
         try:
             if self._modified != before:

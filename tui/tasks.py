@@ -9,7 +9,7 @@ from __future__ import annotations
 import asyncio
 import functools
 from collections.abc import Awaitable, Callable, Coroutine
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar, cast
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from textual.css.query import NoMatches
 from textual.dom import DOMNode
@@ -18,8 +18,7 @@ from textual.worker import Worker
 from corpusal.errors import BusyError, CancelledError, CorpusalError
 from corpusal.runtime.progress import Task, Watcher, watching
 
-if TYPE_CHECKING:
-    from .app import CorpusalApp
+from .shell import Shell, shell_of
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -64,7 +63,7 @@ def reading(method: Work[Node, Arguments]) -> Starter[Node, Arguments]:
 
     @functools.wraps(method)
     def start(node: Node, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> None:
-        app = cast("CorpusalApp", node.app)
+        app = shell_of(node)
 
         async def work() -> None:
             try:
@@ -86,7 +85,7 @@ def acting(title: str) -> Callable[[Work[Node, Arguments]], Starter[Node, Argume
     def decorate(method: Work[Node, Arguments]) -> Starter[Node, Arguments]:
         @functools.wraps(method)
         def start(node: Node, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> None:
-            app = cast("CorpusalApp", node.app)
+            app = shell_of(node)
             relay, own = _Relay(app, says_notes=True), Task(title)
 
             async def work() -> None:
@@ -112,7 +111,7 @@ def acting(title: str) -> Callable[[Work[Node, Arguments]], Starter[Node, Argume
 class _Relay(Watcher):
     """Hands progress to the top bar and notes to toasts, and stops the work when the app quits."""
 
-    def __init__(self, app: CorpusalApp, *, says_notes: bool) -> None:
+    def __init__(self, app: Shell, *, says_notes: bool) -> None:
         self._app, self._says_notes = app, says_notes
 
     def started(self, task: Task) -> None:

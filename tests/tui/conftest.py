@@ -2,7 +2,6 @@ import asyncio
 import shutil
 
 import pytest
-from textual.widgets import Input
 
 from corpusal import Project
 from corpusal.demo.sample import generate_pairs
@@ -32,6 +31,12 @@ class User:
     def find(self, selector):
         return self.app.screen.query_one(selector)
 
+    def field(self, name):
+        """The one that is displayed: several jobs' forms have fields of the same name."""
+        fields = self.app.screen.query(f"#{name}")
+        (shown,) = (f for f in fields if all(node.display for node in f.ancestors_with_self))
+        return shown
+
     async def rest(self):
         def is_busy():
             return any(worker.group not in ("welcome", "polling") for worker in self.app.workers)
@@ -50,7 +55,7 @@ class User:
 
     async def fill(self, **fields):
         for name, text in fields.items():
-            self.app.screen.query_one(f"#{name}", Input).focus().value = str(text)
+            self.field(name).focus().value = str(text)
         await self.rest()
 
     async def until(self, condition, *, rest=True):

@@ -20,7 +20,10 @@ def check(user, name):
 
 @pytest.mark.parametrize(
     ("size", "pages"),
-    [((80, 24), {"1": "overview", "4": "batches", "5": "curves"}), ((160, 48), {"4": "batches"})],
+    [
+        ((80, 24), {"1": "overview", "2": "launch", "4": "batches", "5": "curves"}),
+        ((160, 48), {"4": "batches"}),
+    ],
     ids=["80x24", "160x48"],
 )
 def test_pages_look_as_they_did(drive, stocked, size, pages):

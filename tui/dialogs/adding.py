@@ -41,7 +41,7 @@ class AddDialog(FormDialog):
 
     def compose_fields(self) -> ComposeResult:
         yield choice_field("role", "What", _ROLES)
-        yield path_field("file", "File", hint="text, TSV, CSV, XLSX, TMX, XLIFF …; → completes")
+        yield path_field("file", "File", hint="text, a table or a memory; → completes")
         yield path_field("target_file", "Target file", hint="only for two aligned files")
         yield text_field("name", "Name", hint="of the set")
         yield text_field("labeled", "Labeled", "10%")

@@ -13,7 +13,12 @@ from ..text import WARY, plain
 from ..widgets.form import path_field, text_field, tick_field
 from .form import FormDialog
 
-_FORMATS = "The extension is the format: .xlsx .xliff .tmx .csv .tsv .jsonl .txt"
+
+def _format_hint(*, tables_only: bool = False) -> Static:
+    from corpusal.formats import registry  # it loads polars, which the app does not need to start
+
+    extensions = registry.table_extensions() if tables_only else registry.written_extensions()
+    return Static(f"The extension is the format: {extensions}", classes="lead")
 
 
 class SavingDialog(FormDialog):
@@ -51,7 +56,7 @@ class ExportBatchDialog(SavingDialog):
         self._batch, self._vendor, self._pending = batch, vendor, pending
 
     def compose_fields(self) -> ComposeResult:
-        yield Static(_FORMATS, classes="lead")
+        yield _format_hint()
         yield path_field("file", "File", f"batch-{self._batch.batch}.xlsx")
         yield text_field("vendor", "Vendor", self._vendor, hint="only this vendor's share")
         yield tick_field("pending", "Only what has not come back", self._pending)
@@ -80,7 +85,7 @@ class ExportLabeledDialog(SavingDialog):
         super().__init__("Export the labeled pairs")
 
     def compose_fields(self) -> ComposeResult:
-        yield Static(_FORMATS, classes="lead")
+        yield _format_hint()
         yield path_field("file", "File", "labeled.tmx")
         yield text_field("since", "Since", hint="a batch's number, or a date")
 
@@ -112,7 +117,7 @@ class ExportQueryDialog(SavingDialog):
         self._query = query
 
     def compose_fields(self) -> ComposeResult:
-        yield Static("The extension is the format: .csv .tsv .xlsx .jsonl .parquet", classes="lead")
+        yield _format_hint(tables_only=True)
         yield path_field("file", "File", "results.csv")
 
     async def save(self, path: Path) -> str:

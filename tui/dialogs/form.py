@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, ClassVar, cast
+from typing import ClassVar
 
 from textual import on
 from textual.app import ComposeResult
@@ -13,15 +13,12 @@ from textual.screen import ModalScreen
 from textual.widgets import Button, Input, Static
 
 from corpusal.errors import CorpusalError
+from corpusal.project import Project
 
+from ..shell import Shell, shell_of
 from ..tasks import acting
 from ..text import BAD, QUIET, plain
 from ..widgets.form import Form
-
-if TYPE_CHECKING:
-    from corpusal.project import Project
-
-    from ..app import CorpusalApp
 
 
 class FormDialog(ModalScreen[None]):
@@ -41,8 +38,8 @@ class FormDialog(ModalScreen[None]):
         self._working = False
 
     @property
-    def shell(self) -> CorpusalApp:
-        return cast("CorpusalApp", self.app)
+    def shell(self) -> Shell:
+        return shell_of(self)
 
     @property
     def project(self) -> Project:

@@ -1,13 +1,12 @@
 """The keys, as the pages themselves declare them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.content import Content
 from textual.screen import ModalScreen
 
-from ..pages.base import Page
 from ..text import QUIET, lines, plain
 from ..widgets.panel import Panel
 
@@ -25,23 +24,22 @@ _EVERYWHERE = (
 class HelpDialog(ModalScreen[None]):
     BINDINGS = [Binding("escape,question_mark,q,f1", "dismiss", "Close")]
 
-    def __init__(self, page: Page, pages: Sequence[type[Page]]) -> None:
+    def __init__(self, label: str, keys: Sequence[Binding], pages: Mapping[str, str]) -> None:
+        """`label` and `keys` are the current page's; `pages` has a line on each page."""
         super().__init__()
-        self._page, self._pages = page, pages
+        self._label, self._keys, self._pages = label, keys, pages
 
     def compose(self) -> ComposeResult:
         yield Panel("Keys").add_class("dialog")
 
     def on_mount(self) -> None:
-        own = [
-            (self.app.get_key_display(b), b.tooltip or b.description) for b in self._page.commands()
-        ]
-        pages = [(str(n), f"{p.LABEL}: {p.ABOUT}") for n, p in enumerate(self._pages, 1)]
+        own = [(self.app.get_key_display(b), b.tooltip or b.description) for b in self._keys]
+        pages = [(str(n), ": ".join(page)) for n, page in enumerate(self._pages.items(), 1)]
         panel = self.query_one(Panel)
         panel.border_subtitle = plain("esc closes", QUIET)
         panel.show(
             lines(
-                _section(self._page.LABEL, own),
+                _section(self._label, own),
                 "",
                 _section("Everywhere", _EVERYWHERE),
                 "",

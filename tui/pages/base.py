@@ -2,23 +2,21 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, ClassVar, cast
+from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.screen import Screen
 
+from corpusal.project import Project
+
+from ..shell import Shell, shell_of
 from ..widgets.key_bar import KeyBar
 from ..widgets.top_bar import TopBar
 
-if TYPE_CHECKING:
-    from corpusal.project import Project
-
-    from ..app import CorpusalApp
-
 
 class Page(Screen[None]):
-    """One tab of the app. To add one, subclass this and list it in `pages.py`.
+    """One tab of the app. To add one, subclass this and list it in `registry.py`.
 
     Each binding with a description is also listed in the help and the command palette, by its
     tooltip if it has one.
@@ -31,8 +29,8 @@ class Page(Screen[None]):
     _stale = True
 
     @property
-    def shell(self) -> CorpusalApp:
-        return cast("CorpusalApp", self.app)
+    def shell(self) -> Shell:
+        return shell_of(self)
 
     @property
     def project(self) -> Project:

@@ -1,4 +1,4 @@
-"""Starting a job, with what it would lack said beforehand."""
+"""Starting a job. The page says beforehand why a job or a strategy cannot run."""
 
 from __future__ import annotations
 
@@ -8,10 +8,13 @@ from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, HorizontalGroup, Vertical, VerticalScroll
-from textual.widgets import Button, Checkbox, Input, Static, Tab, Tabs
+from textual.widgets import Button, Checkbox, Input, Select, Static, Tab, Tabs
 
+from corpusal.corpus.records import StrategyInfo
 from corpusal.errors import UsageError
+from corpusal.options import JOB_OPTIONS
 
+from ..dialogs.trusting import TrustDialog, blocked_commands
 from ..tasks import acting, call, reading
 from ..text import GOOD, QUIET, WARY, lines, plain
 from ..widgets.grid import Grid
@@ -24,7 +27,7 @@ from .jobs import JobsPage
 if TYPE_CHECKING:
     from corpusal.models.readiness import Readiness
 
-_ACTIONS = {
+_SUMMARIES = {
     "select": "Choose a batch to pay for.",
     "iterate": "One round: train on what has come back, evaluate, and choose a batch.",
     "simulate": "Compare strategies over rounds. Hidden references play the translator.",
@@ -32,6 +35,7 @@ _ACTIONS = {
     "train": "Train a model on the labeled pairs, and use it.",
     "evaluate": "Score the model in use on every test set.",
 }
+_RANDOM_TEST_SET = "A test set is drawn at random, so no strategy is used."
 
 
 class LaunchPage(Page):
@@ -51,26 +55,35 @@ class LaunchPage(Page):
             show=False,
             tooltip="The previous kind of job",
         ),
+        Binding("T", "trust", "Trust", tooltip="See the project's commands, and trust it"),
     ]
 
-    _readiness: Readiness | None = None
-    _starting = False
+    def __init__(self) -> None:
+        super().__init__()
+        self._forms = {action: JobForm(action) for action in JOB_OPTIONS}
+        self._readiness: Readiness | None = None
+        self._blocked: list[str] = []  # commands that may not run until the project is trusted
+        self._starting = False
+
+    @property
+    def form(self) -> JobForm:
+        return self._forms[self.action]
 
     @property
     def action(self) -> str:
         return self.query_one(Tabs).active or "select"
 
     def compose_page(self) -> ComposeResult:
-        tabs = Tabs(*(Tab(action.capitalize(), id=action) for action in _ACTIONS))
+        tabs = Tabs(*(Tab(action.capitalize(), id=action) for action in JOB_OPTIONS))
         tabs.can_focus = False
         yield tabs
-        yield Static(id="purpose")
+        yield Static(id="job-summary")
         with Horizontal(id="choices"):
             yield StrategyList().titled("Strategy").add_class("home")
-            with Vertical(id="terms", classes="box") as terms:
-                terms.border_title = "Terms"
+            with Vertical(id="job-options", classes="box") as box:
+                box.border_title = "Options"
                 with VerticalScroll(can_focus=False):
-                    yield JobForm()
+                    yield from self._forms.values()
                 with HorizontalGroup(classes="buttons"):
                     yield Button("Start ^r", id="start", variant="primary", compact=True)
         yield Panel(id="about", can_focus=False)
@@ -87,43 +100,51 @@ class LaunchPage(Page):
     async def reload(self) -> None:
         await self._check()
 
-    async def _check(self) -> None:
-        project, action, form = self.project, self.action, self.query_one(JobForm)
-        settings = project.settings
-        currency = None if settings.rate is None else settings.currency
-        self.query_one("#purpose", Static).update(_ACTIONS[action])
-        form.set_up(action, self._readiness.presets if self._readiness else (), currency)
-        self._readiness = await call(project.readiness, action, train=form.ticked("train"))
-        form.set_up(action, self._readiness.presets, currency)
-        strategies = self.query_one(StrategyList)
-        strategies.offer(
-            self._readiness.strategies, settings.strategy, several=action == "simulate"
+    async def _check(self) -> JobForm:
+        """Show the current job's form, and ask the project whether the job can run."""
+        project, form = self.project, self.form
+        self.query_one("#job-summary", Static).update(_SUMMARIES.get(form.action, ""))
+        for each in self._forms.values():
+            each.display = each is form
+        await form.build()
+        readiness = await call(project.readiness, form.action, train=form.value("train", True))
+        self._readiness, self._blocked = readiness, await call(blocked_commands, project)
+        form.suggest(readiness.presets, readiness.words, project.settings.currency)
+        self.query_one(StrategyList).offer(
+            readiness.strategies, project.settings.strategy, several="strategies" in form.options
         )
-        budget = self.query_one("#budget", Input)
-        if not budget.placeholder:  # only the first time: an emptied field stays empty
-            budget.placeholder = "how much"
-            budget.value = budget.value or str(self._readiness.words)
+        return form
 
     @on(Grid.Moved)
+    @on(Select.Changed)
     @on(events.DescendantFocus)
     def describe(self) -> None:
-        info = self.query_one(StrategyList).current
-        lack = self._lack() or (info and info.lacks)
-        verdict = plain(f"! {lack}", WARY) if lack else plain("✓ Ready to start.", GOOD)
-        about = self.query_one("#about", Panel)
-        if hint := self.query_one(JobForm).hint():
+        """Explain the focused field or strategy, and say whether the job can start."""
+        strategies, about = self.query_one(StrategyList), self.query_one("#about", Panel)
+        strategies.set_class(self._is_for_test(), "-unused")
+        info = None if self._is_for_test() else strategies.current
+        obstacle = self._obstacle() or (info and info.lacks)
+        verdict = plain(f"! {obstacle}", WARY) if obstacle else plain("✓ Ready to start.", GOOD)
+        about.border_subtitle = "T trusts the project" if obstacle and self._blocked else ""
+        self.refresh_bindings()
+        if hint := self.form.hint():
             about.show(lines(hint[1], verdict), hint[0])
-            return
-        if info is None:
-            about.show(verdict, "")
-            return
-        settings = " ".join(f"{k}={v}" for k, v in info.settings.items() if v is not None)
-        self.query_one("#options", Input).placeholder = plain(settings or "it has none").plain
-        needs = plain(f" It needs {' and '.join(info.needs)}." if info.needs else "", QUIET)
-        about.show(lines(plain(info.summary) + needs, verdict), info.name)
+        elif info is None:
+            about.show(lines(_RANDOM_TEST_SET if self._is_for_test() else None, verdict), "")
+        else:
+            settings = " ".join(f"{k}={v}" for k, v in info.settings.items() if v is not None)
+            self.form.show_default_settings(settings or "it has none")
+            needs = plain(f" It needs {' and '.join(info.needs)}." if info.needs else "", QUIET)
+            about.show(lines(plain(info.summary) + needs, verdict), info.name)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "trust" or bool(self._blocked)
+
+    def action_trust(self) -> None:
+        self.app.push_screen(TrustDialog(self._blocked))
 
     def action_kind(self, step: int) -> None:
-        actions = list(_ACTIONS)
+        actions = list(self._forms)
         self.prepare(actions[(actions.index(self.action) + step) % len(actions)])
 
     @on(Button.Pressed, "#start")
@@ -136,27 +157,33 @@ class LaunchPage(Page):
     @acting("Starting")
     async def _start(self) -> None:
         try:
-            await self._check()  # the kind of job may have changed a moment ago
-            action, form = self.action, self.query_one(JobForm)
+            form = await self._check()  # the kind of job may have changed a moment ago
             arguments = form.arguments()
-            names = [info.name for info in self.query_one(StrategyList).chosen]
             # A setting, such as a file of vectors, may be just what the strategy lacked.
-            if lack := self._lack(of_strategies=not arguments.get("options")):
-                raise UsageError(lack)
-            if action == "simulate":
+            if obstacle := self._obstacle(of_strategies=not arguments.get("options")):
+                raise UsageError(obstacle)
+            names = [info.name for info in self._chosen()]
+            if "strategies" in form.options:
                 arguments["strategies"] = names
-            elif action not in ("train", "evaluate"):
-                arguments["strategy"] = next(iter(names), None)
-            job = await call(self.project.start_job, action, **arguments)
+            elif names:
+                arguments["strategy"] = names[0]
+            JOB_OPTIONS[form.action](**arguments)  # refuses options that do not go together
+            job = await call(self.project.start_job, form.action, **arguments)
             self.shell.visit(JobsPage, lambda page: page.follow(job.number))
         finally:
             self._starting = False
 
-    def _lack(self, *, of_strategies: bool = True) -> str | None:
-        strategies = self.query_one(StrategyList)
+    def _is_for_test(self) -> bool:
+        return bool(self.form.value("purpose") == "test")
+
+    def _chosen(self) -> list[StrategyInfo]:
+        return [] if self._is_for_test() else self.query_one(StrategyList).chosen
+
+    def _obstacle(self, *, of_strategies: bool = True) -> str | None:
+        """Why the job cannot start, or None if it can."""
         if self._readiness is None:
             return "Checking …"
-        if strategies.several and not strategies.chosen:
+        if self.query_one(StrategyList).several and not self._chosen():
             return "Tick the strategies to compare, with the space bar."
-        lacks = [info.lacks for info in strategies.chosen if info.lacks and of_strategies]
+        lacks = [info.lacks for info in self._chosen() if info.lacks and of_strategies]
         return self._readiness.lacks or next(iter(lacks), None)

@@ -40,7 +40,6 @@ _STEPS = {
     "add": ("Add text", "add"),
     "select": ("Choose a batch", "launch"),
 }
-_UNDOABLE = ("add", "import", "holdout")
 _BATCH_COLUMNS: list[Column[Batch]] = [
     Column("#", lambda batch: batch.batch, 3, right=True),
     Column("State", lambda batch: state(batch.state), 8, grow=1),
@@ -146,7 +145,7 @@ class OverviewPage(Page):
         history = [grid.rows[row] for row in range(len(grid.rows))]
         if grid.has_focus:
             history = history[grid.cursor :][:1]
-        action = next((a for a in history if a.kind.startswith(_UNDOABLE) and not a.undone), None)
+        action = next((a for a in history if a.is_undoable and not a.undone), None)
         if action is None:
             self.shell.say("Only an add, an import or a holdout can be undone.", severity="warning")
             return

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
 
 from textual.app import ComposeResult
 from textual.screen import Screen
@@ -15,12 +14,10 @@ from corpusal.project import Project
 from corpusal.settings import SETTINGS_FILE
 
 from ..dialogs.form import FormDialog
+from ..shell import shell_of
 from ..tasks import call, spawn
 from ..text import BAD, QUIET, WARY, lines, plain
 from ..widgets.form import path_field, text_field
-
-if TYPE_CHECKING:
-    from ..app import CorpusalApp
 
 
 class WelcomeScreen(Screen[None]):
@@ -35,7 +32,7 @@ class WelcomeScreen(Screen[None]):
         spawn(self.app, self._open, "welcome")
 
     async def _open(self) -> None:
-        shell = cast("CorpusalApp", self.app)
+        shell = shell_of(self)
         start = (self._folder or Path()).expanduser().resolve()
         places = (start,) if self._folder else (start, *start.parents)
         if not any((place / SETTINGS_FILE).exists() for place in places):

@@ -60,7 +60,7 @@ class Choice(Select[str]):
 
 class Field(HorizontalGroup):
     def __init__(self, label: str, *controls: Widget) -> None:
-        super().__init__(Label(label), *controls)
+        super().__init__(Label(plain(label)), *controls)
         self.label, self.key = label, controls[0].id
 
 
@@ -78,7 +78,7 @@ def choice_field(key: str, label: str, options: dict[str, str] | None = None) ->
 
 
 def tick_field(key: str, label: str, ticked: bool = False) -> Field:
-    return Field("", Checkbox(label, ticked, compact=True, id=key))
+    return Field("", Checkbox(plain(label), ticked, compact=True, id=key))
 
 
 class Form(VerticalGroup):

@@ -58,6 +58,7 @@ class Column(Generic[Row]):
     grow: int = 0  # its share of the spare width
     right: bool = False
     needs: int = 0  # it is left out of a table narrower than this
+    arrow: str = ""  # after the title, on the column that the rows are sorted by
 
 
 class Grid(ScrollView, Generic[Row], can_focus=True):
@@ -181,7 +182,7 @@ class Grid(ScrollView, Generic[Row], can_focus=True):
         left, top = self.scroll_offset
         index, part = top + y - 1, None
         if y == 0 and len(self.rows):
-            line, part = self._line(lambda column: column.title), "grid--header"
+            line, part = self._line(lambda column: column.title + column.arrow), "grid--header"
         elif y > 0 and index < len(self.rows):
             row = self.rows[index]
             line = self._line(lambda column: column.cell(row))

@@ -1,104 +1,130 @@
-"""The fields of each kind of job, and the arguments that they come to."""
+"""The form of one kind of job, built from its declarations in `corpusal.options`."""
 
 from __future__ import annotations
 
 import shlex
+from collections.abc import Iterator
 from typing import Any
 
-from textual.app import ComposeResult
+from textual.widget import AwaitMount
 from textual.widgets import Input
 
+from corpusal.options import JOB_OPTIONS, Declared, declared, split_names
+
+from ..text import plain
 from .form import Choice, Field, Form, choice_field, path_field, text_field, tick_field
 
-_NARROWING = ("options", "where", "like", "shortlist", "seed")
-_FIELDS = {
-    "select": ("budget", *_NARROWING, "vendor"),
-    "iterate": ("budget", "preset", *_NARROWING, "vendor"),
-    "simulate": (
-        "budget", "preset", "rounds", "seeds", "name", "like", "shortlist", "train", "ceiling",
-    ),
-    "score": _NARROWING,
-    "train": ("preset", "reverse"),
-    "evaluate": (),
-}  # fmt: skip
-_HINTS = {
-    "budget": "What one batch may hold. A sentence that does not fit is passed over.",
-    "preset": "The size of the model: tiny trains in minutes on a CPU; paper needs GPUs.",
-    "rounds": "How many batches each strategy buys. The same job again, with more, adds them.",
-    "seeds": "How many times each strategy is run. The curves show their mean.",
-    "name": "What to call the simulation, in a-z, 0-9, - and _.",
-    "options": "The strategy's own settings, as KEY=VALUE. The field shows their defaults.",
-    "where": "An SQL condition on the view sentences, such as origin = 'tickets.txt'.",
-    "like": "A file with a sample of the text to serve. N-grams are weighed toward it.",
-    "shortlist": "Coverage picks this many first, and a costly strategy scores only those.",
-    "seed": "The seed of anything random. The same seed gives the same batch.",
-    "vendor": "Who will translate. Its rate may be set under [vendors] in corpusal.toml.",
-    "train": "Without models there is no BLEU: curves show how much of the test set is covered.",
-    "ceiling": "One more model, trained on the whole pool, as the level to aim for.",
-    "reverse": "A model from the target language back to the source, which rttl needs.",
-}
+BUDGET_UNITS = ("words", "sentences", "money")  # options that share the one Budget field
+STRATEGY_OPTIONS = ("strategy", "strategies")  # options that the strategy list fills in
+
+# Only an order: these come first, and all other options follow as they are declared.
+_COMMON = ("preset", "rounds", "seeds", "train", "vendor", "rate", "purpose", "name")
 
 
 class JobForm(Form):
-    def compose(self) -> ComposeResult:
-        units = Choice({"words": "words"}, id="unit")
-        yield Field("Budget", Input(compact=True, id="budget"), units)
-        yield choice_field("preset", "Preset")
-        yield text_field("rounds", "Rounds", "5")
-        yield text_field("seeds", "Seeds", "1")
-        yield text_field("name", "Name", hint="optional")
-        yield text_field("options", "Settings")
-        yield text_field("where", "Only where", hint="words < 40")
-        yield path_field("like", "Text like", hint="a sample file")
-        yield text_field("shortlist", "Shortlist", hint="score only the best N")
-        yield text_field("seed", "Seed", "0")
-        yield text_field("vendor", "Vendor", hint="optional")
-        yield tick_field("train", "Train models", ticked=True)
-        yield tick_field("ceiling", "Also train on all")
-        yield tick_field("reverse", "Also the way back")
+    """It is empty until `build`, since mounting every job's fields would slow the page's start."""
 
-    def set_up(self, action: str, presets: tuple[str, ...], currency: str | None) -> None:
-        """`currency` is None where there is no rate, so that a sum of money buys nothing."""
-        trains = action != "simulate" or self.ticked("train")
-        left_out = {"preset", "ceiling"} if not trains else set() if presets else {"preset"}
-        self.show_only(set(_FIELDS[action]) - left_out)
-        units = {"words": "words", "sentences": "sentences"}
-        if currency is not None and action != "simulate":
-            units["money"] = currency or "money"
-        self.query_one("#unit", Choice).offer(units)
-        self.query_one("#preset", Choice).offer({"": "default"} | {name: name for name in presets})
+    def __init__(self, action: str) -> None:
+        super().__init__()
+        self.action = action
+        self.options = {each.name: each for each in declared(JOB_OPTIONS[action])}
+        self._units = [name for name in BUDGET_UNITS if name in self.options]
+        self._mounting: AwaitMount | None = None
+
+    async def build(self) -> None:
+        self._mounting = self._mounting or self.mount_all(list(self._fields()))
+        await self._mounting
+
+    def suggest(self, presets: tuple[str, ...], words: int, currency: str) -> None:
+        """Fill in what depends on the project: its engine's presets, and a budget."""
+        for field in self.query(Field):
+            if field.key == "preset":
+                field.display = bool(presets)
+                field.query_one(Choice).offer({"": "default"} | {name: name for name in presets})
+            elif field.key == "budget":
+                shown = {"money": currency or "money"}
+                field.query_one(Choice).offer({unit: shown.get(unit, unit) for unit in self._units})
+                budget = field.query_one(Input)
+                if not budget.placeholder:  # only the first time: an emptied field stays empty
+                    budget.placeholder = "how much"
+                    budget.value = budget.value or str(words)
+
+    def show_default_settings(self, defaults: str) -> None:
+        for field in self.query(Field):
+            if field.key in self.options and self.options[field.key].kind == "settings":
+                field.query_one(Input).placeholder = plain(defaults).plain
 
     def hint(self) -> tuple[str, str] | None:
-        """The name and the meaning of the field that has the focus."""
+        """The label and the help of the option whose field has the focus."""
         for field in self.query(Field):
             if field.has_focus_within and field.key:
-                return field.label or field.key.capitalize(), _HINTS[field.key]
+                name = self.choice("unit") if field.key == "budget" else field.key
+                option = self.options[name].option
+                default = f" Default: {option.unset}" if option.unset else ""
+                return field.label or option.label, option.help + default
         return None
 
+    def value(self, name: str, absent: Any = None) -> Any:
+        """One option's value, or `absent` if the form has no field for it."""
+        return self._read(self.options[name]) if self.query(f"#{name}") else absent
+
     def arguments(self) -> dict[str, Any]:
-        """As the method of `Project` takes them, but for the strategies."""
+        """The keywords for the job's method of `Project`, apart from the strategies."""
         arguments: dict[str, Any] = {}
         for key in (field.key for field in self.query(Field) if field.display and field.key):
             if key == "budget":
+                self.required(key)
                 unit = self.choice("unit")
-                arguments[unit] = self.required(key) if unit == "money" else self.whole(key)
-            elif key == "preset":
-                arguments[key] = self.choice(key) or None
-            elif key in ("rounds", "seeds", "seed"):
-                arguments[key] = self.whole(key, least=0 if key == "seed" else 1)
-            elif key == "shortlist":
-                arguments[key] = self.text(key) and self.whole(key)
-            elif key == "options":
-                arguments[key] = self._settings() or None
-            elif key in ("train", "ceiling", "reverse"):
-                arguments[key] = self.ticked(key)
+                arguments[unit] = self._read(self.options[unit], key)
             else:
-                arguments[key] = self.text(key)
+                arguments[key] = self._read(self.options[key])
         return arguments
 
-    def _settings(self) -> dict[str, str]:
+    def _fields(self) -> Iterator[Field]:
+        if self._units:
+            units = Choice({unit: unit for unit in self._units}, id="unit")
+            yield Field("Budget", Input(compact=True, id="budget"), units)
+        for name in dict.fromkeys([*_COMMON, *self.options]):
+            if name in self.options and name not in (*BUDGET_UNITS, *STRATEGY_OPTIONS):
+                yield _field(self.options[name])
+
+    def _read(self, each: Declared, key: str = "") -> Any:
+        """The value of the field `key`, by default the option's own. A blank is the default."""
+        key = key or each.name
+        if each.kind == "switch":
+            return self.ticked(key)
+        if _is_choice(each):
+            return self.choice(key) or each.default
+        if (text := self.text(key)) is None:
+            return each.default
+        match each.kind:
+            case "whole":
+                return self.whole(key, least=each.option.least)
+            case "names":
+                return split_names(text)
+            case "settings":
+                return self._settings(key, text)
+        return text
+
+    def _settings(self, key: str, text: str) -> dict[str, str]:
         try:
-            pairs = [each.split("=", 1) for each in shlex.split(self.text("options") or "")]
-            return {key.replace("-", "_"): value for key, value in pairs}
+            pairs = [each.split("=", 1) for each in shlex.split(text)]
+            return {name.replace("-", "_"): value for name, value in pairs}
         except ValueError:
-            raise self.wrong("options", "are given as KEY=VALUE, such as k=2.") from None
+            raise self.wrong(key, "are given as KEY=VALUE, such as k=2.") from None
+
+
+def _is_choice(each: Declared) -> bool:
+    return bool(each.option.choices) or each.name == "preset"
+
+
+def _field(each: Declared) -> Field:
+    option = each.option
+    if each.kind == "switch":
+        return tick_field(each.name, option.label, bool(each.default))
+    default = "" if each.default is None else str(each.default)
+    if _is_choice(each):
+        choices = {choice: choice for choice in (default, *option.choices)}
+        return choice_field(each.name, option.label, choices)
+    make = path_field if each.kind == "path" else text_field
+    return make(each.name, option.label, default, option.unset or option.metavar or "")

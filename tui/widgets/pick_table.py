@@ -71,7 +71,7 @@ class PickTable(Grid[Record]):
 
     @on(Grid.HeaderClicked)
     def sort_by_header(self, event: Grid.HeaderClicked) -> None:
-        if (title := event.title.strip("▲▼ ")) in _ORDERS:
+        if (title := event.title) in _ORDERS:
             self._descending = title == self._order and not self._descending
             self._order = title
             self._arrange(cursor=0)
@@ -108,7 +108,7 @@ class PickTable(Grid[Record]):
         ]
         arrow = "▼" if self._descending else "▲"
         return [
-            replace(column, title=column.title + arrow * (column.title == self._order))
+            replace(column, arrow=arrow * (column.title == self._order))
             for column in columns
             if picks[_ORDERS[column.title]].null_count() < picks.height
         ]

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, cast
-
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.content import Content
@@ -12,10 +10,8 @@ from textual.widgets import Static
 from corpusal.runtime.jobs import Progress
 from corpusal.runtime.progress import Task
 
+from ..shell import shell_of
 from ..text import plain
-
-if TYPE_CHECKING:
-    from ..app import CorpusalApp
 
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 
@@ -33,7 +29,7 @@ class PageTab(Static):
         self.label = label
 
     def on_click(self) -> None:
-        cast("CorpusalApp", self.app).action_go(self.label)
+        shell_of(self).action_go(self.label)
 
 
 class TopBar(Horizontal):
@@ -43,8 +39,8 @@ class TopBar(Horizontal):
         self._activity = Static(id="activity")
 
     def compose(self) -> ComposeResult:
-        for key, page in enumerate(cast("CorpusalApp", self.app).pages, 1):
-            yield PageTab(key, page.LABEL).set_class(self._current == page.LABEL, "-current")
+        for key, label in enumerate(shell_of(self).PAGE_LABELS, 1):
+            yield PageTab(key, label).set_class(self._current == label, "-current")
         yield self._activity
 
     def show(self, activity: Content) -> None:

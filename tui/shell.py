@@ -1,0 +1,78 @@
+"""What pages, dialogs and widgets may use of the app. They import this, and never `app.py`."""
+
+import threading
+from collections.abc import Callable
+from typing import ClassVar, TypeVar, cast
+
+from textual.app import App
+from textual.content import Content
+from textual.dom import DOMNode
+from textual.notifications import SeverityLevel
+from textual.screen import Screen
+
+from corpusal.errors import CorpusalError
+from corpusal.project import Project
+from corpusal.runtime.jobs import Job
+from corpusal.runtime.progress import Task
+
+from .memory import Memory
+from .text import plain
+
+AnyPage = TypeVar("AnyPage", bound=Screen[None])
+
+
+class Shell(App[None]):
+    """The state that all pages share. `CorpusalApp` implements the methods that need the pages."""
+
+    POLL_SECONDS = 1.0
+    PAGE_LABELS: ClassVar[tuple[str, ...]]
+
+    project: Project
+    memory: Memory
+
+    def __init__(self, timeout: float) -> None:
+        super().__init__()
+        self.timeout = timeout  # seconds to wait for a busy database
+        self.jobs: list[Job] = []
+        self.tasks: list[Task] = []  # of this process, outermost first
+        self.quitting = threading.Event()
+        self.last_file = ""  # the file that the import dialog suggests
+
+    def say(self, message: str, *, severity: SeverityLevel = "information") -> None:
+        """Show a toast for long enough to read it."""
+        seconds = max(self.NOTIFICATION_TIMEOUT, len(message) / 15)
+        self.notify(plain(message).plain, severity=severity, timeout=seconds, markup=False)
+
+    def complain(self, error: CorpusalError) -> None:
+        self.say(str(error), severity="error")
+
+    async def enter(self, project: Project) -> None:
+        """Show the project's first page, and start to poll for changes."""
+        raise NotImplementedError
+
+    def visit(self, kind: type[AnyPage], then: Callable[[AnyPage], None]) -> None:
+        """Switch to the page of that class, and call `then` with it once it shows."""
+        raise NotImplementedError
+
+    def action_go(self, label: str) -> None:
+        """Switch to the page with that label."""
+        raise NotImplementedError
+
+    def retry_later(self, error: CorpusalError) -> None:
+        """Report a busy database once, and reload the page at the next poll."""
+        raise NotImplementedError
+
+    def changed(self) -> None:
+        """Reload the page now, because this process has changed the project."""
+        raise NotImplementedError
+
+    def activity(self) -> Content:
+        """The top bar's text: the task or job that is running, or else the language pair."""
+        raise NotImplementedError
+
+    def show_activity(self) -> None:
+        raise NotImplementedError
+
+
+def shell_of(node: DOMNode) -> Shell:
+    return cast(Shell, node.app)
