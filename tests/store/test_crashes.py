@@ -1,26 +1,28 @@
 """Kills, a full disk and rival processes leave all of an action or none.
 
-Children are forked from a warm server, so that a kill lands in the work and not in an import.
-CORPUSAL_TEST_KILLS sets the number of kills for each action.
+Children are forked from a server that has done the imports, so that each starts quickly.
+CORPUSAL_TEST_KILLS sets how many times each action is killed in each phase of its work.
 """
 
 import multiprocessing
 import os
 import random
 import shutil
-import time
+import signal
+from pathlib import Path
 
 import pytest
 
 from corpusal import Project
 from corpusal.demo.sample import generate_pairs
 
-KILLS = int(os.environ.get("CORPUSAL_TEST_KILLS", "2"))
+KILLS = int(os.environ.get("CORPUSAL_TEST_KILLS", "1"))
 ACTIONS = {
     "add": "project.add_pool(files / 'more.parquet')",
     "select": "project.select('sss', words=900)",
     "import": "project.import_translations(files / 'back.tsv')",
 }
+KILLING = str(Path(__file__).with_name("killing.py"))
 WARM = [
     "corpusal.project",
     "corpusal.corpus.adding",
@@ -67,28 +69,32 @@ def files(tmp_path_factory):
 
 @pytest.mark.parametrize("action", ACTIONS)
 def test_a_kill_leaves_all_or_nothing(files, tmp_path, action):
-    def copy(name):
-        return shutil.copytree(files / "project", tmp_path / name)
-
-    start("", files / "project", files).join()
-    whole, began = copy("whole"), time.monotonic()
-    start(ACTIONS[action], whole, files).join()
-    seconds = time.monotonic() - began
-    before, after = contents(files / "project"), contents(whole)
-    assert before != after
-    generator = random.Random(action)
-    for attempt in range(KILLS):
-        folder = copy(str(attempt))
-        child = start(ACTIONS[action], folder, files)
-        child.join(seconds * generator.uniform(0.3, 1.05))
-        child.kill()
+    def run(name, *kill):
+        folder, log = shutil.copytree(files / "project", tmp_path / name), tmp_path / f"{name}.log"
+        watch = f"runpy.run_path({KILLING!r})['watch'](pathlib.Path({str(log)!r}), *{kill})"
+        child = start(f"import pathlib, runpy\n{watch}\n{ACTIONS[action]}", folder, files)
         child.join()
-        found = contents(folder)
-        assert found in (before, after)
-        print(action, "stored" if found == after else "not stored", "exit", child.exitcode)
-    if found == before:  # the project also still takes the action
-        start(ACTIONS[action], folder, files).join()
-        assert contents(folder) == after
+        return folder, child.exitcode, log.read_text().split()
+
+    whole, code, steps = run("whole")
+    before, after = contents(files / "project"), contents(whole)
+    assert (code, steps.count("committing")) == (0, 1)
+    assert before != after
+    commit, generator = steps.index("committing"), random.Random(action)
+    kills = [(commit + 1, 0, [after]), (commit, 0, [before])]  # step, delay, and what may be left
+    for _ in range(KILLS):
+        kills += [
+            (commit, generator.uniform(0.001, 0.03), [before, after]),  # commit and checkpoint
+            (generator.randrange(commit), 0, [before]),
+            (generator.randrange(steps.index("inside"), commit), 0, [before]),
+        ]
+    for number, (fatal, delay, expected) in enumerate(kills):
+        folder, code, reached = run(str(number), fatal, delay)
+        assert (code, reached) == (-signal.SIGKILL, steps[: fatal + 1])
+        assert contents(folder) in expected
+    assert reached[-1] == "inside"
+    start(ACTIONS[action], folder, files).join()  # the project still takes the action
+    assert contents(folder) == after
 
 
 @pytest.mark.parametrize("action", ACTIONS)
