@@ -20,13 +20,13 @@ from corpusal.runtime.jobs import Job
 from corpusal.runtime.progress import Task
 
 from .dialogs.help import HelpDialog
-from .memory import Memory
 from .pages.base import Page
 from .pages.registry import PAGES
 from .pages.welcome import WelcomeScreen
+from .saved_state import SavedState
 from .shell import AnyPage, Shell
 from .tasks import call, spawn
-from .text import QUIET, plain
+from .text import MUTED, plain
 from .themes import DARK, LIGHT
 from .widgets.top_bar import TopBar, describe_work
 
@@ -55,7 +55,7 @@ class CorpusalApp(Shell):
         self._opened: dict[type[Page], Page] = {}
         self._modified = (0, 0)
         self._poll_now = asyncio.Event()
-        self._told_busy = False
+        self._reported_busy = False
         for theme in (DARK, LIGHT):
             self.register_theme(theme)
         self.theme = DARK.name
@@ -63,35 +63,35 @@ class CorpusalApp(Shell):
     def get_default_screen(self) -> Screen[None]:
         return WelcomeScreen(self._folder)
 
-    async def enter(self, project: Project) -> None:
-        self.project, self.memory = project, Memory(project.folder)
+    async def open_project(self, project: Project) -> None:
+        self.project, self.saved = project, SavedState(project.folder)
         self._modified = project.modified()
         self.jobs = await call(project.jobs)
-        if self.memory.theme in self.available_themes:
-            self.theme = self.memory.theme
-        self.watch(self, "theme", self.memory.keep_theme, init=False)
-        await self.push_screen(self._turn_to(PAGES[0]))
+        if self.saved.theme in self.available_themes:
+            self.theme = self.saved.theme
+        self.watch(self, "theme", self.saved.save_theme, init=False)
+        await self.push_screen(self._get_page(PAGES[0]))
         spawn(self, self._keep_polling, "polling")
 
-    def visit(self, kind: type[AnyPage], then: Callable[[AnyPage], None]) -> None:
+    def open_page(self, kind: type[AnyPage], then: Callable[[AnyPage], None]) -> None:
         async def go() -> None:
             if self.screen is self.page:  # else the user has opened a dialog meanwhile
-                await self.switch_screen(page := self._turn_to(cast(type[Page], kind)))
+                await self.switch_screen(page := self._get_page(cast(type[Page], kind)))
                 then(cast(AnyPage, page))
 
-        spawn(self, go, "visit")
+        spawn(self, go, "open_page")
 
     def retry_later(self, error: CorpusalError) -> None:
-        if not self._told_busy:
+        if not self._reported_busy:
             self.say(f"{error} The page will catch up by itself.", severity="warning")
-        self._told_busy = True
+        self._reported_busy = True
         self._mark_stale()
 
     def changed(self) -> None:
         if self.page:
             self._modified = self._modified[0], self.project.modified()[1]
             self._mark_stale()
-            self.page.catch_up(at_once=True)
+            self.page.reload_if_stale(at_once=True)
             self.show_activity()
             self._poll_now.set()
 
@@ -106,7 +106,7 @@ class CorpusalApp(Shell):
         settings = self.project.settings
         languages = f"{settings.source} → {settings.target}"
         wide = self.screen.has_class("-wide")
-        return plain(f"{self.project.folder.name}  {languages}" if wide else languages, QUIET)
+        return plain(f"{self.project.folder.name}  {languages}" if wide else languages, MUTED)
 
     def show_activity(self) -> None:
         if self.page:
@@ -134,7 +134,7 @@ class CorpusalApp(Shell):
 
     def action_go(self, label: str) -> None:
         if self.screen is self.page:
-            self.switch_screen(self._turn_to(next(kind for kind in PAGES if label == kind.LABEL)))
+            self.switch_screen(self._get_page(next(kind for kind in PAGES if label == kind.LABEL)))
 
     def action_turn(self, by: int) -> None:
         if isinstance(self.screen, Page):
@@ -151,7 +151,7 @@ class CorpusalApp(Shell):
     def on_unmount(self) -> None:
         self.quitting.set()
 
-    def _turn_to(self, kind: type[Page]) -> Page:
+    def _get_page(self, kind: type[Page]) -> Page:
         """A page is built when first needed, and then kept as the user left it."""
         if kind not in self._opened:
             self._opened[kind] = kind()
@@ -175,19 +175,19 @@ class CorpusalApp(Shell):
         before, self._modified = self._modified, self.project.modified()
         try:
             if self._modified != before:
-                self._told_busy = False
+                self._reported_busy = False
                 self._mark_stale()
             if self._modified[0] != before[0]:
                 self.project = await call(Project, self.project.folder, timeout=self.timeout)
-            self._take_jobs(await call(self.project.jobs))
+            self._update_jobs(await call(self.project.jobs))
         except CorpusalError as error:
-            self.complain(error)
+            self.show_error(error)
         self.show_activity()
         if self.is_running and (page := self.page) and page.is_mounted:
             page.jobs_polled()
-            page.catch_up()
+            page.reload_if_stale()
 
-    def _take_jobs(self, jobs: list[Job]) -> None:
+    def _update_jobs(self, jobs: list[Job]) -> None:
         ended = {(job.number, job.started_at) for job in self.jobs if not job.active}
         self.jobs = jobs
         for job in jobs:

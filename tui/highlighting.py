@@ -1,4 +1,4 @@
-"""Marking, in a sentence as it was written, the n-grams or the search that found it."""
+"""Highlighting n-grams or a search term in a sentence's original text."""
 
 import re
 from collections.abc import Iterable
@@ -10,7 +10,7 @@ from .text import plain
 NEW, FOUND = "$text-accent", "$text-accent on $accent 25%"
 
 # N-grams are made of normalised tokens, in which these stand for one another.
-_ALIKE = {'"': "[\"“”„«»‘’‚'`´]+", "'": "['‘’‚`´]", "-": "[-–—]"}
+_EQUIVALENTS = {'"': "[\"“”„«»‘’‚'`´]+", "'": "['‘’‚`´]", "-": "[-–—]"}
 
 
 def with_ngrams(source: str, ngrams: Iterable[str]) -> Content:
@@ -19,7 +19,9 @@ def with_ngrams(source: str, ngrams: Iterable[str]) -> Content:
     places = [at for at, letter in enumerate(content.plain) for _ in letter.casefold()]
     folded = content.plain.casefold()
     for ngram in ngrams:
-        tokens = ("".join(_ALIKE.get(c, re.escape(c)) for c in t) for t in ngram.casefold().split())
+        tokens = (
+            "".join(_EQUIVALENTS.get(c, re.escape(c)) for c in t) for t in ngram.casefold().split()
+        )
         pattern = r"\s*".join(tokens).replace(r"\.\.\.", r"(?:\.\.\.|…)")
         whole = r"(?<!\w)" * ngram[:1].isalnum() + pattern + r"(?!\w)" * ngram[-1:].isalnum()
         # A script without spaces has no edges of words to go by.

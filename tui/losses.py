@@ -1,4 +1,4 @@
-"""A job's reports of loss, as lines."""
+"""Turning a job's logged losses into the lines of a chart."""
 
 from __future__ import annotations
 
@@ -12,24 +12,24 @@ if TYPE_CHECKING:
 
 Run = list[tuple[float, float]]
 
-_MOST_RUNS = 2  # of each figure
-_MOST_POINTS = 300  # of one line
+_MAX_RUNS = 2  # of each figure
+_MAX_POINTS = 300  # of one line
 
 
 def loss_lines(curves: pl.DataFrame) -> list[Line]:
-    """Of the trainings that reported last."""
+    """A line for each kind of loss, for the training runs that reported most recently."""
     points = curves.filter(curves["figure"].str.ends_with("loss") & curves["value"].is_finite())
     found = []
     for (figure,), rows in points.group_by("figure", maintain_order=True):
-        runs = _untangled(rows.select("done", "value").iter_rows())[-_MOST_RUNS:]
+        runs = _split_runs(rows.select("done", "value").iter_rows())[-_MAX_RUNS:]
         for number, run in enumerate(sorted(runs), 1):
-            x, y = zip(*run[:: len(run) // _MOST_POINTS + 1], strict=True)
+            x, y = zip(*run[:: len(run) // _MAX_POINTS + 1], strict=True)
             found.append(Line(figure.replace("_", " ") + f" {number}" * (len(runs) > 1), x, y))
     return found
 
 
-def _untangled(points: Iterable[tuple[float, float]]) -> list[Run]:
-    """Trainings report in turn and side by side, under one title, each counting from 0.
+def _split_runs(points: Iterable[tuple[float, float]]) -> list[Run]:
+    """Split (update, loss) points into training runs, which may interleave and all start at 0.
 
     A point continues the run that is closest behind it. The run that reported last comes last.
     """

@@ -15,7 +15,7 @@ from corpusal.project import Project
 from corpusal.runtime.jobs import Job
 from corpusal.runtime.progress import Task
 
-from .memory import Memory
+from .saved_state import SavedState
 from .text import plain
 
 AnyPage = TypeVar("AnyPage", bound=Screen[None])
@@ -28,7 +28,7 @@ class Shell(App[None]):
     PAGE_LABELS: ClassVar[tuple[str, ...]]
 
     project: Project
-    memory: Memory
+    saved: SavedState
 
     def __init__(self, timeout: float) -> None:
         super().__init__()
@@ -43,14 +43,14 @@ class Shell(App[None]):
         seconds = max(self.NOTIFICATION_TIMEOUT, len(message) / 15)
         self.notify(plain(message).plain, severity=severity, timeout=seconds, markup=False)
 
-    def complain(self, error: CorpusalError) -> None:
+    def show_error(self, error: CorpusalError) -> None:
         self.say(str(error), severity="error")
 
-    async def enter(self, project: Project) -> None:
+    async def open_project(self, project: Project) -> None:
         """Show the project's first page, and start to poll for changes."""
         raise NotImplementedError
 
-    def visit(self, kind: type[AnyPage], then: Callable[[AnyPage], None]) -> None:
+    def open_page(self, kind: type[AnyPage], then: Callable[[AnyPage], None]) -> None:
         """Switch to the page of that class, and call `then` with it once it shows."""
         raise NotImplementedError
 

@@ -1,7 +1,8 @@
-"""Calling the project without freezing the screen, and without dying of its errors.
+"""Calling the project from workers, so that the screen stays live and errors become toasts.
 
-A method marked `@reading` or `@acting` is an `async def` that runs as a Textual worker. Inside it,
-`await call(project.status)` does the slow part in a thread; all else stays on the UI's own loop.
+A method marked `@read_worker` or `@action_worker` is an `async def` that runs as a Textual worker.
+Inside it, `await call(project.status)` does the slow part in a thread; all else stays on the UI's
+own loop.
 """
 
 from __future__ import annotations
@@ -45,7 +46,7 @@ def spawn(
     group: str,
     exclusive: bool = False,
 ) -> Worker[None]:
-    """It is cancelled when `node` goes."""
+    """Run `work` as a worker, which is cancelled when `node` is removed."""
     app = node.app
 
     async def until_quit() -> None:
@@ -58,8 +59,8 @@ def spawn(
     return node.run_worker(until_quit, group=group, exclusive=exclusive)
 
 
-def reading(method: Work[Node, Arguments]) -> Starter[Node, Arguments]:
-    """For looking. A newer call replaces one still under way, and a busy database is retried."""
+def read_worker(method: Work[Node, Arguments]) -> Starter[Node, Arguments]:
+    """For reads. A newer call cancels one still running, and a busy database is retried."""
 
     @functools.wraps(method)
     def start(node: Node, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> None:
@@ -67,26 +68,26 @@ def reading(method: Work[Node, Arguments]) -> Starter[Node, Arguments]:
 
         async def work() -> None:
             try:
-                with watching(_Relay(app, says_notes=False)):
+                with watching(_ProgressRelay(app, shows_notes=False)):
                     await method(node, *args, **kwargs)
             except BusyError as error:
                 app.retry_later(error)
             except CorpusalError as error:
-                app.complain(error)
+                app.show_error(error)
 
         spawn(node, work, method.__name__, exclusive=True)
 
     return start
 
 
-def acting(title: str) -> Callable[[Work[Node, Arguments]], Starter[Node, Arguments]]:
-    """For changing something. `title` shows meanwhile, and afterwards the page reloads."""
+def action_worker(title: str) -> Callable[[Work[Node, Arguments]], Starter[Node, Arguments]]:
+    """For writes. The top bar shows `title` meanwhile, and afterwards the page reloads."""
 
     def decorate(method: Work[Node, Arguments]) -> Starter[Node, Arguments]:
         @functools.wraps(method)
         def start(node: Node, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> None:
             app = shell_of(node)
-            relay, own = _Relay(app, says_notes=True), Task(title)
+            relay, own = _ProgressRelay(app, shows_notes=True), Task(title)
 
             async def work() -> None:
                 relay.started(own)
@@ -95,7 +96,7 @@ def acting(title: str) -> Callable[[Work[Node, Arguments]], Starter[Node, Argume
                     with watching(relay):
                         await method(node, *args, **kwargs)
                 except CorpusalError as error:
-                    app.complain(error)
+                    app.show_error(error)
                 finally:
                     relay.finished(own)
                 app.changed()
@@ -108,11 +109,11 @@ def acting(title: str) -> Callable[[Work[Node, Arguments]], Starter[Node, Argume
     return decorate
 
 
-class _Relay(Watcher):
+class _ProgressRelay(Watcher):
     """Hands progress to the top bar and notes to toasts, and stops the work when the app quits."""
 
-    def __init__(self, app: Shell, *, says_notes: bool) -> None:
-        self._app, self._says_notes = app, says_notes
+    def __init__(self, app: Shell, *, shows_notes: bool) -> None:
+        self._app, self._shows_notes = app, shows_notes
 
     def started(self, task: Task) -> None:
         self._app.tasks.append(task)
@@ -126,5 +127,5 @@ class _Relay(Watcher):
             self._app.tasks.remove(task)
 
     def noted(self, message: str) -> None:
-        if self._says_notes:
+        if self._shows_notes:
             self._app.say(message, severity="warning")

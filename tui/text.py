@@ -1,4 +1,4 @@
-"""The one door through which users' text reaches the screen."""
+"""Turning users' text into `Content` safely. All text on the screen goes through here."""
 
 import re
 from datetime import UTC, datetime
@@ -8,12 +8,12 @@ from textual.content import Content
 
 from corpusal.text.display import printable, significant
 
-GOOD, WARY, BAD, QUIET = "$text-success", "$text-warning", "$text-error", "$foreground 60%"
+SUCCESS, WARNING, ERROR, MUTED = "$text-success", "$text-warning", "$text-error", "$foreground 60%"
 
 _STATE_STYLES = {
-    **dict.fromkeys(("labeled", "returned", "closed", "done"), GOOD),
-    **dict.fromkeys(("pending", "draft", "sent", "partly returned", "cancelling"), WARY),
-    **dict.fromkeys(("excluded", "rejected", "failed", "died"), BAD),
+    **dict.fromkeys(("labeled", "returned", "closed", "done"), SUCCESS),
+    **dict.fromkeys(("pending", "draft", "sent", "partly returned", "cancelling"), WARNING),
+    **dict.fromkeys(("excluded", "rejected", "failed", "died"), ERROR),
     **dict.fromkeys(("pool", "starting", "running"), "$text-primary"),
     **dict.fromkeys(("dev", "test"), "$text-secondary"),
 }
@@ -31,7 +31,7 @@ def plain(text: object, style: str = "") -> Content:
 
 def state(name: str) -> Content:
     """The state of a sentence, a batch or a job, in its colour."""
-    return plain(name, _STATE_STYLES.get(name, QUIET))
+    return plain(name, _STATE_STYLES.get(name, MUTED))
 
 
 def value(cell: object) -> Content:
@@ -49,7 +49,7 @@ def value(cell: object) -> Content:
     return plain("" if cell is None else str(cell).replace("\n", "↵"))
 
 
-def fitted(content: Content, width: int, *, right: bool = False) -> Content:
+def fit_width(content: Content, width: int, *, right: bool = False) -> Content:
     """Exactly `width` cells wide, whatever the script."""
     content = content.truncate(width, ellipsis=True)
     gap = width - content.cell_length
@@ -64,8 +64,8 @@ def local_time(moment: datetime) -> str:
     return f"{moment.replace(tzinfo=moment.tzinfo or UTC).astimezone():%b %d %H:%M}"
 
 
-def dotted(*parts: Content | str | None) -> Content:
-    return plain(" · ", QUIET).join(value(part) for part in parts if part)
+def join_with_dots(*parts: Content | str | None) -> Content:
+    return plain(" · ", MUTED).join(value(part) for part in parts if part)
 
 
 def lines(*parts: Content | str | None) -> Content:

@@ -9,7 +9,9 @@ from corpusal.formats.segments import Request
 from corpusal.runtime.progress import note
 
 
-def contents(archive: InputFile, request: Request) -> list[tuple[InputFile, InputFile | None]]:
+def members_to_read(
+    archive: InputFile, request: Request
+) -> list[tuple[InputFile, InputFile | None]]:
     """The members to read, each with its aligned translation if it has one."""
     members = archive.members()
     if not members:
@@ -37,7 +39,7 @@ def contents(archive: InputFile, request: Request) -> list[tuple[InputFile, Inpu
     return parts
 
 
-def single(path: Path) -> InputFile:
+def single_file(path: Path) -> InputFile:
     """The file itself, or the one file in it if it is a zip archive."""
     file = InputFile(Path(path))
     if file.extension != "zip":

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import polars as pl
 
 from corpusal.formats.files import InputFile
-from corpusal.formats.headers import meaning
+from corpusal.formats.headers import column_role
 from corpusal.formats.languages import fold, names
 from corpusal.formats.segments import Request, as_segments
 from corpusal.formats.tables import Table, unguarded
@@ -97,21 +97,21 @@ def describe(table: Table) -> str:
 def _by_name(
     file: InputFile, table: Table, header: Sequence[str], request: Request, given: Columns
 ) -> Columns:
-    meanings = {
+    recognised = {
         at: found
         for at, name in enumerate(header)
-        if at not in given.values() and (found := meaning(name, request))
+        if at not in given.values() and (found := column_role(name, request))
     }
-    roles = {found.role for found in meanings.values()} | given.keys()
+    roles = {found.role for found in recognised.values()} | given.keys()
     columns = dict(given)
     for side in ("source", "target"):
         if side not in roles and closeness("id", getattr(request, side)):
-            columns.update((side, at) for at in meanings if fold(header[at]) == "id")
+            columns.update((side, at) for at in recognised if fold(header[at]) == "id")
     for role in ("id", "source", "target", "document"):
         # A translator may add a column of their own and leave ours empty.
         ranks = {
             at: (found.strength > 1 and not table.values(at).is_empty(), found.strength)
-            for at, found in meanings.items()
+            for at, found in recognised.items()
             if found.role == role and at not in columns.values()
         }
         if role in columns or not ranks:
@@ -125,7 +125,7 @@ def _by_name(
         columns[role] = best[0]
     # News corpora have a `source` that names the publisher, beside the `text`.
     if "source" not in given and "source" in columns and "target" not in columns:
-        rivals = [at for at, found in meanings.items() if found.role == "source"]
+        rivals = [at for at, found in recognised.items() if found.role == "source"]
         columns["source"] = max(rivals, key=lambda at: table.values(at).n_unique())
     if not roles & {"source", "target", "other"} and (
         request.layout.header or request.purpose == "pool"

@@ -55,14 +55,16 @@ def root_name(text: str) -> str | None:
 def text_blocks(
     file: InputFile, encoding: str | None, declared: str | None = None
 ) -> Iterator[str]:
-    """The text, a block at a time. `encoding` is the user's word, `declared` the file's own.
+    """The text, a block at a time. `encoding` is from --encoding, `declared` from the file.
 
     With neither, and no byte-order mark, it is UTF-8, or else Windows-1252 if that reads as
     Western text.
     """
     chunks = file.chunks()
     first = next(chunks, b"")
-    name = _codec(encoding) if encoding else unicode_encoding(first) or _trusted(declared, file)
+    name = (
+        _codec(encoding) if encoding else unicode_encoding(first) or _declared_codec(declared, file)
+    )
     if name in ("utf-16", "utf-32") and unicode_encoding(first) != name:  # no byte-order mark
         name += "-be" if first[:1] == b"\0" else "-le"
     if name is None and len(first) - len(first.translate(None, _CONTROLS)) > 4 + len(first) // 20:
@@ -79,9 +81,9 @@ def text_blocks(
                 raise file.error(_undecodable(error, name or "UTF-8"), line) from None
             decoder, western = codecs.getincrementaldecoder("cp1252")("replace"), True
             text = decoder.decode(bad)
-            if _foreign_at(text) is None:
+            if _first_non_western(text) is None:
                 note(f"{file} is not UTF-8; reading it as Windows-1252 (see --encoding).")
-        if western and (odd := _foreign_at(text)) is not None:
+        if western and (odd := _first_non_western(text)) is not None:
             raise file.error(
                 "the text is not UTF-8, and does not look like Windows-1252. Save it as UTF-8, or "
                 "name its encoding: --encoding cp1250, cp1251, cp1252, gbk, mac-roman and so on.",
@@ -138,15 +140,15 @@ def _codec(encoding: str) -> str:
     return codecs.lookup(encoding).name
 
 
-def _foreign_at(text: str) -> int | None:
-    """Where text read as Windows-1252 first looks wrong, unless only a rare name or slip does."""
+def _first_non_western(text: str) -> int | None:
+    """The first offset that looks wrong as Windows-1252, or None if such places are rare."""
     odd = [match.start() for match in _NOT_WESTERN.finditer(text)]
     accented = len(text) - len(text.encode("ascii", "ignore"))
     return odd[0] if len(odd) > accented / 30 or "\ufffd" in text else None
 
 
-def _trusted(declared: str | None, file: InputFile) -> str | None:
-    """Editors re-save a file and keep its declaration, so Unicode is told by the bytes alone."""
+def _declared_codec(declared: str | None, file: InputFile) -> str | None:
+    """The declared codec, or None for Unicode and ASCII: editors leave those out of date."""
     if declared is None or re.match(r"utf|ucs|unicode|(us-)?ascii|charset", declared, re.I):
         return None
     try:

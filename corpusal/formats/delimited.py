@@ -40,7 +40,7 @@ def read_tsv(file: InputFile, layout: Layout, recognise: Recognise) -> Iterator[
 
 
 def format_of_text(file: InputFile, layout: Layout, recognise: Recognise) -> str:
-    """Text, unless the file is plainly a table, like Tatoeba's lists or Excel's "Unicode text"."""
+    """`text`, or `tsv` or `csv` if the lines are plainly a table, as Tatoeba's lists are."""
     if layout.delimiter or layout.source_column or layout.target_column:
         return "csv"
     sample = islice(numbered_lines(file, layout.encoding), SAMPLE_ROWS)
@@ -60,7 +60,7 @@ def write_csv(frames: Iterable[pl.DataFrame], stream: IO[bytes]) -> None:
 
 
 def write_tsv(frames: Iterable[pl.DataFrame], stream: IO[bytes], guard: bool = False) -> None:
-    """Programs read TSV, so its text is exact, unless `guard` says that it is for a spreadsheet.
+    """Write the text exactly; with `guard`, escape what a spreadsheet takes for a formula.
 
     Only a cell that starts with a quote is quoted: on the rest, `cut` and CSV readers agree.
     """
@@ -93,7 +93,7 @@ def _read(file: InputFile, layout: Layout, recognise: Recognise, usual: str) -> 
 
 
 def _find_delimiter(file: InputFile, sample: list[Line], recognise: Recognise, usual: str) -> str:
-    """The one that reveals a header, or else cuts most rows alike. A tab also serves one column."""
+    """The delimiter that gives a known header, or else equal-length rows; a tab if none does."""
     texts = [f"{text}\n" for _, text in sample if text.strip()]
     csv.field_size_limit(max(csv.field_size_limit(), limits.LONGEST_LINE))
     named, regular = {}, {}
@@ -108,7 +108,7 @@ def _find_delimiter(file: InputFile, sample: list[Line], recognise: Recognise, u
         return best
     if usual == "\t" or (texts and recognise([texts[0].strip().strip('"')]) and not named[best]):
         return "\t"
-    # Of delimiters that cut equally well, the one least at home in a sentence is meant.
+    # Of delimiters that fit equally well, take the one that is rarest in prose.
     best = max("\t|;,", key=lambda delimiter: regular[delimiter])
     if regular[best] <= 0.6:
         return "\t"
@@ -164,14 +164,14 @@ def _tab_rows(lines: Iterator[Line], sample: list[str]) -> Iterator[Row]:
         if '"' in text:
             if _LEFT_OPEN.search(text):
                 ahead.extend(islice(lines, _LONGEST_CELL - len(ahead)))
-                cells = _spanning(text, ahead, width) or cells
+                cells = _multiline_row(text, ahead, width) or cells
             elif len(cells) > width:
                 cells = _CELL.findall(text)
             cells = [_unquoted(cell, always) for cell in cells]
         yield number, cells
 
 
-def _spanning(first: str, ahead: deque[Line], width: int) -> list[str] | None:
+def _multiline_row(first: str, ahead: deque[Line], width: int) -> list[str] | None:
     """The cells of a row that goes on over the next lines, which are then taken from `ahead`."""
     parts = [first]
     for _, text in ahead:

@@ -22,10 +22,10 @@ from corpusal.formats.files import InputFile
 from corpusal.formats.segments import Layout
 from corpusal.formats.tables import Recognise, Row, Table
 
-_MOST_ROWS = 1_048_576
+_MAX_ROWS = 1_048_576
 _LONGEST_CELL = 32_767
 _NOT_FINITE = [float("nan"), float("inf"), float("-inf")]
-_PROSE = ("source", "target", "before", "after", "draft")
+_WIDE_COLUMNS = ("source", "target", "before", "after", "draft")
 _ESCAPED_CONTROL = re.compile(r"_x00[01][0-9A-F]_")  # how Excel stores, for one, a carriage return
 
 
@@ -33,12 +33,12 @@ def read(file: InputFile, layout: Layout, recognise: Recognise) -> Iterator[Tabl
     """A table for each visible sheet, or for the one that --sheet names."""
     import openpyxl
 
-    data = io.BytesIO(file.whole())
+    data = io.BytesIO(file.read_all())
     if not data.getbuffer().nbytes:
         return
-    with _explained(file):
+    with _as_input_errors(file):
         unpacked = sum(entry.file_size for entry in zipfile.ZipFile(data).infolist())
-        if unpacked > limits.most_unpacked(data.getbuffer().nbytes):
+        if unpacked > limits.max_unpacked_size(data.getbuffer().nbytes):
             raise file.error(limits.UNPACKS_TOO_FAR)
         book = openpyxl.load_workbook(data, read_only=True, data_only=True, keep_links=False)
     sheets = book.worksheets
@@ -82,10 +82,10 @@ def _fill(book: Any, frames: Iterable[pl.DataFrame]) -> None:
         if not number:
             sheet.freeze_panes(1, 0)
             for column, name in enumerate(frame.columns):
-                sheet.set_column(column, column, 60 if name in _PROSE else 14)
+                sheet.set_column(column, column, 60 if name in _WIDE_COLUMNS else 14)
                 sheet.write_string(0, column, name, bold)
-        if row + frame.height >= _MOST_ROWS:
-            raise InputError(f"A sheet holds at most {_MOST_ROWS:,} rows. Write .tsv or .tmx.")
+        if row + frame.height >= _MAX_ROWS:
+            raise InputError(f"A sheet holds at most {_MAX_ROWS:,} rows. Write .tsv or .tmx.")
         frame = frame.with_columns(pl.col(pl.Float32, pl.Float64).replace(_NOT_FINITE, None))
         for cells in tables.guard_apostrophes(frame).iter_rows():
             row += 1
@@ -116,7 +116,7 @@ def _rows(file: InputFile, sheet: Any) -> Iterator[Row]:
     sheet.reset_dimensions()  # some programs state a wrong size
     rows = enumerate(sheet.iter_rows(values_only=True), 1)
     while True:
-        with _explained(file):
+        with _as_input_errors(file):
             block = list(islice(rows, 200))
         if not block:
             return
@@ -143,7 +143,7 @@ def _cell(value: object) -> str:
 
 
 @contextmanager
-def _explained(file: InputFile) -> Iterator[None]:
+def _as_input_errors(file: InputFile) -> Iterator[None]:
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles and the like, not about text
             yield

@@ -21,10 +21,10 @@ ZIP_MAGIC = (b"PK\x03\x04", b"PK\x05\x06")
 
 _MAGIC = {".gz": rb"\x1f\x8b\x08", ".xz": rb"\xfd7zXZ\x00", ".bz2": rb"BZh[1-9](1AY&SY|\x17rE8P)"}
 _CHUNK = 1 << 20
-_DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, OSError)
+_CORRUPTION_ERRORS = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, OSError)
 # Hidden files, Office's lock files, and what archivers and file managers leave behind.
-_CLUTTER = re.compile(r"\..*|~\$.*|__MACOSX|Thumbs\.db|desktop\.ini")
-_PAPERWORK = re.compile(r"(readme|licen[cs]e|copying|_about)(\.(txt|md))?", re.IGNORECASE)
+_JUNK_FILES = re.compile(r"\..*|~\$.*|__MACOSX|Thumbs\.db|desktop\.ini")
+_README_OR_LICENCE = re.compile(r"(readme|licen[cs]e|copying|_about)(\.(txt|md))?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -56,8 +56,8 @@ class InputFile:
                     if most is not None and done > most:
                         raise self.error(limits.UNPACKS_TOO_FAR)
                     yield chunk
-            except _DAMAGE as error:
-                done, lines = self._last_sound_position() if self.path.is_file() else (done, 0)
+            except _CORRUPTION_ERRORS as error:
+                done, lines = self._last_good_position() if self.path.is_file() else (done, 0)
                 raise self.error(
                     f"the file is cut off or damaged after {done:,} unpacked bytes ({error}). "
                     "Copy or download it again.",
@@ -74,7 +74,7 @@ class InputFile:
         finally:
             chunks.close()
 
-    def whole(self) -> bytes:
+    def read_all(self) -> bytes:
         data = bytearray()
         for chunk in self.chunks():
             data += chunk
@@ -91,10 +91,10 @@ class InputFile:
 
     def members(self) -> list["InputFile"]:
         """The files in this zip archive, in order of name, without its README and the like."""
-        with self._explained(), zipfile.ZipFile(self.path) as archive:
+        with self._as_input_errors(), zipfile.ZipFile(self.path) as archive:
             entries = [entry for entry in archive.infolist() if not entry.is_dir()]
         unpacked = sum(entry.file_size for entry in entries)
-        if unpacked > limits.most_unpacked(self.path.stat().st_size):
+        if unpacked > limits.max_unpacked_size(self.path.stat().st_size):
             raise self.error(limits.UNPACKS_TOO_FAR)
         if any(entry.flag_bits & 1 for entry in entries):
             raise self.error("the archive has a password. Unpack it first.")
@@ -103,9 +103,9 @@ class InputFile:
 
     @contextmanager
     def _open(self) -> Iterator[tuple[IO[bytes], int | None]]:
-        """The stream, and if it is packed the most that it may give."""
+        """The unpacked stream and, for a compressed file, the limit on its size in bytes."""
         with ExitStack() as stack:
-            with self._explained():
+            with self._as_input_errors():
                 stream: Any = stack.enter_context(self.path.open("rb"))
                 packed = self.member is not None
                 if self.member is not None:
@@ -116,11 +116,11 @@ class InputFile:
                 for suffix, magic in _MAGIC.items():
                     if re.match(magic, start):
                         stream, packed = stack.enter_context(COMPRESSIONS[suffix](stream)), True
-                most = limits.most_unpacked(self.path.stat().st_size) if packed else None
+                most = limits.max_unpacked_size(self.path.stat().st_size) if packed else None
             yield stream, most
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _as_input_errors(self) -> Iterator[None]:
         try:
             yield
         except FileNotFoundError:
@@ -131,13 +131,13 @@ class InputFile:
             raise self.error(f"the file cannot be read: {error.strerror or error}.") from None
         except NotImplementedError as error:
             raise self.error(f"{error}. Unpack the archive first.") from None
-        except _DAMAGE:
+        except _CORRUPTION_ERRORS:
             raise self.error(
                 f"the file is cut off or damaged: its {self.path.stat().st_size:,} bytes are not "
                 "a whole zip archive. Copy or download it again."
             ) from None
 
-    def _last_sound_position(self) -> tuple[int, int]:
+    def _last_good_position(self) -> tuple[int, int]:
         """Bytes and lines before the damage. A failed read loses its data, so read again."""
         done = lines = 0
         stream: Any
@@ -145,7 +145,7 @@ class InputFile:
             try:
                 while chunk := stream.read1(8192):
                     done, lines = done + len(chunk), lines + chunk.count(b"\n")
-            except _DAMAGE:
+            except _CORRUPTION_ERRORS:
                 pass
         return done, lines
 
@@ -167,7 +167,7 @@ def expand_paths(pattern: str | Path) -> list[Path]:
     else:
         # Path.glob takes no absolute pattern.
         matches = [Path(name) for name in glob.glob(str(path), recursive=True)]  # noqa: PTH207
-        matches = [match for match in matches if not _CLUTTER.fullmatch(match.name)]
+        matches = [match for match in matches if not _JUNK_FILES.fullmatch(match.name)]
         is_glob = glob.escape(str(path)) != str(path)
         cause = "no file matches this pattern." if is_glob else "there is no such file or folder."
     found = {match for match in matches if match.is_file()}
@@ -183,4 +183,6 @@ def expand_paths(pattern: str | Path) -> list[Path]:
 
 
 def _is_content(name: PurePath) -> bool:
-    return not (any(map(_CLUTTER.fullmatch, name.parts)) or _PAPERWORK.fullmatch(name.name))
+    return not (
+        any(map(_JUNK_FILES.fullmatch, name.parts)) or _README_OR_LICENCE.fullmatch(name.name)
+    )

@@ -1,4 +1,4 @@
-"""What the name of a column says about it."""
+"""Recognising column headers such as `source`, `ES` or `segment id`."""
 
 import re
 from collections.abc import Sequence
@@ -22,40 +22,43 @@ _LONGEST_NAME = 60
 
 
 @dataclass(frozen=True)
-class Meaning:
+class ColumnRole:
     role: str  # "id", "source", "target", "document", or "other" for a third language
-    strength: int  # of two columns with one role, the stronger is meant
+    strength: int  # of two columns with the same role, the higher is chosen
 
 
-def meaning(name: str, request: Request) -> Meaning | None:
+def column_role(name: str, request: Request) -> ColumnRole | None:
+    """The role that a header gives its column, or None if the header is unknown."""
     name = name.strip()
     if not name or len(name) > _LONGEST_NAME or name[-1] in ".!?":
         return None
     folded = fold(name)
     if _ID.fullmatch(folded):
         # `id` is also the code of Indonesian, which only the other columns can tell.
-        return Meaning("id", 9 if folded == "id" else 1)
+        return ColumnRole("id", 9 if folded == "id" else 1)
     if folded in ("document", "doc", "document id", "doc id", "docid"):
-        return Meaning("document", 1)
+        return ColumnRole("document", 1)
     if folded in ("source", "target"):
-        return Meaning(folded, 9)
+        return ColumnRole(folded, 9)
 
     words = folded.split()
     sides = {_SIDES[word] for word in words if word in _SIDES}
     if code := _language(name, request):
         side = languages.side_of(code, request.source, request.target)
         if side is None and len(sides) == 1 and closeness(code, request.source):
-            return Meaning(sides.pop(), 4)
-        return Meaning(side[0], 3 + side[1]) if side else Meaning("other", 1)
+            return ColumnRole(sides.pop(), 4)
+        return ColumnRole(side[0], 3 + side[1]) if side else ColumnRole("other", 1)
     if not words or len(sides) > 1 or not all(word in _SIDES or word in _FILLERS for word in words):
         return None
     if sides:  # `source language` may hold the text, or only its code
-        return Meaning(sides.pop(), 1 if {"language", "lang", "ref", "reference"} & {*words} else 3)
-    return Meaning("source", 2) if _TEXT_WORDS.issuperset(words) else None
+        return ColumnRole(
+            sides.pop(), 1 if {"language", "lang", "ref", "reference"} & {*words} else 3
+        )
+    return ColumnRole("source", 2) if _TEXT_WORDS.issuperset(words) else None
 
 
 def count_known(cells: Sequence[str], request: Request) -> int:
-    """How many different things a row names, if it is a header."""
+    """How many distinct roles the cells name. A header row scores high, and a data row 0."""
     layout = request.layout
     given = {
         fold(name)
@@ -66,14 +69,14 @@ def count_known(cells: Sequence[str], request: Request) -> int:
     for cell in cells:
         if len(cell) <= _LONGEST_NAME and fold(cell) in given:
             roles.add(fold(cell))
-        elif found := meaning(cell, request):
+        elif found := column_role(cell, request):
             # "No" and "Hi" are language codes too, but sentences more often.
             if found.role != "other":
                 roles.add(found.role)
             elif len(cell.strip()) > 3 or not cell.istitle():
                 roles.add(f"other {fold(cell)}")
-    lone_stranger = len(roles) == 1 and min(roles).startswith("other ")
-    return 0 if lone_stranger else len(roles)
+    only_a_third_language = len(roles) == 1 and min(roles).startswith("other ")
+    return 0 if only_a_third_language else len(roles)
 
 
 def _language(name: str, request: Request) -> str | None:

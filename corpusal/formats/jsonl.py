@@ -18,7 +18,7 @@ Record = tuple[int, dict[str, Any]]
 
 # Numbers stay as written, so that an id or a sentence such as 1.50 is not rounded.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
-_HALF = re.compile(r"[\ud800-\udfff]")
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
 def read(file: InputFile, layout: Layout, recognise: Recognise) -> Iterator[Table]:
@@ -26,8 +26,8 @@ def read(file: InputFile, layout: Layout, recognise: Recognise) -> Iterator[Tabl
     records = _array(file, layout) if is_array else _lines(file, layout)
     first = list(islice(records, FRAME_ROWS))
     names = list(dict.fromkeys(key for _, record in first for key in record))
-    if len(names) > limits.MOST_COLUMNS:
-        raise file.error(f"it has {len(names):,} keys, over the limit of {limits.MOST_COLUMNS:,}.")
+    if len(names) > limits.MAX_COLUMNS:
+        raise file.error(f"it has {len(names):,} keys, over the limit of {limits.MAX_COLUMNS:,}.")
     blocks = chain([first], iter(lambda: list(islice(records, FRAME_ROWS)), []))
     yield tables.from_frames(names, (_frame(file, block, names) for block in blocks))
 
@@ -44,7 +44,7 @@ def _lines(file: InputFile, layout: Layout) -> Iterator[Record]:
 
 
 def _array(file: InputFile, layout: Layout) -> Iterator[Record]:
-    file.whole()  # refuses what is too large to hold
+    file.read_all()  # refuses what is too large to hold
     values = _parse(file, "".join(text_blocks(file, layout.encoding)), 1)
     for number, value in enumerate(values, 1):
         yield number, _flat(file, value, number)
@@ -80,6 +80,6 @@ def _frame(file: InputFile, records: list[Record], names: list[str]) -> pl.DataF
         try:
             columns.append(pl.Series(str(position), texts, pl.String))
         except UnicodeError:
-            line = next(n for n, record in records if _HALF.search(str(record.get(name))))
+            line = next(n for n, record in records if _SURROGATE.search(str(record.get(name))))
             raise file.error(f"{name} holds half a character (a lone surrogate).", line) from None
     return pl.DataFrame(columns)

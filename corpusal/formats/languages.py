@@ -27,7 +27,7 @@ def side_of(code: str, source: str, target: str) -> tuple[str, int] | None:
 
 
 def direction(source: str | None, target: str | None, request: Request) -> Direction | None:
-    """How a file with these two languages can serve, if at all. An unstated language fits."""
+    """How a file's languages map to the project's, or None. A missing code matches any."""
     ours, theirs = request.codes
     forward = [closeness(source or ours, ours), closeness(target or theirs, theirs)]
     backward = [closeness(target or "", ours), closeness(source or theirs, theirs)]
@@ -43,7 +43,7 @@ def direction(source: str | None, target: str | None, request: Request) -> Direc
 def oriented(
     source: str, target: str | None, skip: str | None, way: Direction | None
 ) -> tuple[str | None, str | None, str | None]:
-    """A file's source, target and reason to skip, turned to suit the project."""
+    """A unit's (source, target, reason to skip), in the project's direction."""
     match way:
         case "forward":
             return source, target, skip

@@ -2,7 +2,7 @@
 
 LONGEST_LINE = 10_000_000  # characters in a line, a table cell or an XML segment
 DEEPEST_NESTING = 256  # levels of inline tags
-MOST_COLUMNS = 16_384  # as in a spreadsheet
+MAX_COLUMNS = 16_384  # as in a spreadsheet
 LARGEST_DOCUMENT = 1 << 30  # bytes, of what is held whole: a PO file, a JSON array, a workbook
 
 # Text packs about 4 to 1, and repetitive XML up to 100 to 1.
@@ -15,6 +15,6 @@ UNPACKS_TOO_FAR = (
 )
 
 
-def most_unpacked(packed: int) -> int:
+def max_unpacked_size(packed: int) -> int:
     """How many bytes a compressed file of this size may give."""
     return max(_ANY_RATIO_BELOW, packed * _HIGHEST_RATIO)

@@ -32,7 +32,7 @@ _BREAK = re.compile(r"\s*(<(br|tab)\b|\\(n|line|tab|par)\b|\Z)", re.IGNORECASE)
 def elements(file: InputFile, encoding: str | None, root: str, *tags: str) -> Iterator[Element]:
     """Each complete element with one of these names, in any namespace.
 
-    Its ancestors and their attributes can be read; whatever came before it is gone.
+    Its ancestors and their attributes can be read; earlier elements have been freed.
     """
     head = peek_text(file)
     if (found := root_name(head)) not in (root, None):
@@ -68,12 +68,15 @@ def elements(file: InputFile, encoding: str | None, root: str, *tags: str) -> It
     except etree.XMLSyntaxError as error:
         if "depth" in error.msg:
             raise _too_deep(file, error.lineno) from None
-        raise file.error(f"this is not well-formed XML: {_fault(error)}.", error.lineno) from None
+        raise file.error(
+            f"this is not well-formed XML: {_syntax_message(error)}.", error.lineno
+        ) from None
     try:
         parser.close()
     except etree.XMLSyntaxError as error:
         raise file.error(
-            f"the file is cut off or not well-formed: {_fault(error)}. Export or copy it again.",
+            f"the file is cut off or not well-formed: {_syntax_message(error)}. "
+            "Export or copy it again.",
             error.lineno,
         ) from None
     yield from _complete(parser)
@@ -106,7 +109,7 @@ def escaped(name: str) -> pl.Expr:
 
 
 def wrapped(*parts: str | pl.Expr) -> pl.Expr:
-    """Markup and escaped columns in a row; nothing at all if one of the columns is null."""
+    """Concatenate markup and escaped columns. The result is empty if any column is null."""
     return pl.concat_str(pl.lit(p) if isinstance(p, str) else p for p in parts).fill_null("")
 
 
@@ -129,7 +132,7 @@ def _complete(parser: etree.XMLPullParser) -> Iterator[Element]:
     element: Any = None
     for _, element in parser.read_events():
         yield element
-    # Once a block is enough to keep the tree small.
+    # Free the finished elements. Doing so once a block keeps the tree small enough.
     while element is not None and (parent := element.getparent()) is not None:
         del parent[: parent.index(element)]
         element = parent
@@ -163,7 +166,7 @@ def _is_deleted(mark: Element) -> bool:
     return mark.get("mtype") == "x-sdl-deleted" or mark.get("{MQXliff}tctype") == "del"
 
 
-def _fault(error: etree.XMLSyntaxError) -> str:
+def _syntax_message(error: etree.XMLSyntaxError) -> str:
     return re.sub(r"\s*, line \d+, column (\d+)$", r" (column \1)", error.msg)
 
 

@@ -15,7 +15,7 @@ from corpusal.runtime.files import replacing
 
 # What ends a line for some reader, and what XML 1.0 cannot hold.
 _UNWRITABLE = r"[\x00-\x1f\x{85}\x{2028}\x{2029}\x{fffe}\x{ffff}]+"
-_FAST = {".gz": {"compresslevel": 6}, ".xz": {"preset": 3}, ".bz2": {}}
+_COMPRESSION_LEVELS = {".gz": {"compresslevel": 6}, ".xz": {"preset": 3}, ".bz2": {}}
 
 
 def check_replaceable(path: Path, protected: Collection[Path] = ()) -> None:
@@ -39,12 +39,14 @@ class Outputs:
         draft = self.drafts[path] = self._renames.enter_context(replacing(path.resolve()))
         stream: IO[bytes] = self._streams.enter_context(draft.open("xb"))
         if suffix := split_compression(path)[1].lower():
-            packed = COMPRESSIONS[suffix](_Nameless(stream), "wb", **_FAST[suffix])
+            packed = COMPRESSIONS[suffix](
+                _UnnamedStream(stream), "wb", **_COMPRESSION_LEVELS[suffix]
+            )
             stream = self._streams.enter_context(packed)
         return stream
 
 
-class _Nameless:
+class _UnnamedStream:
     """Keeps gzip from recording the temporary name as the one to unpack to."""
 
     def __init__(self, stream: IO[bytes]) -> None:
@@ -53,7 +55,7 @@ class _Nameless:
 
 @contextmanager
 def writing(path: Path, protected: Collection[Path] = ()) -> Iterator[Outputs]:
-    """`path` is the name that errors give. `protected` are resolved paths, never replaced."""
+    """Write all of the block's files or none. Errors name `path`; `protected` is never replaced."""
     try:
         with ExitStack() as renames:
             with ExitStack() as streams:

@@ -17,13 +17,13 @@ def read(file: InputFile, layout: Layout, recognise: Recognise) -> Iterator[Tabl
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    with _explained(file):
-        data = pq.ParquetFile(pa.BufferReader(file.whole()) if file.is_packed() else file.path)
+    with _as_input_errors(file):
+        data = pq.ParquetFile(pa.BufferReader(file.read_all()) if file.is_packed() else file.path)
         names = _as_text(data.schema_arrow.empty_table()).columns
 
     def frames() -> Iterator[pl.DataFrame]:
         done = 0
-        with _explained(file), data:
+        with _as_input_errors(file), data:
             for batch in data.iter_batches(FRAME_ROWS):
                 frame = _as_text(pa.Table.from_batches([batch]))
                 yield frame.with_row_index(" line", done + 1)
@@ -53,7 +53,7 @@ def _as_text(table: Any) -> pl.DataFrame:
 
 
 @contextmanager
-def _explained(file: InputFile) -> Iterator[None]:
+def _as_input_errors(file: InputFile) -> Iterator[None]:
     import pyarrow as pa
 
     try:

@@ -35,7 +35,7 @@ def read(file: InputFile, request: Request) -> Iterator[Unit]:
 
 
 def _parse(file: InputFile, encoding: str | None) -> polib.POFile:
-    file.whole()  # refuses what is too large to hold
+    file.read_all()  # refuses what is too large to hold
     declared = _CHARSET.search(peek_text(file))
     text = "".join(text_blocks(file, encoding, declared[1] if declared else None))
     text = _STRAY_BREAKS.sub(" ", text)

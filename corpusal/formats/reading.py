@@ -40,7 +40,7 @@ def read_segments(
     if target_path is None:
         frames = _read(InputFile(Path(path)), request)
     else:
-        frames = _read_two(archives.single(path), archives.single(target_path), request)
+        frames = _read_two(archives.single_file(path), archives.single_file(target_path), request)
     for frame in frames:
         if frame.height:
             yield frame
@@ -48,7 +48,7 @@ def read_segments(
 
 def read_lines(path: Path, *, encoding: str | None = None) -> list[str]:
     """Every line of a plain text file, blank ones too; or every segment of a WMT SGML file."""
-    file = archives.single(path)
+    file = archives.single_file(path)
     kind = format_of_extension(file.extension)
     if kind and kind.read_side and kind is not TEXT:
         return [text for frame in _side(file, Layout(encoding=encoding)) for text in frame["text"]]
@@ -63,7 +63,7 @@ def read_table(
     layout: Layout = _DETECT_ALL,
 ) -> pl.DataFrame:
     """`line` and the named columns as text, null where empty or where an optional one is absent."""
-    file = archives.single(path)
+    file = archives.single_file(path)
     wanted = {fold(name): name for name in (*columns, *optional)}
     if layout.id_column and "id" in wanted:
         wanted[fold(layout.id_column)] = wanted.pop("id")
@@ -111,7 +111,7 @@ def _read(file: InputFile, request: Request) -> Iterator[pl.DataFrame]:
     if kind is ARCHIVE:
         return chain.from_iterable(
             _read_two(first, second, request) if second else _read(first, request)
-            for first, second in archives.contents(file, request)
+            for first, second in archives.members_to_read(file, request)
         )
     if kind.read_tables:
         return _read_tables(file, kind.read_tables(file, layout, recognise), request)
@@ -123,7 +123,7 @@ def _read(file: InputFile, request: Request) -> Iterator[pl.DataFrame]:
 
 
 def _for_purpose(frame: pl.DataFrame, purpose: Purpose) -> pl.DataFrame:
-    """A pool takes the source of a unit whose translation is set aside."""
+    """For a pool, keep the source of a unit whose translation is skipped."""
     if purpose != "pool":
         return frame
     has_source = pl.col("source").is_not_null()

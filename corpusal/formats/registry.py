@@ -43,7 +43,7 @@ class Format:
     # Tables: rows with columns to choose from.
     read_tables: Callable[[InputFile, Layout, Recognise], Iterator[Table]] | None = None
     write_table: Callable[[Frames, IO[bytes]], None] | None = None
-    write_guarded: Callable[[Frames, IO[bytes]], None] | None = None  # if that leaves formulas
+    write_guarded: Callable[[Frames, IO[bytes]], None] | None = None  # escapes formulas too
     holds_lists: bool = False  # whether a cell may be a list or a struct
     # Bilingual files: units that are labelled with their languages.
     read_units: Callable[[InputFile, Request], Iterator[Unit]] | None = None

@@ -28,7 +28,7 @@ Purpose = Literal["pool", "pairs", "returns"]
 
 @dataclass(frozen=True)
 class Layout:
-    """What a user can say about a file that does not speak for itself. None means: find out."""
+    """A file's format, encoding and columns, as the user gives them. None means: detect it."""
 
     format: str | None = None
     encoding: str | None = None
@@ -42,7 +42,7 @@ class Layout:
 
 @dataclass(frozen=True)
 class Request:
-    """What a reader is asked for."""
+    """A reader's arguments: the project's languages, the purpose and the layout."""
 
     source: str
     target: str

@@ -16,7 +16,7 @@ Recognise = Callable[[Sequence[str]], int]  # how many wanted columns a row name
 
 SAMPLE_ROWS = 1000
 HEADER_WITHIN = 30  # rows
-_MOST_FULL_TITLES = 6  # with more rows as full as itself above it, a row is not the header
+_MAX_FULL_TITLES = 6  # with more rows as full as itself above it, a row is not the header
 
 # A spreadsheet takes a cell that starts so for a formula, unless an apostrophe comes first. Text
 # that already has such apostrophes gets one more, so that taking one off always restores it.
@@ -71,8 +71,8 @@ def from_rows(
     if sheet is not None:  # a workbook's cells cannot slip sideways, so rows may be of any length
         width = max([width, *(len(cells) for _, cells in sample)])
         names = names and names + [""] * (width - len(names))
-    if width > limits.MOST_COLUMNS:
-        raise file.error(f"it has {width:,} columns, over the limit of {limits.MOST_COLUMNS:,}.")
+    if width > limits.MAX_COLUMNS:
+        raise file.error(f"it has {width:,} columns, over the limit of {limits.MAX_COLUMNS:,}.")
     frames = _frames(chain(sample, filled), width, strict=sheet is None)
     return Table(names, next(frames), frames, sheet, titles, guarded=True)
 
@@ -91,11 +91,12 @@ def from_frames(names: Sequence[str], frames: Iterator[pl.DataFrame]) -> Table:
 
 
 def guard_formulas(frame: pl.DataFrame) -> pl.DataFrame:
+    """Keep a spreadsheet from running text as a formula: `=x` becomes `'=x`."""
     return frame.with_columns(pl.col(pl.String).str.replace(_FORMULA, "'$1"))
 
 
 def guard_apostrophes(frame: pl.DataFrame) -> pl.DataFrame:
-    """For typed cells, which need no guard but must survive `unguarded` like any other."""
+    """Add an apostrophe only where `unguarded` would remove one: `'=x` becomes `''=x`."""
     return frame.with_columns(pl.col(pl.String).str.replace(_GUARDED, "''$1"))
 
 
@@ -110,7 +111,7 @@ def _find_header(sample: list[Row], recognise: Recognise, certain: bool) -> int 
     filled = [sum(1 for cell in cells if cell.strip()) for cells in top]
     scores = [recognise(cells) for cells in top]
     best = scores.index(max(scores))
-    if sum(count >= filled[best] for count in filled[:best]) > _MOST_FULL_TITLES:
+    if sum(count >= filled[best] for count in filled[:best]) > _MAX_FULL_TITLES:
         scores[best] = 0
     # One known word may be a sentence that reads "Text": it counts only with no data above it.
     after_gap = best in (1, 2) and sample[best][0] > sample[best - 1][0] + 1

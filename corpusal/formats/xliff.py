@@ -85,7 +85,7 @@ def _version_1(file: InputFile, unit: Element) -> _Texts:
     sources = {} if segmented is None else _segments(file, segmented)
     targets = _segments(file, translation)
     target = plain_text(file, translation)
-    if len(targets) > 1 and _squeezed(target) == _squeezed("".join(targets.values())):
+    if len(targets) > 1 and _without_spaces(target) == _without_spaces("".join(targets.values())):
         target = _joined(list(targets.values()))
     if not target.strip():
         return _Texts(source, None, None)
@@ -96,12 +96,14 @@ def _version_1(file: InputFile, unit: Element) -> _Texts:
         return _Texts(source, target, _PARTLY)
     for segment in unit.iterfind(f"{_TRADOS}seg-defs/{_TRADOS}seg"):
         mid = segment.get("id", "").replace(" ", "_x0020_")
-        if reason := _trados_doubt(segment, sources.get(mid, source), targets.get(mid, target)):
+        if reason := _trados_skip_reason(
+            segment, sources.get(mid, source), targets.get(mid, target)
+        ):
             return _Texts(source, target, reason)
-    return _Texts(source, target, _doubt(unit, translation, source, target))
+    return _Texts(source, target, _skip_reason(unit, translation, source, target))
 
 
-def _doubt(unit: Element, translation: Element, source: str, target: str) -> str | None:
+def _skip_reason(unit: Element, translation: Element, source: str, target: str) -> str | None:
     """Why a filled target of XLIFF 1.2 is not a translator's work."""
     state, status = translation.get("state"), unit.get(f"{_MEMOQ}status", "")
     if status in _MEMOQ_STATES:
@@ -115,7 +117,9 @@ def _doubt(unit: Element, translation: Element, source: str, target: str) -> str
     if state in _CONFIRMED or unit.get("approved") == "yes":
         return None
     # Many tools fill a target and leave its state alone, so the state by itself proves nothing.
-    if (state in _NOT_BEGUN or status in _NOT_BEGUN) and _squeezed(source) == _squeezed(target):
+    if (state in _NOT_BEGUN or status in _NOT_BEGUN) and _without_spaces(source) == _without_spaces(
+        target
+    ):
         return _UNTOUCHED
     qualifier = translation.get("state-qualifier", "")
     if qualifier.startswith("rejected"):
@@ -123,7 +127,7 @@ def _doubt(unit: Element, translation: Element, source: str, target: str) -> str
     return _MACHINE if qualifier in ("mt-suggestion", "leveraged-mt") else None
 
 
-def _trados_doubt(segment: Element, source: str, target: str) -> str | None:
+def _trados_skip_reason(segment: Element, source: str, target: str) -> str | None:
     level, origin = segment.get("conf", "Draft"), segment.get("origin")
     if level.startswith("Rejected"):
         return _REJECTED
@@ -133,7 +137,7 @@ def _trados_doubt(segment: Element, source: str, target: str) -> str | None:
         return _MACHINE
     if origin == "tm" and segment.get("percent") != "100":
         return _SUGGESTION
-    return _UNTOUCHED if _squeezed(source) == _squeezed(target) else None
+    return _UNTOUCHED if _without_spaces(source) == _without_spaces(target) else None
 
 
 def _segments(file: InputFile, element: Element) -> dict[str, str]:
@@ -144,7 +148,7 @@ def _segments(file: InputFile, element: Element) -> dict[str, str]:
 def _version_2(file: InputFile, unit: Element) -> _Texts:
     sources: list[str] = []
     targets: list[tuple[int, str]] = []
-    doubts: list[str | None] = []  # for each segment that has something to translate
+    skip_reasons: list[str | None] = []  # for each segment that has something to translate
     translated = False
     for position, part in enumerate(unit.iterchildren("{*}segment", "{*}ignorable"), 1):
         original, translation = part.find("{*}source"), part.find("{*}target")
@@ -155,15 +159,17 @@ def _version_2(file: InputFile, unit: Element) -> _Texts:
             target = target or source
         elif target.strip():
             translated = True
-            untouched = part.get("state") == "initial" and _squeezed(source) == _squeezed(target)
-            doubts.append(_UNTOUCHED if untouched else None)
+            untouched = part.get("state") == "initial" and _without_spaces(
+                source
+            ) == _without_spaces(target)
+            skip_reasons.append(_UNTOUCHED if untouched else None)
         elif source.strip():
-            doubts.append(_PARTLY)
+            skip_reasons.append(_PARTLY)
         sources.append(source)
         targets.append((int(order) if order.isdecimal() else position, target))
     if not translated:
         return _Texts(_joined(sources), None, None)
-    skip = (_PARTLY if None in doubts else doubts[0]) if any(doubts) else None
+    skip = (_PARTLY if None in skip_reasons else skip_reasons[0]) if any(skip_reasons) else None
     return _Texts(_joined(sources), _joined([text for _, text in sorted(targets)]), skip)
 
 
@@ -178,5 +184,5 @@ def _joined(segments: list[str]) -> str:
     return "".join(parts)
 
 
-def _squeezed(text: str) -> str:
+def _without_spaces(text: str) -> str:
     return "".join(text.split())

@@ -1,12 +1,12 @@
 """Translation quality: BLEU, chrF, TER and BEER, with intervals and paired tests.
 
-`scoring.score_translations` is the way in. This module stays light, for those who need only names.
+Start at `scoring.score_translations`. This module has no heavy imports, so the names load quickly.
 """
 
 from dataclasses import dataclass
 
 METRIC_LABELS = {"bleu": "BLEU", "chrf": "chrF", "ter": "TER", "beer": "BEER"}
-# Of a test set's source side by the labeled set: measures that need no model.
+# How much of a test set's source side the labeled set covers. These need no model.
 COVERAGE_LABELS = {"word_coverage": "Word coverage", "ngram_coverage": "N-gram coverage"}
 LOWER_IS_BETTER = frozenset({"ter"})
 

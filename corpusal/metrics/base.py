@@ -1,4 +1,4 @@
-"""What every metric is: statistics of single sentences, and a score of their sum."""
+"""The base class of metrics: per-sentence statistics, and a score of their sum."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ Floats = NDArray[np.float64]
 
 class Metric(ABC):
     name: ClassVar[str]
-    slow: ClassVar[bool] = False  # worth several processes
+    slow: ClassVar[bool] = False  # if so, a large test set is scored in several processes
 
     def __init__(self, language: str) -> None:
         self.language = language
@@ -27,4 +27,4 @@ class Metric(ABC):
 
     @abstractmethod
     def signature(self, references: int) -> str:
-        """All that another person needs to get the same number."""
+        """The settings that reproduce the score, in sacreBLEU's signature format."""

@@ -47,10 +47,10 @@ _BAG_WEIGHTS = {
 }
 _CHARACTER_IMBALANCE_WEIGHT = -0.1000152811921732 / 2.25
 _WORD_IMBALANCE_WEIGHT = 0.003628603438301872 / 3.666666666666667
-_IMBALANCE_WITH_NOTHING = 100_000
+_IMBALANCE_IF_EMPTY = 100_000
 _INTERCEPT, _SLOPE = 8.580459341342790, 20.51272094172102
 
-_JOINT = "-" * 7  # pieces are compared as strings, so ("a-", "b") equals ("a", "-b")
+_SEPARATOR = "-" * 7  # pieces are compared as strings, so ("a-", "b") equals ("a", "-b")
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 
 
@@ -100,7 +100,7 @@ def _surrogates(match: re.Match[str]) -> str:
 
 
 def _imbalance(one: int, other: int) -> float:
-    return max(one, other) / min(one, other) - 1 if one and other else _IMBALANCE_WITH_NOTHING
+    return max(one, other) / min(one, other) - 1 if one and other else _IMBALANCE_IF_EMPTY
 
 
 def _bags(tokens: list[str]) -> Iterator[Counter[str]]:
@@ -109,15 +109,15 @@ def _bags(tokens: list[str]) -> Iterator[Counter[str]]:
     for k in range(1, 7):  # the pieces of Ck have k - 1 characters
         yield Counter([text[i : i + k - 1] for i in range(len(text) - k + 1)])
 
-    after_joint = [_JOINT + token for token in tokens]
+    prefixed = [_SEPARATOR + token for token in tokens]
     for n in range(1, 5):
-        runs = ["".join(after_joint[i : i + n]) for i in range(len(tokens) - n + 1)]
-        opening = "<S>" + "".join(after_joint[:n])
-        closing = "".join(token + _JOINT for token in tokens[-n:]) + "</S>"
+        runs = ["".join(prefixed[i : i + n]) for i in range(len(tokens) - n + 1)]
+        opening = "<S>" + "".join(prefixed[:n])
+        closing = "".join(token + _SEPARATOR for token in tokens[-n:]) + "</S>"
         yield Counter([*runs, opening, closing])
 
     pairs: Counter[str] = Counter()
     for distances in ((1, 2), (3,), (4,), (5,), range(6, len(tokens))):
         for distance in distances:
-            pairs.update(map(str.__add__, tokens, after_joint[distance:]))
+            pairs.update(map(str.__add__, tokens, prefixed[distance:]))
         yield pairs

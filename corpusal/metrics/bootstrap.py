@@ -15,7 +15,7 @@ _SEED = 12345
 
 
 def resample(value: Callable[[Floats], float], statistics: Floats) -> Floats:
-    """(RESAMPLES,) scores. Every system meets the same draws, so these pair up by position."""
+    """(RESAMPLES,) scores. The draws are the same for every system, so scores pair by index."""
     sentences = len(statistics)
     random = np.random.default_rng(_SEED)
     scores = np.empty(RESAMPLES)

@@ -14,7 +14,7 @@ _OTHER_UNSPACED = {"th", "lo", "km", "my", "bo"}
 
 
 class _SacreMetric(Metric):
-    """sacreBLEU keeps its per-sentence statistics private; tests hold us to its public scores."""
+    """sacreBLEU keeps its per-sentence statistics private; tests check the public scores."""
 
     scorer: base.Metric
 

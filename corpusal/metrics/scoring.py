@@ -21,9 +21,8 @@ from corpusal.runtime.progress import task
 
 _METRICS: dict[str, type[Metric]] = {metric.name: metric for metric in (Bleu, Chrf, Ter, Beer)}
 _CHUNK = 50  # sentences
-_PARALLEL_FROM = (
-    50_000  # characters of output; below it, starting processes costs more than it saves
-)
+# Characters of output. Below this, starting processes costs more than it saves.
+_PARALLEL_FROM = 50_000
 
 
 @dataclass(frozen=True)
@@ -90,7 +89,7 @@ def measure(
             statistics = np.load(path)
         except (OSError, ValueError, EOFError):
             statistics = _statistics(metric, hypotheses, references)
-            _keep(statistics, path)
+            _write_cache(statistics, path)
     return Measurement(
         metric.value(statistics.sum(axis=0)), resample(metric.value, statistics), signature
     )
@@ -138,7 +137,7 @@ def _statistics(
     return np.concatenate(parts)
 
 
-def _keep(statistics: Floats, path: Path) -> None:
+def _write_cache(statistics: Floats, path: Path) -> None:
     with suppress(OSError):  # a cache that cannot be written costs time, not results
         path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path) as draft:

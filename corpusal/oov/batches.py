@@ -7,7 +7,7 @@ import polars as pl
 
 from corpusal.errors import EmptyPoolError
 from corpusal.oov import stored_rankings
-from corpusal.oov.candidates import Gap
+from corpusal.oov.candidates import UnknownWord
 from corpusal.oov.expert import Expert
 from corpusal.oov.options import UNTRAINED, Options, as_vector
 from corpusal.oov.records import RankingBatch
@@ -17,7 +17,7 @@ from corpusal.oov.weights import metric_tuned, options_table, read_rankings, wei
 from corpusal.runtime.progress import note
 from corpusal.store import Database, read_sql
 
-MOST_SEARCHED = 200_000  # sentences
+MAX_SEARCHED = 200_000  # sentences
 
 _BLOCK = 1_000
 
@@ -25,7 +25,7 @@ _BLOCK = 1_000
 def open_batch(
     database: Database, expert: Expert, model: int, *, size: int, purpose: str, seed: int
 ) -> RankingBatch:
-    """For training, by active sampling; for a test, every system's choice."""
+    """Store a batch to rank: sampled translations for training, each system's for a test."""
     gaps = _draw_sentences(database, expert, size, purpose, seed)
     options = expert.options(list(gaps.values()), paraphrases=purpose == "test")
     if purpose == "test":
@@ -46,8 +46,8 @@ def open_batch(
 
 def _draw_sentences(
     database: Database, expert: Expert, size: int, purpose: str, seed: int
-) -> dict[int, Gap]:
-    """Sentences with one replaceable word. New words come first, and none serves both purposes."""
+) -> dict[int, UnknownWord]:
+    """Pool sentences with one replaceable word, new words first. Training and test share none."""
     with database.reading() as db:
         query = """
             SELECT id, source
@@ -56,14 +56,15 @@ def _draw_sentences(
             ORDER BY hash(id, $seed::BIGINT), id
             LIMIT $most
         """
-        pool = db.frame(query, seed=seed, most=MOST_SEARCHED)
+        pool = db.frame(query, seed=seed, most=MAX_SEARCHED)
         query = """
             SELECT DISTINCT lower(t.word), b.purpose
-            FROM oov_translations t JOIN private.oov_batch b ON b.number = t.batch
+            FROM oov_translations t
+            JOIN private.oov_batch b ON b.number = t.batch
         """
         used = dict(db.rows(query))
-    fresh: dict[int, Gap] = {}
-    repeats: dict[int, Gap] = {}
+    fresh: dict[int, UnknownWord] = {}
+    repeats: dict[int, UnknownWord] = {}
     for block in pool.iter_slices(_BLOCK):
         found = expert.replaceable(block["source"].to_list())
         for sentence, gaps in zip(block["id"], found, strict=True):

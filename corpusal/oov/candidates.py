@@ -18,7 +18,7 @@ _FUNCTION_SHARE, _FUNCTION_COUNT = 0.05, 50
 
 
 @dataclass(frozen=True)
-class Gap:
+class UnknownWord:
     """An unknown word in its sentence."""
 
     source: str
@@ -41,20 +41,22 @@ class Proposer:
     ) -> None:
         self.vocabulary, self._text, self._lexicon, self._cache = vocabulary, text, lexicon, cache
 
-    def gaps(self, sentences: Sequence[str]) -> list[list[Gap]]:
+    def gaps(self, sentences: Sequence[str]) -> list[list[UnknownWord]]:
         """Each sentence's unknown words, from left to right."""
         words = find_words(sentences).with_columns(at=pl.int_range(pl.len()).over("row"))
         unknown = self.vocabulary.unknown(words)
         touched = words.join(unknown, on="row", how="semi", maintain_order="left")
         context = dict(touched.group_by("row").agg("word").iter_rows())
-        gaps: list[list[Gap]] = [[] for _ in sentences]
+        gaps: list[list[UnknownWord]] = [[] for _ in sentences]
         for row, start, text, word, _, at in unknown.iter_rows():
             left, right = context[row][:at], context[row][at + 1 :]
-            gaps[row].append(Gap(sentences[row], start, start + len(text), word, left, right))
+            gaps[row].append(
+                UnknownWord(sentences[row], start, start + len(text), word, left, right)
+            )
         return gaps
 
-    def replacements(self, gap: Gap, *, paraphrases: bool = False) -> dict[str, int]:
-        """Those that the model knows, each with its least distance."""
+    def replacements(self, gap: UnknownWord, *, paraphrases: bool = False) -> dict[str, int]:
+        """The word's replacements that the model knows, each with its least distance."""
         lexicon = self._neighbours if paraphrases or self._lexicon is None else self._lexicon
         found: dict[str, int] = {}
         for other, distance in lexicon.replacements(gap.word, gap.left, gap.right):
@@ -62,8 +64,8 @@ class Proposer:
                 found[other] = min(distance, found.get(other, distance))
         return found
 
-    def candidates(self, gap: Gap, *, paraphrases: bool = False) -> list[Candidate]:
-        """The word itself, then its replacements: the nearest first, and of those the best fit."""
+    def candidates(self, gap: UnknownWord, *, paraphrases: bool = False) -> list[Candidate]:
+        """The word itself, then its replacements by distance, and then by context similarity."""
         written = gap.source[gap.start : gap.end]
         context = self._lsa.vector(self._content([*gap.left, *gap.right]))
         unknown = self._lsa.vector([gap.word])
@@ -89,7 +91,7 @@ class Proposer:
             )
         return [identity, *sorted(others, key=lambda each: (each.distance, -each.csim))]
 
-    def _rewrite(self, gap: Gap, replacement: str) -> str:
+    def _rewrite(self, gap: UnknownWord, replacement: str) -> str:
         before = gap.source[: gap.start]
         if self.vocabulary.language == "en":
             before = english.fit_article(before, replacement)

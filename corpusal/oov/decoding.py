@@ -29,7 +29,7 @@ def translate_options(
 def rescore_options(
     model: Model, sentences: Sequence[Options], executor: Executor
 ) -> list[Options]:
-    """The same translations, as another model sees them."""
+    """Recompute the score and Clone of stored translations under `model`."""
     return _run("Scoring the ranked translations", partial(_rescore, model), sentences, executor)
 
 
@@ -73,21 +73,21 @@ def _translate(model: Model, n_best: int, sentences: Sequence[Options]) -> list[
                 replace(
                     row,
                     translation=found.text,
-                    score=_scale(found.log_prob / found.length, sentence),
+                    score=_length_scaled(found.log_prob / found.length, sentence),
                 )
                 for found in beams[row.rewritten]
             ]
         sizes = [len(beams[row.rewritten]) for row in sentence.rows]
         paraphrase = np.repeat(sentence.paraphrase, sizes)
         translated.append(replace(sentence, rows=tuple(rows), paraphrase=paraphrase))
-    return _force(translator, translated, keep_scores=True)
+    return _force_score(translator, translated, keep_scores=True)
 
 
 def _rescore(model: Model, sentences: Sequence[Options]) -> list[Options]:
-    return _force(model.translator(), sentences, keep_scores=False)
+    return _force_score(model.translator(), sentences, keep_scores=False)
 
 
-def _force(
+def _force_score(
     translator: Translator, sentences: Sequence[Options], keep_scores: bool
 ) -> list[Options]:
     pairs = dict.fromkeys(
@@ -105,15 +105,15 @@ def _force(
         rows = []
         for row, text in zip(sentence.rows, sentence.texts, strict=True):
             tokens = forced[row.rewritten, text]
-            score = row.score if keep_scores else _scale(float(tokens.mean()), sentence)
+            score = row.score if keep_scores else _length_scaled(float(tokens.mean()), sentence)
             aligned = clone(tokens, forced[_without_word(sentence), text])
             rows.append(replace(row, score=score, clone=aligned))
         results.append(replace(sentence, rows=tuple(rows)))
     return results
 
 
-def _scale(mean_log_prob: float, sentence: Options) -> float:
-    """The decoder's own order of translations, in units that do not shrink with their length."""
+def _length_scaled(mean_log_prob: float, sentence: Options) -> float:
+    """Mean log-probability times source length: the decoder's order, on a sentence's scale."""
     return mean_log_prob * (len(sentence.source.split()) + 1)
 
 

@@ -1,4 +1,4 @@
-"""How each system fares by people's rankings."""
+"""Comparing the expert with its baselines by people's rankings."""
 
 from collections.abc import Sequence
 
@@ -18,7 +18,7 @@ _FOLDS = 5
 def evaluate(
     training: Sequence[Ranking], test: Sequence[Ranking], metric_tuned: Floats | None = None
 ) -> ExpertEvaluation:
-    """On the test batches, or else across folds of `training` that share no unknown word."""
+    """Score each system on `test`, or else on folds of `training` that share no unknown word."""
     held_out = _complete(test)
     judged = held_out or _complete(training)
     if not judged:

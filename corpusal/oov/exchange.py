@@ -103,7 +103,7 @@ def import_rankings(
 
 
 def _rankers(table: pl.DataFrame, path: Path, ranker: str | None) -> list[str]:
-    """For each row with a rank. A name written once stands for the whole file."""
+    """The ranker of each row that has a rank. A name written once applies to every row."""
     written = table["ranker"].drop_nulls().unique()
     if ranker is None and len(written) == 1:
         ranker = written[0]
@@ -139,7 +139,7 @@ def _check(filled: pl.DataFrame, given: pl.DataFrame, texts: list[str | None], p
         if text is None:
             cause = f"this project has no translation with the id {written or ''!r}."
             raise InputError(f"{cause} Mend the id, or delete the row.", path, line)
-        if translation is not None and _letters(translation) != _letters(text):
+        if translation is not None and _alphanumerics(translation) != _alphanumerics(text):
             raise InputError(
                 f"translation {number} is {text!r}. Was the text edited, one column sorted alone,"
                 " or the file made by another project? Restore the text, or delete the row.",
@@ -152,6 +152,6 @@ def _check(filled: pl.DataFrame, given: pl.DataFrame, texts: list[str | None], p
             raise InputError(cause, path, line)
 
 
-def _letters(text: str) -> str:
-    """Spreadsheets meddle with quotes and spaces."""
+def _alphanumerics(text: str) -> str:
+    """For comparing texts, since spreadsheets change quotes and spaces."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))

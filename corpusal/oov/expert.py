@@ -1,4 +1,4 @@
-"""The expert at work: it re-translates the sentences that have an unknown word, and no other."""
+"""Applying the expert: it translates again only the sentences that have an unknown word."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from corpusal.engines import Model
-from corpusal.oov.candidates import Gap, Proposer
+from corpusal.oov.candidates import Proposer, UnknownWord
 from corpusal.oov.decoding import translate_options
 from corpusal.oov.options import Floats, Options
 from corpusal.oov.settings import ExpertSettings
@@ -22,21 +22,23 @@ class Expert:
     executor: Executor
     settings: ExpertSettings
 
-    def replaceable(self, sentences: Sequence[str]) -> list[list[Gap]]:
+    def replaceable(self, sentences: Sequence[str]) -> list[list[UnknownWord]]:
         """Each sentence's unknown words that have a candidate."""
         return [
             [gap for gap in gaps if self.proposer.replacements(gap)]
             for gaps in self.proposer.gaps(sentences)
         ]
 
-    def options(self, gaps: Sequence[Gap], *, paraphrases: bool = False) -> list[Options]:
-        """With `paraphrases`, they include what the paraphrase baseline chooses from."""
+    def options(self, gaps: Sequence[UnknownWord], *, paraphrases: bool = False) -> list[Options]:
+        """Translate each word's candidates; with `paraphrases`, that baseline's too."""
         untranslated = []
         for gap in gaps:
             own = self.proposer.candidates(gap)[: 1 + self.settings.replacements]
-            rivals = self.proposer.candidates(gap, paraphrases=True)[1:] if paraphrases else []
-            flags = np.arange(len(own) + len(rivals)) >= len(own)
-            untranslated.append(Options(gap.source, gap.start, gap.end, (*own, *rivals), flags))
+            paraphrased = self.proposer.candidates(gap, paraphrases=True)[1:] if paraphrases else []
+            flags = np.arange(len(own) + len(paraphrased)) >= len(own)
+            untranslated.append(
+                Options(gap.source, gap.start, gap.end, (*own, *paraphrased), flags)
+            )
         return translate_options(self.model, untranslated, self.settings.n_best, self.executor)
 
     def translate(

@@ -14,7 +14,7 @@ Ranks = NDArray[np.int64]
 
 
 def close_up(ranks: Ranks) -> Ranks:
-    """Clusters numbered 1, 2, 3 in order, whichever keys the ranker used for them."""
+    """Renumber clusters without gaps: 1, 3, 3, 4 becomes 1, 2, 2, 3. Discards stay."""
     return np.where(ranks == DISCARDED, DISCARDED, np.unique(ranks, return_inverse=True)[1] + 1)
 
 

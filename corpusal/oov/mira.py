@@ -13,9 +13,9 @@ UNRANKED = 0
 
 # The step is inversely proportional to ‖X_M‖, so a pair that the features hardly tell apart would
 # throw M far away.
-_NEARLY_ZERO = 0.2
-_DRAWS_EACH = 40  # pairs for each ranking
-_FEWEST_DRAWS, _MOST_DRAWS = 2_000, 20_000
+_MIN_NORM = 0.2
+_DRAWS_PER_RANKING = 40  # pairs for each ranking
+_MIN_DRAWS, _MAX_DRAWS = 2_000, 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +41,7 @@ def update(omega: Floats, phi: Floats) -> Floats:
         return omega
     x = 2 * phi
     x_m = np.concatenate(([0.0], x[1:]))
-    if x_m @ x_m < _NEARLY_ZERO**2:
+    if x_m @ x_m < _MIN_NORM**2:
         return omega
     tau = (1 - omega @ x) / (x_m @ x_m)
     return np.asarray(omega + tau * x_m)
@@ -52,9 +52,9 @@ def fit(rankings: Sequence[Ranking], *, without: Collection[str] = (), seed: int
     pairs = [found for each in rankings if len(found := each.differences())]
     if not pairs:
         return UNTRAINED
-    # Every ranking has the same say, however many pairs it has.
+    # Every ranking has the same weight, however many pairs it has.
     chances = np.concatenate([np.full(len(each), 1 / len(each)) for each in pairs]) / len(pairs)
-    draws = min(max(_DRAWS_EACH * len(pairs), _FEWEST_DRAWS), _MOST_DRAWS)
+    draws = min(max(_DRAWS_PER_RANKING * len(pairs), _MIN_DRAWS), _MAX_DRAWS)
     drawn = np.random.default_rng(seed).choice(np.concatenate(pairs), draws, p=chances)
     drawn[:, [1 + FEATURES.index(name) for name in without]] = 0
     omega = np.concatenate(([1.0], UNTRAINED))

@@ -60,7 +60,7 @@ class Options:
         return self.features[:, 0] + self.features[:, 1:] @ weights
 
     def best(self, among: Mask, *keys: NDArray[Any]) -> int:
-        """The row with the highest keys, and then score. With none to choose, no replacement."""
+        """The row of `among` with the highest keys, then score; if empty, the unchanged word's."""
         rows = np.flatnonzero(among)
         if not len(rows):
             rows, keys = np.flatnonzero(self.kept), ()

@@ -1,4 +1,4 @@
-"""What the expert reports. This module stays light."""
+"""The expert's result types. This module has no heavy imports."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -93,7 +93,7 @@ class Weights:
 
 @dataclass(frozen=True)
 class Standing:
-    """One system by people's rankings. Shares are from 0 to 1."""
+    """One system's results by people's rankings. Shares are from 0 to 1."""
 
     group: str  # system, ablation or round
     system: str
@@ -126,7 +126,7 @@ class ExpertEvaluation:
 
 @dataclass(frozen=True)
 class SimulatedStanding:
-    """One system by references. `chrf` has the p-value against no replacement."""
+    """One system's results against references. `chrf` has the p-value against no replacement."""
 
     group: str
     system: str

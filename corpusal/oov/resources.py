@@ -1,4 +1,4 @@
-"""What the expert draws on in a project: its text, the words that its model knows, a lexicon."""
+"""Loading the expert's inputs from a project: its text, its model's vocabulary, a lexicon."""
 
 from pathlib import Path
 
@@ -43,7 +43,7 @@ def _check_known_words(database: Database, model: Model) -> None:
 
 
 def open_proposer(database: Database, model: int | None) -> Proposer:
-    """For the model with that number, or with None for one that would be trained on L now."""
+    """A `Proposer` for model number `model`; with None, for a model trained on today's L."""
     require("oov", "The out-of-vocabulary expert")
     lexicon = _open_lexicon(database, expert_settings(database))
     vocabulary, text = _read_text(database, model)
@@ -61,12 +61,12 @@ def list_unknown_words(database: Database, model: int | None) -> pl.DataFrame:
             block = pool.slice(start, _BLOCK)
             unknown = vocabulary.unknown(find_words(block["source"]))
             found = block[unknown["row"]].select(unknown["word"], count="copies", example="source")
-            parts.append(_tally(found))
+            parts.append(_sum_by_word(found))
             work.advance(block.height)
-    return _tally(pl.concat(parts)).sort("count", "word", descending=[True, False])
+    return _sum_by_word(pl.concat(parts)).sort("count", "word", descending=[True, False])
 
 
-def _tally(words: pl.DataFrame) -> pl.DataFrame:
+def _sum_by_word(words: pl.DataFrame) -> pl.DataFrame:
     return words.group_by("word").agg(pl.col("count").cast(pl.Int64).sum(), pl.first("example"))
 
 
@@ -74,13 +74,14 @@ def _read_text(database: Database, model: int | None) -> tuple[Vocabulary, pl.Da
     settings = expert_settings(database)
     training = _training_words(database, model)
     with database.reading() as db:
+        # The same sentences whatever has been bought, so that the LSA space stays as it is.
         query = """
-            -- The same sentences whatever has been bought, so that the LSA space stays as it is.
             SELECT source
             FROM (
                 SELECT id, source FROM private.sentence
                 WHERE state IN ('pool', 'pending', 'labeled')
-                ORDER BY hash(id), id LIMIT $most
+                ORDER BY hash(id), id
+                LIMIT $most
             )
             ORDER BY id
         """

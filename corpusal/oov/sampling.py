@@ -30,10 +30,10 @@ def sample(options: Options, weights: Floats, random: np.random.Generator) -> li
             add(row)
 
     add(options.best(options.replaced, -options.column("infoloss"), scores))
-    fittest = options.best(options.replaced, options.column("csim"), scores)
-    add(fittest)
+    best_in_context = options.best(options.replaced, options.column("csim"), scores)
+    add(best_in_context)
     others = np.array(
-        [row.replacement != options.rows[fittest].replacement for row in options.rows]
+        [row.replacement != options.rows[best_in_context].replacement for row in options.rows]
     )
     add(options.best(options.replaced & others, options.column("csim"), scores))
     add(options.best(options.replaced, options.column("dsim"), scores))

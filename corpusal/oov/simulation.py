@@ -13,8 +13,8 @@ from corpusal.metrics.bootstrap import resample
 from corpusal.metrics.sacre import Chrf
 from corpusal.metrics.scoring import Measurement
 from corpusal.oov import measures, stored_rankings
-from corpusal.oov.batches import MOST_SEARCHED
-from corpusal.oov.candidates import Gap
+from corpusal.oov.batches import MAX_SEARCHED
+from corpusal.oov.candidates import UnknownWord
 from corpusal.oov.expert import Expert
 from corpusal.oov.mira import Ranking, count_pairs, fit
 from corpusal.oov.options import UNTRAINED, Floats, Options
@@ -55,9 +55,9 @@ def simulated_ranks(chrf: Floats) -> measures.Ranks:
 def simulate_project(
     database: Database, expert: Expert, model: int, *, rounds: int, size: int, test: int, seed: int
 ) -> ExpertSimulation:
-    """Its weights replace the last simulation's. Nothing else is stored."""
+    """Simulate on the project's references, and store the weights in place of the last run's."""
     with database.reading() as db:
-        referenced = db.frame(read_sql("oov/referenced"), seed=seed, most=MOST_SEARCHED)
+        referenced = db.frame(read_sql("oov/referenced"), seed=seed, most=MAX_SEARCHED)
     sides = find_examples(expert, referenced, tuning=rounds * size, test=test)
     result = simulate(*sides, batch_size=size, seed=seed, model=model)
     with database.writing() as db:
@@ -74,7 +74,7 @@ def find_examples(
     `referenced` has `source`, `reference` and `test`, with the test sets' sentences first. Those
     are never tuned on; where they are too few, the others are shared out.
     """
-    sides: tuple[list[tuple[Gap, str]], ...] = ([], [])
+    sides: tuple[list[tuple[UnknownWord, str]], ...] = ([], [])
     tested: dict[str, bool] = {}
     for block in referenced.iter_slices(_BLOCK):
         found = expert.replaceable(block["source"].to_list())
@@ -95,7 +95,7 @@ def find_examples(
             " `corpusal add pool SOURCE TARGET` or `corpusal add dev`."
         )
 
-    def examples(side: list[tuple[Gap, str]], paraphrases: bool) -> list[Example]:
+    def examples(side: list[tuple[UnknownWord, str]], paraphrases: bool) -> list[Example]:
         gaps, references = zip(*side, strict=True)
         return list(map(Example, expert.options(gaps, paraphrases=paraphrases), references))
 

@@ -1,4 +1,4 @@
-"""Batches, rankings and weights as the database holds them. This module stays light."""
+"""Reading and storing ranking batches, ranks and weights. This module has no heavy imports."""
 
 from __future__ import annotations
 
@@ -75,7 +75,7 @@ def save_ranks(database: Database, ranks: Mapping[int, int | None], ranker: str)
 
 
 def list_weights(db: Connection) -> list[Weights]:
-    """The last is the one in use."""
+    """The weights of every round. The last are in use."""
     return db.records(Weights, read_sql("oov/weights"))
 
 

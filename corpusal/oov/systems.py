@@ -1,7 +1,7 @@
 """The systems that are compared: the expert, its ablations and rounds, and the baselines.
 
-Each takes the highest row by some order. So it makes the same choice from any of a sentence's
-options that include that choice, and a test batch need hold only the systems' choices.
+Each picks the top row by a fixed order, so removing other rows does not change its pick. A test
+batch therefore needs to store only the rows that some system picked.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -21,7 +21,7 @@ NO_REPLACEMENT: Name = ("system", "no replacement")
 PARAPHRASES: Name = ("system", "paraphrases")
 EXPERT: Name = ("system", "expert")
 
-_LEAST_CONTEXT = 1e-3  # a cosine can be negative, and a product needs a positive score
+_MIN_CONTEXT_SCORE = 1e-3  # a cosine can be negative, and a product needs a positive score
 
 
 def no_replacement(options: Options) -> int:
@@ -29,8 +29,8 @@ def no_replacement(options: Options) -> int:
 
 
 def random_replacement(options: Options) -> int:
-    lots = [crc32(row.rewritten.encode()) for row in options.rows]
-    return options.best(options.replaced, np.array(lots, np.float64))
+    hashes = [crc32(row.rewritten.encode()) for row in options.rows]
+    return options.best(options.replaced, np.array(hashes, np.float64))
 
 
 def mirkin_by_model(options: Options) -> int:
@@ -40,7 +40,9 @@ def mirkin_by_model(options: Options) -> int:
 
 def mirkin_by_context(options: Options) -> int:
     """The same, by the product of the model's probability and the context score."""
-    product = options.column("score") + np.log(np.maximum(options.column("csim"), _LEAST_CONTEXT))
+    product = options.column("score") + np.log(
+        np.maximum(options.column("csim"), _MIN_CONTEXT_SCORE)
+    )
     return options.best(options.replaced, -options.column("hypernym"), product)
 
 

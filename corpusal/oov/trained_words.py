@@ -1,4 +1,4 @@
-"""The words that a model was trained on. They stay in its folder, as the labeled text moves on."""
+"""The words that a model was trained on, kept in its folder because the labeled set changes."""
 
 from pathlib import Path
 
@@ -16,5 +16,5 @@ def record_words(folder: Path, sources: pl.Series) -> None:
 
 
 def read_words(folder: Path) -> pl.DataFrame | None:
-    """As `count_words` gave them; None if the model's folder has been deleted."""
+    """The stored result of `count_words`, or None if the model's folder has been deleted."""
     return pl.read_parquet(folder / _FILE, glob=False) if (folder / _FILE).is_file() else None

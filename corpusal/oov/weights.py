@@ -68,6 +68,7 @@ def weights_in_use(database: Database, model: int) -> Weights | None:
 
 
 def metric_tuned(database: Database) -> Floats | None:
+    """The weights of the latest simulation, which ranks by chrF; None if none has run."""
     with database.reading() as db:
         simulated = [each for each in stored_rankings.list_weights(db) if each.simulated]
     return as_vector(simulated[-1]) if simulated else None
@@ -76,7 +77,7 @@ def metric_tuned(database: Database) -> Floats | None:
 def read_rankings(
     database: Database, model: Model, number: int, executor: Executor
 ) -> dict[str, list[Ranking]]:
-    """By purpose. Translations that another model scored are first scored by this one."""
+    """The `training` and the `test` rankings. Scores from another model are recomputed first."""
     with database.reading() as db:
         tables = db.frame(read_sql("oov/ranked_options")).partition_by("sentence_id")
         given = db.rows(
@@ -92,6 +93,7 @@ def read_rankings(
                 UPDATE private.oov_option c SET score = o.score, clone = o.clone
                 FROM options o JOIN private.oov_translation t USING (sentence_id)
                 WHERE c.translation_id = t.id AND c.position = o.position;
+
                 UPDATE private.oov_sentence SET scored_by = $model
                 WHERE sentence_id IN (SELECT sentence_id FROM options)
             """

@@ -105,7 +105,7 @@ class Vocabulary:
         max_count: int = 0,
         listed: Iterable[str] = (),
     ) -> "Vocabulary":
-        """From `count_words` of its sources, and `find_words` of the domain, to tell names by."""
+        """`training` is from `count_words`. `text` is from `find_words`, and identifies names."""
         known = training.filter(pl.col("count") > max_count)["word"]
         return cls(frozenset(known).union(listed), find_names(text), base_language(language))
 

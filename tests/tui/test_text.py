@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 
 from corpusal.tui.highlighting import with_ngrams
-from corpusal.tui.text import fitted, plain, value
+from corpusal.tui.text import fit_width, plain, value
 
 AWKWARD = [
     "He said [sic] no to it",
@@ -19,7 +19,7 @@ AWKWARD = [
 
 @given(st.text(), st.integers(1, 40), st.booleans())
 def test_a_cell_has_its_width_and_no_terminal_code(text, width, right):
-    cell = fitted(value(text), width, right=right)
+    cell = fit_width(value(text), width, right=right)
     assert cell_len(cell.plain) == width
     assert not any(ord(c) < 32 or 127 <= ord(c) < 160 or c == "\u202e" for c in cell.plain)
 

@@ -1,1 +1,1 @@
-"""The questions that open over a page."""
+"""The dialogs that open over a page."""

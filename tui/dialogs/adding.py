@@ -12,7 +12,7 @@ from corpusal.corpus.records import Added, Skipped
 from corpusal.text.display import counted
 
 from ..tasks import call
-from ..text import GOOD, QUIET, WARY, lines, plain
+from ..text import MUTED, SUCCESS, WARNING, lines, plain
 from ..widgets.form import choice_field, path_field, text_field, tick_field
 from .form import FormDialog
 from .layout import LAYOUT_KEYS, layout_fields, read_layout
@@ -70,7 +70,7 @@ class AddDialog(FormDialog):
             options[key] = read(key)
         add = getattr(self.project, f"add_{role}")
         addition = await call(add, form.required("file"), form.text("target_file"), **options)
-        self.report(lines(*map(_describe, addition.files), plain("Add more, or close.", QUIET)))
+        self.report(lines(*map(_describe, addition.files), plain("Add more, or close.", MUTED)))
         for key in ("target_file", "file"):
             self.query_one(f"#{key}", Input).focus().clear()
 
@@ -97,7 +97,7 @@ def describe_skipped(skipped: Iterable[Skipped]) -> list[Content]:
         plain(
             f"  {skip.count:,} skipped, {skip.reason}: line{'s' * (skip.count > 1)}"
             f" {', '.join(map(str, skip.lines))}{' …' * (skip.count > len(skip.lines))}",
-            WARY,
+            WARNING,
         )
         for skip in skipped
     ]
@@ -105,11 +105,11 @@ def describe_skipped(skipped: Iterable[Skipped]) -> list[Content]:
 
 def _describe(file: Added) -> Content:
     if file.already_added is not None:
-        return plain(f"{file.origin} was added before, so nothing changed.", WARY)
+        return plain(f"{file.origin} was added before, so nothing changed.", WARNING)
     states = ", ".join(f"{count:,} {state}" for state, count in file.states.items())
     return lines(
-        plain(f"{file.origin}: read {file.read:,}, kept {file.kept:,}.", GOOD),
+        plain(f"{file.origin}: read {file.read:,}, kept {file.kept:,}.", SUCCESS),
         f"  {states}" if states else None,
         *describe_skipped(file.skipped),
-        *(plain(f"  {count:,} excluded: {flag}", WARY) for flag, count in file.flags.items()),
+        *(plain(f"  {count:,} excluded: {flag}", WARNING) for flag, count in file.flags.items()),
     )

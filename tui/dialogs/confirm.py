@@ -21,7 +21,7 @@ class ConfirmDialog(FormDialog):
         yield Static(self._question)
 
     def on_mount(self) -> None:
-        self.name_action(self._verb)
+        self.label_submit(self._verb)
 
     async def submit(self) -> None:
         self.finish(await call(self._act))

@@ -9,7 +9,7 @@ from corpusal.corpus.records import Batch, Exported
 from corpusal.text.display import counted, money
 
 from ..tasks import call
-from ..text import WARY, plain
+from ..text import WARNING, plain
 from ..widgets.form import path_field, text_field, tick_field
 from .form import FormDialog
 
@@ -36,7 +36,7 @@ class SavingDialog(FormDialog):
         path = await call(Path(self.form.required("file")).expanduser)
         if path != self._may_replace and await call(path.exists):
             self._may_replace = path
-            self.report(plain(f"{path} exists. Press Enter again to replace it.", WARY))
+            self.report(plain(f"{path} exists. Press Enter again to replace it.", WARNING))
         else:
             self.finish(await self.save(path))
 

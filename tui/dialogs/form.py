@@ -16,13 +16,13 @@ from corpusal.errors import CorpusalError
 from corpusal.project import Project
 
 from ..shell import Shell, shell_of
-from ..tasks import acting
-from ..text import BAD, QUIET, plain
+from ..tasks import action_worker
+from ..text import ERROR, MUTED, plain
 from ..widgets.form import Form
 
 
 class FormDialog(ModalScreen[None]):
-    """Give `compose_fields` and `submit`. An error shows in place, and nothing typed is lost."""
+    """Subclasses define `compose_fields` and `submit`. An error shows below the fields."""
 
     ACTION: ClassVar[str] = "OK"
     AUTO_FOCUS = "Input, TextArea, #submit"
@@ -78,7 +78,7 @@ class FormDialog(ModalScreen[None]):
             self.shell.say(message)
         self.dismiss()
 
-    def name_action(self, label: str) -> None:
+    def label_submit(self, label: str) -> None:
         self.query_one("#submit", Button).label = plain(label)
 
     @on(Button.Pressed, "#close")
@@ -93,16 +93,16 @@ class FormDialog(ModalScreen[None]):
             self._working = True
             self._submit()
 
-    @acting("Working")
+    @action_worker("Working")
     async def _submit(self) -> None:
         def show_progress() -> None:
-            self.report(self.shell.activity().stylize(QUIET))
+            self.report(self.shell.activity().stylize(MUTED))
 
         ticking = self.set_interval(0.3, show_progress)
         try:
             await self.submit()
         except CorpusalError as error:
-            self.report(plain(error, BAD))
+            self.report(plain(error, ERROR))
         finally:
             ticking.stop()
             self._working = False

@@ -1,4 +1,4 @@
-"""The keys, as the pages themselves declare them."""
+"""The help dialog, which lists the current page's key bindings."""
 
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -7,7 +7,7 @@ from textual.binding import Binding
 from textual.content import Content
 from textual.screen import ModalScreen
 
-from ..text import QUIET, lines, plain
+from ..text import MUTED, lines, plain
 from ..widgets.panel import Panel
 
 _EVERYWHERE = (
@@ -36,7 +36,7 @@ class HelpDialog(ModalScreen[None]):
         own = [(self.app.get_key_display(b), b.tooltip or b.description) for b in self._keys]
         pages = [(str(n), ": ".join(page)) for n, page in enumerate(self._pages.items(), 1)]
         panel = self.query_one(Panel)
-        panel.border_subtitle = plain("esc closes", QUIET)
+        panel.border_subtitle = plain("esc closes", MUTED)
         panel.show(
             lines(
                 _section(self._label, own),

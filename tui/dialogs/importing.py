@@ -1,4 +1,4 @@
-"""Taking a returned file back, after a look at what it would do."""
+"""Importing a translated file, with a preview first."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ from corpusal.corpus.records import Imported, Query
 from corpusal.text.display import counted
 
 from ..tasks import call
-from ..text import BAD, GOOD, QUIET, WARY, dotted, lines, plain
+from ..text import ERROR, MUTED, SUCCESS, WARNING, join_with_dots, lines, plain
 from ..widgets.form import path_field, text_field, tick_field
 from ..widgets.grid import Column, Grid
 from .adding import describe_skipped
@@ -22,7 +22,7 @@ from .layout import LAYOUT_KEYS, layout_fields, read_layout
 _MORE = ("target_file", "queries", "strict", "accept_copies", "layout")
 _QUERY_COLUMNS: list[Column[Query]] = [
     Column("Line", lambda query: query.line, 5, right=True),
-    Column("Taken", lambda q: plain("yes", WARY) if q.accepted else plain("no", BAD), 5),
+    Column("Taken", lambda q: plain("yes", WARNING) if q.accepted else plain("no", ERROR), 5),
     Column("Query", lambda query: query.problem, 20, grow=2),
     Column("Source", lambda query: query.source, 10, grow=2, needs=90),
     Column("Target", lambda query: query.target, 10, grow=2),
@@ -58,7 +58,7 @@ class ImportDialog(FormDialog):
         more = _MORE if form.ticked("more") else ()
         layout = LAYOUT_KEYS if more and form.ticked("layout") else ()
         form.show_only(("file", "vendor", "more", *more, *layout))
-        self.name_action(self.ACTION)
+        self.label_submit(self.ACTION)
 
     async def submit(self) -> None:
         form, grid = self.form, self.query_one(Grid)
@@ -72,7 +72,7 @@ class ImportDialog(FormDialog):
         }
         previewed, self._previewed = self._previewed, None
         grid.display = False
-        self.name_action(self.ACTION)
+        self.label_submit(self.ACTION)
         if arguments == previewed:
             queries = form.text("queries")
             done = await call(self.project.import_translations, **arguments, queries=queries)
@@ -89,13 +89,13 @@ class ImportDialog(FormDialog):
         self.report(_describe(preview))
         grid.display = bool(preview.queries)
         grid.show(preview.queries, cursor=0)
-        self.name_action("Import")
+        self.label_submit("Import")
 
 
 def _describe(preview: Imported) -> Content:
-    counts = dotted(
+    counts = join_with_dots(
         f"{counted(preview.read, 'row')} read",
-        plain(f"{preview.accepted:,} new ({counted(preview.words, 'word')})", GOOD),
+        plain(f"{preview.accepted:,} new ({counted(preview.words, 'word')})", SUCCESS),
         f"{preview.corrected:,} corrected",
         f"{preview.unchanged:,} unchanged",
     )
@@ -107,5 +107,5 @@ def _describe(preview: Imported) -> Content:
         counts,
         *describe_skipped(preview.skipped),
         *batches,
-        plain("Nothing has changed yet. Press Enter to import.", QUIET),
+        plain("Nothing has changed yet. Press Enter to import.", MUTED),
     )

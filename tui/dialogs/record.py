@@ -1,10 +1,10 @@
-"""One row in full."""
+"""A dialog that shows every cell of one row, untruncated."""
 
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.screen import ModalScreen
 
-from ..text import QUIET, lines, plain
+from ..text import MUTED, lines, plain
 from ..widgets.grid import Record
 from ..widgets.panel import Panel
 
@@ -20,7 +20,7 @@ class RecordDialog(ModalScreen[None]):
         panel = Panel(self._title).add_class("dialog")
         cells = (
             plain(f"{name}  ", "bold $text-primary")
-            + (plain("null", QUIET) if cell is None else plain(cell))
+            + (plain("null", MUTED) if cell is None else plain(cell))
             for name, cell in self._record.items()
         )
         panel.show(lines(*cells))

@@ -1,1 +1,1 @@
-"""One page of the app a file."""
+"""The app's pages, one in each module."""

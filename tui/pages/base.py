@@ -1,4 +1,4 @@
-"""What all the pages share."""
+"""The base class of the pages."""
 
 from __future__ import annotations
 
@@ -51,7 +51,7 @@ class Page(Screen[None]):
         """Called about once a second while the page shows, with `shell.jobs` up to date."""
 
     def commands(self) -> list[Binding]:
-        """One for each action, under the first of its keys."""
+        """The page's described bindings: one for each action, with its first key."""
         actions: dict[str, Binding] = {}
         for binding in Binding.make_bindings(type(self).BINDINGS):
             if binding.description:
@@ -61,8 +61,8 @@ class Page(Screen[None]):
     def mark_stale(self) -> None:
         self._stale = True
 
-    def catch_up(self, *, at_once: bool = False) -> None:
-        """While a job keeps writing, a reload is let finish before the next one starts."""
+    def reload_if_stale(self, *, at_once: bool = False) -> None:
+        """Unless `at_once`, a running reload finishes first, or a busy job could starve it."""
         loading = any(w.node is self and w.group == "reload" for w in self.app.workers)
         if self._stale and (at_once or not loading):
             self._stale = False
@@ -71,7 +71,7 @@ class Page(Screen[None]):
     def on_screen_resume(self) -> None:
         self.shell.show_activity()
         self.jobs_polled()
-        self.catch_up()
+        self.reload_if_stale()
 
     def action_leave_field(self) -> None:
         """While a text field has the focus, it takes the letter and digit keys."""

@@ -18,8 +18,8 @@ from ..dialogs.confirm import ConfirmDialog
 from ..dialogs.exporting import ExportBatchDialog, FillDialog
 from ..dialogs.importing import ImportDialog
 from ..dialogs.translating import TranslateDialog
-from ..tasks import acting, call, reading
-from ..text import QUIET, dotted, lines, plain, state
+from ..tasks import action_worker, call, read_worker
+from ..text import MUTED, join_with_dots, lines, plain, state
 from ..widgets.form import Choice
 from ..widgets.grid import Grid
 from ..widgets.histogram import HistogramView
@@ -29,7 +29,7 @@ from .base import Page
 
 _LIVE = "live"
 _BINS = 24  # one cell each at 80 columns, two at 160
-_QUOTED = 4  # sentences that a question spells out
+_MAX_QUOTED = 4  # sentences that the reject dialog lists
 
 
 class BatchesPage(Page):
@@ -73,7 +73,7 @@ class BatchesPage(Page):
                     yield HistogramView("Score", id="score")
                     yield HistogramView("Words", id="words")
 
-    def turn_to(self, number: int | None, *, since: datetime | None = None) -> None:
+    def show_batch(self, number: int | None, *, since: datetime | None = None) -> None:
         """Show a live batch: by its number, or else the first that was made after a moment."""
         self._wanted = number or since
         self.reload()
@@ -83,7 +83,7 @@ class BatchesPage(Page):
         self.reload()
         self.table.focus()
 
-    @reading
+    @read_worker
     async def reload(self) -> None:
         project = self.project
         arms, numbers = self.query_one("#experiment", Choice), self.query_one("#batch", Choice)
@@ -106,7 +106,7 @@ class BatchesPage(Page):
         self.refresh_bindings()
         self._draw_histograms()
 
-    @reading
+    @read_worker
     async def _draw_histograms(self) -> None:
         if (batch := self._batch) and self.query_one("#histograms").display:
             read = self.project.histograms
@@ -179,11 +179,11 @@ class BatchesPage(Page):
         question = lines(
             *(
                 plain(source).truncate(140, ellipsis=True)
-                for source in [*chosen.values()][:_QUOTED]
+                for source in [*chosen.values()][:_MAX_QUOTED]
             ),
-            f"… and {len(chosen) - _QUOTED:,} more" if len(chosen) > _QUOTED else None,
+            f"… and {len(chosen) - _MAX_QUOTED:,} more" if len(chosen) > _MAX_QUOTED else None,
             "",
-            plain("What is rejected is not offered again. The batch is refilled.", QUIET),
+            plain("What is rejected is not offered again. The batch is refilled.", MUTED),
         )
         self.app.push_screen(ConfirmDialog(f"Reject {what}?", question, "Reject", reject))
 
@@ -193,7 +193,7 @@ class BatchesPage(Page):
             sentence = pick["sentence_id"], pick["source"] or "", pick["target"]
             self.app.push_screen(TranslateDialog(*sentence))
 
-    @acting("Translating")
+    @action_worker("Translating")
     async def action_draft(self) -> None:
         if pick := self.table.current:
             (draft,) = await call(self.project.translate, [pick["source"] or ""])
@@ -225,7 +225,7 @@ class BatchesPage(Page):
         self.app.push_screen(ConfirmDialog(title, question, "Cancel the batch", cancel))
 
     def _preferred(self, batches: list[Batch]) -> str | None:
-        """The one asked for; or else the latest, at first. A newcomer does not take the page."""
+        """The batch to show: the one asked for, or the latest on opening. None keeps the choice."""
         wanted = self._wanted
         if isinstance(wanted, datetime):
             later = (b.batch for b in batches if b.created_at.replace(tzinfo=UTC) >= wanted)
@@ -242,7 +242,7 @@ class BatchesPage(Page):
 
 
 def _describe(batch: Batch, currency: str) -> Content:
-    return dotted(
+    return join_with_dots(
         state(batch.state),
         f"test set {batch.test_set}" if batch.test_set else None,
         counted(batch.sentences, "sentence"),

@@ -19,8 +19,8 @@ from corpusal.corpus.browsing import STATES
 from corpusal.text.display import counted
 
 from ..dialogs.translating import TranslateDialog
-from ..tasks import acting, call
-from ..text import BAD, GOOD, QUIET, dotted, lines, plain, state
+from ..tasks import action_worker, call
+from ..text import ERROR, MUTED, SUCCESS, join_with_dots, lines, plain, state
 from ..widgets.form import Choice
 from ..widgets.grid import Grid
 from ..widgets.panel import Panel
@@ -30,7 +30,7 @@ from .base import Page
 if TYPE_CHECKING:
     import polars as pl
 
-_TYPING_SECONDS = 0.25
+_DEBOUNCE_SECONDS = 0.25
 _ID = re.compile(r"#([0-9]{1,10})")
 
 
@@ -69,7 +69,7 @@ class CorpusPage(Page):
         if self._typing:
             self._typing.stop()
         if event.value.strip() != self._typed:
-            self._typing = self.set_timer(_TYPING_SECONDS, self._browse)
+            self._typing = self.set_timer(_DEBOUNCE_SECONDS, self._browse)
 
     @on(Input.Submitted)
     @on(Select.Changed)
@@ -86,15 +86,15 @@ class CorpusPage(Page):
         if (row := table.current) is None:
             panel.show(Content(), "")
             return
-        facts = dotted(
+        facts = join_with_dots(
             state(row["state"]),
-            plain(row["flag"] or "", BAD),
+            plain(row["flag"] or "", ERROR),
             counted(row["words"], "word"),
             f"{row['copies']:,} copies" if row["copies"] > 1 else None,
             row["origin"],
         )
-        target = table.marked(row["target"], GOOD) if row["target"] else None
-        text = lines(facts.stylize_before(QUIET), table.marked(row["source"]), target)
+        target = table.marked(row["target"], SUCCESS) if row["target"] else None
+        text = lines(facts.stylize_before(MUTED), table.marked(row["source"]), target)
         panel.show(text, f"Sentence {row['id']}")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
@@ -116,14 +116,14 @@ class CorpusPage(Page):
         choice = self.query_one(Choice)
         choice.value = "" if choice.chosen == "excluded" else "excluded"
 
-    @acting("Restoring")
+    @action_worker("Restoring")
     async def action_restore(self) -> None:
         if row := self.table.current:
             changed = await call(self.project.restore, f"id = {row['id']}")
             if changed:
                 self.shell.say(f"Cleared the flag of sentence {row['id']}.")
 
-    @acting("Excluding")
+    @action_worker("Excluding")
     async def action_exclude(self) -> None:
         if row := self.table.current:
             await call(self.project.exclude, f"id = {row['id']}")

@@ -1,4 +1,4 @@
-"""Learning curves, and what they come to."""
+"""Learning curves, with their summary table."""
 
 from __future__ import annotations
 
@@ -13,8 +13,8 @@ from textual.widgets import Select
 
 from corpusal.metrics import LOWER_IS_BETTER
 
-from ..tasks import acting, call, reading
-from ..text import BAD, GOOD, QUIET, plain
+from ..tasks import action_worker, call, read_worker
+from ..text import ERROR, MUTED, SUCCESS, plain
 from ..widgets.chart import Chart, curve_lines
 from ..widgets.form import Choice
 from ..widgets.grid import Column, FrameRows, Grid, Record
@@ -64,12 +64,12 @@ class CurvesPage(Page):
                 yield Grid(id="summary").titled("Summary").add_class("home")
                 yield Grid(_POINT_COLUMNS, id="points").titled("Points")
 
-    def turn_to(self, name: str | None) -> None:
-        """With None, to the latest simulation."""
+    def show_simulation(self, name: str | None) -> None:
+        """`name` may be `live`, or None for the latest simulation."""
         self._wanted, self._runs = name, ()
         self.reload()
 
-    @reading
+    @read_worker
     async def reload(self) -> None:
         project, run = self.project, self._choice("run")
         simulations = await call(project.simulations)
@@ -98,7 +98,7 @@ class CurvesPage(Page):
         self._bars = not self._bars
         self._draw()
 
-    @acting("Writing the report")
+    @action_worker("Writing the report")
     async def action_report(self) -> None:
         self.shell.say(f"Wrote {await call(self.project.report, self._choice('run').chosen)}")
 
@@ -150,7 +150,7 @@ def _gain(row: Record) -> Content | None:
         return None
     is_better = (row["gain"] < 0) == (row["metric"] in LOWER_IS_BETTER)
     is_clear = row["p_value"] is not None and row["p_value"] < 0.05
-    return plain(f"{row['gain']:+z.1f}", QUIET if not is_clear else GOOD if is_better else BAD)
+    return plain(f"{row['gain']:+z.1f}", MUTED if not is_clear else SUCCESS if is_better else ERROR)
 
 
 _POINT_COLUMNS: list[Column[Record]] = [
@@ -158,5 +158,5 @@ _POINT_COLUMNS: list[Column[Record]] = [
     Column("#", lambda row: row["iteration"], 2, right=True),
     Column("Words", lambda row: round(row["words_bought"]), 9, right=True),
     Column("Score", lambda row: plain(f"{row['value']:.1f}", "bold"), 5, right=True),
-    Column("95%", lambda r: plain(f"{r['low']:.1f}–{r['high']:.1f}", QUIET), 11, right=True),
+    Column("95%", lambda r: plain(f"{r['low']:.1f}–{r['high']:.1f}", MUTED), 11, right=True),
 ]

@@ -15,8 +15,8 @@ from textual.widgets import Static
 from corpusal.runtime.jobs import Job, Progress
 
 from ..losses import loss_lines
-from ..tasks import acting, call, reading
-from ..text import BAD, QUIET, dotted, fitted, lines, local_time, plain, state
+from ..tasks import action_worker, call, read_worker
+from ..text import ERROR, MUTED, fit_width, join_with_dots, lines, local_time, plain, state
 from ..widgets.bars import share_bar
 from ..widgets.chart import Chart
 from ..widgets.grid import Column, Grid
@@ -26,7 +26,7 @@ from .batches import BatchesPage
 from .curves import CurvesPage
 
 _LOG_LINES = 300
-_MOST_BARS = 4
+_MAX_BARS = 4
 _STAMPED = re.compile(r"\d{4}-\d\d-\d\d (\S+ )(.*)")
 
 
@@ -76,13 +76,13 @@ class JobsPage(Page):
         job = self.job
         self.refresh_bindings()
         self.query_one("#progress", Static).update(_progress(job, self.size.width) if job else "")
-        busy = any(worker.group == "_read_traces" for worker in self.app.workers)
+        busy = any(worker.group == "_read_log_and_loss" for worker in self.app.workers)
         is_other = job and (self._shown is None or job.number != self._shown.number)
         if job and (is_other or (not busy and (job.active or job != self._shown))):
-            self._read_traces(job)
+            self._read_log_and_loss(job)
 
-    @reading
-    async def _read_traces(self, job: Job) -> None:
+    @read_worker
+    async def _read_log_and_loss(self, job: Job) -> None:
         text = await call(self.project.job_log, job.number)
         losses = loss_lines(await call(self.project.job_curves, job.number))
         self._shown = job
@@ -105,12 +105,12 @@ class JobsPage(Page):
         }
         return True if possible.get(action, True) else None
 
-    @acting("Cancelling")
+    @action_worker("Cancelling")
     async def action_cancel(self) -> None:
         if self.job:
             await call(self.project.cancel_job, self.job.number)
 
-    @acting("Resuming")
+    @action_worker("Resuming")
     async def action_resume(self) -> None:
         if self.job:
             await call(self.project.resume_job, self.job.number)
@@ -120,23 +120,25 @@ class JobsPage(Page):
         if (job := self.job) is None:
             return
         if job.action in ("select", "iterate"):
-            self.shell.visit(BatchesPage, lambda page: page.turn_to(None, since=job.started_at))
+            self.shell.open_page(
+                BatchesPage, lambda page: page.show_batch(None, since=job.started_at)
+            )
         elif job.action in ("simulate", "evaluate"):
             name = job.arguments.get("name") if job.action == "simulate" else "live"
-            self.shell.visit(CurvesPage, lambda page: page.turn_to(name))
+            self.shell.open_page(CurvesPage, lambda page: page.show_simulation(name))
 
 
 def _log_line(line: str) -> Content:
     stamped = _STAMPED.fullmatch(line)
-    return plain(stamped[1], QUIET) + plain(stamped[2]) if stamped else plain(line)
+    return plain(stamped[1], MUTED) + plain(stamped[2]) if stamped else plain(line)
 
 
 def _progress(job: Job, width: int) -> Content:
     if not job.progress:
-        fault = plain(job.message, BAD) if job.state in ("failed", "died") else None
-        hint = plain("r resumes it; finished work is kept.", QUIET) if job.resumable else None
-        return dotted(plain(f"Job {job.number}: ") + state(job.state), fault, hint)
-    return lines(*(_bar(step, width - 2) for step in job.progress[:_MOST_BARS]))
+        fault = plain(job.message, ERROR) if job.state in ("failed", "died") else None
+        hint = plain("r resumes it; finished work is kept.", MUTED) if job.resumable else None
+        return join_with_dots(plain(f"Job {job.number}: ") + state(job.state), fault, hint)
+    return lines(*(_bar(step, width - 2) for step in job.progress[:_MAX_BARS]))
 
 
 def _bar(step: Progress, width: int) -> Content:
@@ -146,21 +148,21 @@ def _bar(step: Progress, width: int) -> Content:
     share = step.done / step.total if step.total else 0
     return Content("  ").join(
         (
-            fitted(plain(step.title), width * 3 // 10),
+            fit_width(plain(step.title), width * 3 // 10),
             share_bar(share, width // 5, "$accent"),
-            fitted(dotted(count, *figures), width // 2 - 4),
+            fit_width(join_with_dots(count, *figures), width // 2 - 4),
         )
     )
 
 
-def _took(job: Job) -> str:
+def _duration(job: Job) -> str:
     end = datetime.now().astimezone() if job.active else job.ended_at
     return (
         "" if end is None else str(timedelta(seconds=int((end - job.started_at).total_seconds())))
     )
 
 
-def _terms(job: Job) -> str:
+def _arguments(job: Job) -> str:
     def spelt(value: object) -> str:
         return ",".join(map(str, value)) if isinstance(value, list) else str(value)
 
@@ -173,7 +175,7 @@ _COLUMNS: list[Column[Job]] = [
     Column("#", lambda job: job.number, 3, right=True),
     Column("Job", lambda job: job.action, 8),
     Column("State", lambda job: state(job.state), 10),
-    Column("Started", lambda job: plain(local_time(job.started_at), QUIET), 12, needs=100),
-    Column("Took", _took, 8, right=True),
-    Column("Terms", _terms, 10, grow=1),
+    Column("Started", lambda job: plain(local_time(job.started_at), MUTED), 12, needs=100),
+    Column("Took", _duration, 8, right=True),
+    Column("Options", _arguments, 10, grow=1),
 ]

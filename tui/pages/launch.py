@@ -15,8 +15,8 @@ from corpusal.errors import UsageError
 from corpusal.options import JOB_OPTIONS
 
 from ..dialogs.trusting import TrustDialog, blocked_commands
-from ..tasks import acting, call, reading
-from ..text import GOOD, QUIET, WARY, lines, plain
+from ..tasks import action_worker, call, read_worker
+from ..text import MUTED, SUCCESS, WARNING, lines, plain
 from ..widgets.grid import Grid
 from ..widgets.job_form import JobForm
 from ..widgets.panel import Panel
@@ -88,7 +88,7 @@ class LaunchPage(Page):
                     yield Button("Start ^r", id="start", variant="primary", compact=True)
         yield Panel(id="about", can_focus=False)
 
-    def prepare(self, action: str) -> None:
+    def show_action(self, action: str) -> None:
         self.query_one(Tabs).active = action
 
     @on(Tabs.TabActivated)
@@ -96,7 +96,7 @@ class LaunchPage(Page):
     def change_job(self) -> None:
         self.reload()
 
-    @reading
+    @read_worker
     async def reload(self) -> None:
         await self._check()
 
@@ -124,7 +124,9 @@ class LaunchPage(Page):
         strategies.set_class(self._is_for_test(), "-unused")
         info = None if self._is_for_test() else strategies.current
         obstacle = self._obstacle() or (info and info.lacks)
-        verdict = plain(f"! {obstacle}", WARY) if obstacle else plain("✓ Ready to start.", GOOD)
+        verdict = (
+            plain(f"! {obstacle}", WARNING) if obstacle else plain("✓ Ready to start.", SUCCESS)
+        )
         about.border_subtitle = "T trusts the project" if obstacle and self._blocked else ""
         self.refresh_bindings()
         if hint := self.form.hint():
@@ -134,7 +136,7 @@ class LaunchPage(Page):
         else:
             settings = " ".join(f"{k}={v}" for k, v in info.settings.items() if v is not None)
             self.form.show_default_settings(settings or "it has none")
-            needs = plain(f" It needs {' and '.join(info.needs)}." if info.needs else "", QUIET)
+            needs = plain(f" It needs {' and '.join(info.needs)}." if info.needs else "", MUTED)
             about.show(lines(plain(info.summary) + needs, verdict), info.name)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -145,7 +147,7 @@ class LaunchPage(Page):
 
     def action_kind(self, step: int) -> None:
         actions = list(self._forms)
-        self.prepare(actions[(actions.index(self.action) + step) % len(actions)])
+        self.show_action(actions[(actions.index(self.action) + step) % len(actions)])
 
     @on(Button.Pressed, "#start")
     @on(Input.Submitted)
@@ -154,7 +156,7 @@ class LaunchPage(Page):
             self._starting = True
             self._start()
 
-    @acting("Starting")
+    @action_worker("Starting")
     async def _start(self) -> None:
         try:
             form = await self._check()  # the kind of job may have changed a moment ago
@@ -169,7 +171,7 @@ class LaunchPage(Page):
                 arguments["strategy"] = names[0]
             JOB_OPTIONS[form.action](**arguments)  # refuses options that do not go together
             job = await call(self.project.start_job, form.action, **arguments)
-            self.shell.visit(JobsPage, lambda page: page.follow(job.number))
+            self.shell.open_page(JobsPage, lambda page: page.follow(job.number))
         finally:
             self._starting = False
 

@@ -18,8 +18,8 @@ from ..dialogs.adding import AddDialog, HoldoutDialog
 from ..dialogs.confirm import ConfirmDialog
 from ..dialogs.exporting import ExportBatchDialog, ExportLabeledDialog
 from ..dialogs.importing import ImportDialog
-from ..tasks import call, reading
-from ..text import GOOD, QUIET, dotted, lines, local_time, plain, state
+from ..tasks import call, read_worker
+from ..text import MUTED, SUCCESS, join_with_dots, lines, local_time, plain, state
 from ..widgets.chart import Chart, curve_lines
 from ..widgets.grid import Column, Grid
 from ..widgets.latest_scores import LABELS, LatestScores, latest_curves
@@ -47,12 +47,12 @@ _BATCH_COLUMNS: list[Column[Batch]] = [
     Column("Words", lambda batch: batch.words, 7, right=True),
     Column("Out", lambda batch: batch.pending or None, 6, right=True),
     Column("Cost", lambda batch: money(batch.cost), 10, right=True, needs=46),
-    Column("Made", lambda batch: plain(local_time(batch.created_at), QUIET), 12, needs=72),
+    Column("Made", lambda batch: plain(local_time(batch.created_at), MUTED), 12, needs=72),
 ]
 _HISTORY_COLUMNS: list[Column[Action]] = [
-    Column("When", lambda action: plain(local_time(action.created_at), QUIET), 12, needs=60),
+    Column("When", lambda action: plain(local_time(action.created_at), MUTED), 12, needs=60),
     Column("What", lambda action: action.kind, 11),
-    Column("", lambda a: plain(a.summary, f"strike {QUIET}" if a.undone else ""), 10, grow=1),
+    Column("", lambda a: plain(a.summary, f"strike {MUTED}" if a.undone else ""), 10, grow=1),
 ]
 
 
@@ -87,7 +87,7 @@ class OverviewPage(Page):
             yield LatestScores()
         yield Panel("Getting started", id="guide", can_focus=False)
 
-    @reading
+    @read_worker
     async def reload(self) -> None:
         project = self.project
         status, batches, history = await call(
@@ -98,7 +98,7 @@ class OverviewPage(Page):
         self._show_step(status)
         self.set_class(not batches and not status.pool.sentences, "-new")
         self.query_one("#guide", Panel).show(_guide(status))
-        self.query_one("#aside", Panel).show(_set_aside(status))
+        self.query_one("#aside", Panel).show(_held_out_and_excluded(status))
         open_first = sorted(batches, key=lambda batch: (not batch.is_open, -batch.batch))
         self.query_one("#batches", Grid).show(open_first, empty="None yet: n chooses one.")
         self.query_one("#history", Grid).show(history[::-1], empty="Nothing yet.")
@@ -114,13 +114,13 @@ class OverviewPage(Page):
     @on(Grid.Chosen, "#batches")
     async def open_batch(self, event: Grid.Chosen) -> None:
         if batch := event.grid.current:
-            self.shell.visit(BatchesPage, lambda page: page.turn_to(batch.batch))
+            self.shell.open_page(BatchesPage, lambda page: page.show_batch(batch.batch))
 
     def action_add(self) -> None:
         self.app.push_screen(AddDialog())
 
     def action_launch(self) -> None:
-        self.shell.visit(LaunchPage, lambda page: page.prepare("select"))
+        self.shell.open_page(LaunchPage, lambda page: page.show_action("select"))
 
     def action_import(self) -> None:
         self.app.push_screen(ImportDialog())
@@ -180,25 +180,25 @@ class OverviewPage(Page):
 
     def _show_step(self, status: Status) -> None:
         step = status.next_step
-        text = lines(plain(step.advice, "bold"), plain(f"or: {step.command}", QUIET))
+        text = lines(plain(step.advice, "bold"), plain(f"or: {step.command}", MUTED))
         self.query_one("#step", Static).update(text)
         button = self.query_one("#go", Button)
         button.label = f"{_STEPS[step.action][0]} ⏎"
         button.refresh(layout=True)
 
 
-def _set_aside(status: Status) -> Content:
+def _held_out_and_excluded(status: Status) -> Content:
     sets = (
         plain(f"{each.sentences:>9,}  ")
-        + dotted(state(each.kind), each.name if each.name != each.kind else None)
+        + join_with_dots(state(each.kind), each.name if each.name != each.kind else None)
         for each in status.sets
     )
     flags = (
-        plain(f"{count:>9,}  ") + dotted(state("excluded"), flag)
+        plain(f"{count:>9,}  ") + join_with_dots(state("excluded"), flag)
         for flag, count in status.flags.items()
     )
     return lines(*sets, *flags) or plain(
-        "Nothing. h takes a test set from the labeled pairs.", QUIET
+        "Nothing. h takes a test set from the labeled pairs.", MUTED
     )
 
 
@@ -213,7 +213,7 @@ def _guide(status: Status) -> Content:
     )
     return lines(
         *(
-            plain(f" ✓  {text}", GOOD) if done else plain(f" {number}  ", QUIET) + plain(text)
+            plain(f" ✓  {text}", SUCCESS) if done else plain(f" {number}  ", MUTED) + plain(text)
             for number, (done, text) in enumerate(steps, 1)
         )
     )

@@ -18,8 +18,8 @@ from corpusal.text.display import counted
 
 from ..dialogs.exporting import ExportQueryDialog
 from ..dialogs.record import RecordDialog
-from ..tasks import call, reading
-from ..text import BAD, QUIET, WARY, plain, value
+from ..tasks import call, read_worker
+from ..text import ERROR, MUTED, WARNING, plain, value
 from ..widgets.catalog import Catalog, Snippet
 from ..widgets.grid import Column, FrameRows, Grid, Record
 from ..widgets.panel import Panel
@@ -28,9 +28,9 @@ from .base import Page
 if TYPE_CHECKING:
     import polars as pl
 
-_MOST_ROWS = 100_000
-_MEASURED_ROWS = 200  # that a column's width is taken from
-_WIDEST = 70
+_MAX_ROWS = 100_000
+_SAMPLED_ROWS = 200  # that a column's width is taken from
+_MAX_COLUMN_WIDTH = 70
 
 
 class SqlPage(Page):
@@ -49,7 +49,7 @@ class SqlPage(Page):
     ]
 
     _cancel: threading.Event | None = None  # setting it cancels the query
-    _answered = ""
+    _last_query = ""
 
     @property
     def editor(self) -> TextArea:
@@ -74,11 +74,11 @@ class SqlPage(Page):
     def on_mount(self) -> None:
         self.query_one(Grid).show((), empty="^r runs the query. It cannot change anything.")
 
-    @reading
+    @read_worker
     async def reload(self) -> None:
         catalog = self.query_one(Catalog)
         catalog.show(self.project.example_queries(), await call(self.project.views))
-        catalog.show_history(self.shell.memory.queries)
+        catalog.show_history(self.shell.saved.queries)
 
     def on_unmount(self) -> None:
         if self._cancel:
@@ -101,15 +101,15 @@ class SqlPage(Page):
             self.app.push_screen(RecordDialog(f"Row {event.grid.cursor + 1:,}", row))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        return action != "export" or bool(self._answered) or None
+        return action != "export" or bool(self._last_query) or None
 
     def action_run(self) -> None:
         if query := (self.editor.selected_text or self.editor.text).strip():
             if self._cancel:
                 self._cancel.set()
             self._cancel = threading.Event()
-            self.shell.memory.keep_query(query)
-            self.query_one(Catalog).show_history(self.shell.memory.queries)
+            self.shell.saved.save_query(query)
+            self.query_one(Catalog).show_history(self.shell.saved.queries)
             self._run(query, self._cancel)
 
     def action_stop(self) -> None:
@@ -122,43 +122,43 @@ class SqlPage(Page):
         self.editor.focus()
 
     def action_export(self) -> None:
-        self.app.push_screen(ExportQueryDialog(self._answered))
+        self.app.push_screen(ExportQueryDialog(self._last_query))
 
     def action_recall(self, step: int) -> None:
-        queries, now = self.shell.memory.queries, self.editor.text.strip()
+        queries, now = self.shell.saved.queries, self.editor.text.strip()
         at = queries.index(now) + step if now in queries else 0
         if 0 <= at < len(queries):
             self._type(queries[at])
 
-    @reading
+    @read_worker
     async def _run(self, query: str, cancel: threading.Event) -> None:
         grid = self.query_one(Grid)
         grid.border_subtitle = self.query_one(Panel).border_subtitle = "running … esc cancels"
         started = time.monotonic()
         try:
-            rows = await call(self.project.sql, query, limit=_MOST_ROWS + 1, cancel=cancel)
+            rows = await call(self.project.sql, query, limit=_MAX_ROWS + 1, cancel=cancel)
         except CorpusalError as error:
-            self._answered = ""
-            self._show_fault(plain(error, WARY if isinstance(error, CancelledError) else BAD))
+            self._last_query = ""
+            self._show_error(plain(error, WARNING if isinstance(error, CancelledError) else ERROR))
         else:
-            self._answered = query
-            self._show_fault(None)
-            count = counted(min(rows.height, _MOST_ROWS), "row")
-            grid.titled(f"The first {count}" if rows.height > _MOST_ROWS else count)
+            self._last_query = query
+            self._show_error(None)
+            count = counted(min(rows.height, _MAX_ROWS), "row")
+            grid.titled(f"The first {count}" if rows.height > _MAX_ROWS else count)
             grid.border_subtitle = f"{time.monotonic() - started:.2f} s"
-            shown = FrameRows(rows.head(_MOST_ROWS))
+            shown = FrameRows(rows.head(_MAX_ROWS))
             grid.show(shown, columns=_columns(rows), cursor=0, empty=" · ".join(rows.columns))
             grid.scroll_to(x=0, animate=False)
         self._cancel = None
         self.refresh_bindings()
 
-    def _show_fault(self, fault: Content | None) -> None:
+    def _show_error(self, fault: Content | None) -> None:
         self.set_class(fault is not None, "-faulty")
         self.query_one(Panel).border_subtitle = ""
         self.query_one(Panel).show(fault or Content())
 
     def _type(self, query: str) -> None:
-        """As an edit, so that ctrl+z brings back what was there."""
+        """Replace the editor's text as one edit, so that ctrl+z undoes it."""
         editor = self.editor
         editor.history.checkpoint()
         editor.replace(plain(query).plain, (0, 0), editor.document.end)
@@ -172,15 +172,15 @@ def _columns(rows: pl.DataFrame) -> list[Column[Record]]:
 
         def cell(row: Record) -> Content:
             if row[name] is None:
-                return plain("null", QUIET)
+                return plain("null", MUTED)
             if isinstance(row[name], float):
                 return plain(f"{row[name]:.8g}")
             return plain(row[name]) if is_whole else value(row[name])
 
         widths = [cell(row).cell_length for row in sample]
-        width = min(max([value(name).cell_length, *widths]), _WIDEST)
+        width = min(max([value(name).cell_length, *widths]), _MAX_COLUMN_WIDTH)
         return Column(name, cell, width, right=rows[name].dtype.is_numeric())
 
     # The last rows too, since numbers often grow down a table.
-    sample = rows.head(_MEASURED_ROWS).to_dicts() + rows.tail(_MEASURED_ROWS // 4).to_dicts()
+    sample = rows.head(_SAMPLED_ROWS).to_dicts() + rows.tail(_SAMPLED_ROWS // 4).to_dicts()
     return [column(name) for name in rows.columns]

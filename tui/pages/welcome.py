@@ -16,7 +16,7 @@ from corpusal.settings import SETTINGS_FILE
 from ..dialogs.form import FormDialog
 from ..shell import shell_of
 from ..tasks import call, spawn
-from ..text import BAD, QUIET, WARY, lines, plain
+from ..text import ERROR, MUTED, WARNING, lines, plain
 from ..widgets.form import path_field, text_field
 
 
@@ -42,16 +42,16 @@ class WelcomeScreen(Screen[None]):
                 shell.exit()
                 return
             start = dialog.folder
-        while True:  # until the user has mended it, or quits
+        while True:  # until the project opens, or the user quits
             try:
                 project = await call(Project.find, start, timeout=shell.timeout)
             except CorpusalError as error:
-                fault = plain(error, WARY if isinstance(error, BusyError) else BAD)
-                hint = plain("It will be tried again. q quits.", QUIET)
+                fault = plain(error, WARNING if isinstance(error, BusyError) else ERROR)
+                hint = plain("It will be tried again. q quits.", MUTED)
                 self.query_one(Static).update(lines(fault, "", hint))
                 await asyncio.sleep(shell.POLL_SECONDS)
             else:
-                await shell.enter(project)
+                await shell.open_project(project)
                 return
 
 

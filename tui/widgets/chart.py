@@ -13,7 +13,7 @@ from textual.content import Content
 from textual.widgets import Static
 from textual_plot import HiResMode, NumericAxisFormatter, PlotWidget
 
-from ..text import QUIET, plain
+from ..text import MUTED, plain
 
 if TYPE_CHECKING:
     import polars as pl
@@ -80,7 +80,7 @@ class Chart(Vertical):
         plot = self._plot
         plot.display = bool(self.lines)
         if not self.lines:
-            self._legend.update(plain(self._empty, QUIET))
+            self._legend.update(plain(self._empty, MUTED))
             return
         colours = (_ON_DARK if self.app.current_theme.dark else _ON_LIGHT)[self._first_colour :]
         styled = list(zip(self.lines, cycle(colours), cycle(_MARKERS[self._first_colour :])))

@@ -32,8 +32,8 @@ class Choice(Select[str]):
         self._announced = next(iter(self.offered))
 
     @on(Select.Changed)
-    def _drop_echo(self, event: Select.Changed) -> None:
-        """Textual announces the first value too, and every page would load twice."""
+    def _ignore_initial_value(self, event: Select.Changed) -> None:
+        """Textual posts `Changed` for the initial value too, which would load pages twice."""
         if event.value == self._announced:
             event.stop()
         self._announced = self.chosen
@@ -93,13 +93,13 @@ class Form(VerticalGroup):
 
     def required(self, key: str) -> str:
         if (text := self.text(key)) is None:
-            raise self.wrong(key, "is needed.")
+            raise self.field_error(key, "is needed.")
         return text
 
-    def whole(self, key: str, *, least: int = 1) -> int:
+    def whole_number(self, key: str, *, least: int = 1) -> int:
         text = self.required(key)
         if not _WHOLE_NUMBER.fullmatch(text) or int(re.sub(r"\D", "", text)) < least:
-            raise self.wrong(key, f"must be a whole number from {least} up, not {text!r}.")
+            raise self.field_error(key, f"must be a whole number from {least} up, not {text!r}.")
         return int(re.sub(r"\D", "", text))
 
     def choice(self, key: str) -> str:
@@ -108,7 +108,7 @@ class Form(VerticalGroup):
     def ticked(self, key: str) -> bool:
         return self.query_one(f"#{key}", Checkbox).value
 
-    def wrong(self, key: str, fault: str) -> UsageError:
+    def field_error(self, key: str, fault: str) -> UsageError:
         self.query_one(f"#{key}").focus()
         label = next(field.label for field in self.query(Field) if field.key == key)
         return UsageError(f"{label} {fault}")

@@ -20,7 +20,7 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 from textual.visual import Visual
 
-from ..text import QUIET, fitted, plain, value
+from ..text import MUTED, fit_width, plain, value
 
 if TYPE_CHECKING:
     import polars as pl
@@ -54,10 +54,10 @@ class FrameRows:
 class Column(Generic[Row]):
     title: str
     cell: Callable[[Row], object]  # whatever is not `Content` is shown as plain text
-    width: int  # the least, if it grows
+    width: int  # the minimum, if it grows
     grow: int = 0  # its share of the spare width
     right: bool = False
-    needs: int = 0  # it is left out of a table narrower than this
+    needs: int = 0  # it is hidden in a table narrower than this
     arrow: str = ""  # after the title, on the column that the rows are sorted by
 
 
@@ -122,7 +122,7 @@ class Grid(ScrollView, Generic[Row], can_focus=True):
         shift: int = 0,
         empty: str = "",
     ) -> None:
-        """The cursor and the view stay where they are, but for `shift` rows new at the top."""
+        """Replace the rows, keeping the cursor's row in place. `shift` rows are new at the top."""
         self.rows, self._empty = rows, empty
         self.columns = self.columns if columns is None else columns
         self.cursor = max(min(self.cursor + shift if cursor is None else cursor, len(rows) - 1), 0)
@@ -188,14 +188,14 @@ class Grid(ScrollView, Generic[Row], can_focus=True):
             line = self._line(lambda column: column.cell(row))
             part = "grid--cursor" if index == self.cursor else "grid--stripe" if index % 2 else None
         else:
-            line = plain(f" {self._empty}" if y == 0 else "", QUIET)
+            line = plain(f" {self._empty}" if y == 0 else "", MUTED)
         style = self.get_visual_style(part) if part else self.visual_style
         width = max(self.virtual_size.width, self.size.width)
-        strip = Visual.to_strips(self, fitted(line, width), width, 1, style)[0]
+        strip = Visual.to_strips(self, fit_width(line, width), width, 1, style)[0]
         return strip.crop_extend(left, left + self.size.width, style.rich_style)
 
     def _line(self, cell: Callable[[Column[Row]], object]) -> Content:
-        cells = (fitted(value(cell(c)), width, right=c.right) for c, width in self._placed)
+        cells = (fit_width(value(cell(c)), width, right=c.right) for c, width in self._placed)
         return Content(" " * _GAP).join(cells).pad_left(1)
 
     def _place_columns(self) -> None:

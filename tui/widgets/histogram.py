@@ -5,7 +5,7 @@ from textual.widget import Widget
 
 from corpusal.corpus.browsing import Histogram
 
-from ..text import QUIET, fitted, lines, plain, value
+from ..text import MUTED, fit_width, lines, plain, value
 from .bars import columns
 
 _LABEL = 6  # cells at the left, for "batch" and "pool"
@@ -27,7 +27,7 @@ class HistogramView(Widget):
         bins = len(histogram.batch)
         each = max((self.size.width - _LABEL) // bins, 1)
         height = max((self.size.height - 2) // 2, 1)
-        drawn, medians = [], [plain("median".ljust(_LABEL), QUIET)]
+        drawn, medians = [], [plain("median".ljust(_LABEL), MUTED)]
         for name, counts, median, colour in (
             ("batch", histogram.batch, histogram.batch_median, "accent"),
             ("pool", histogram.pool, histogram.pool_median, "primary"),
@@ -39,5 +39,5 @@ class HistogramView(Widget):
                 drawn.append(plain(label.ljust(_LABEL), f"$text-{colour}") + bars)
             medians.append(value(median).stylize(f"$text-{colour}").pad_left(2))
         high = value(histogram.high)
-        axis = fitted(value(histogram.low), max(bins * each - high.cell_length, 8)) + high
-        return lines(*drawn, axis.pad_left(_LABEL).stylize(QUIET), Content().join(medians))
+        axis = fit_width(value(histogram.low), max(bins * each - high.cell_length, 8)) + high
+        return lines(*drawn, axis.pad_left(_LABEL).stylize(MUTED), Content().join(medians))

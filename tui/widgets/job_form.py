@@ -99,7 +99,7 @@ class JobForm(Form):
             return each.default
         match each.kind:
             case "whole":
-                return self.whole(key, least=each.option.least)
+                return self.whole_number(key, least=each.option.least)
             case "names":
                 return split_names(text)
             case "settings":
@@ -111,7 +111,7 @@ class JobForm(Form):
             pairs = [each.split("=", 1) for each in shlex.split(text)]
             return {name.replace("-", "_"): value for name, value in pairs}
         except ValueError:
-            raise self.wrong(key, "are given as KEY=VALUE, such as k=2.") from None
+            raise self.field_error(key, "are given as KEY=VALUE, such as k=2.") from None
 
 
 def _is_choice(each: Declared) -> bool:

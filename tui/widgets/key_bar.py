@@ -1,4 +1,4 @@
-"""The keys that apply now.
+"""The bottom bar, which lists the active key bindings.
 
 Textual's Footer mounts a widget for each key whenever the focus moves, which makes the page lag.
 """
@@ -8,7 +8,7 @@ from textual.content import Content
 from textual.style import Style
 from textual.widget import Widget
 
-from ..text import QUIET, plain
+from ..text import MUTED, plain
 
 
 class KeyBar(Widget):
@@ -22,9 +22,9 @@ class KeyBar(Widget):
         for _, binding, enabled, _ in self.screen.active_bindings.values():
             if binding.show and binding.description and binding.action not in keys:
                 key = plain(
-                    self.app.get_key_display(binding), "bold $text-accent" if enabled else QUIET
+                    self.app.get_key_display(binding), "bold $text-accent" if enabled else MUTED
                 )
-                label = plain(f" {binding.description}", "" if enabled else QUIET)
+                label = plain(f" {binding.description}", "" if enabled else MUTED)
                 press = Style.from_meta({"key": binding.key})
                 keys[binding.action] = (key + label).stylize(press)
         shown = list(keys.values())

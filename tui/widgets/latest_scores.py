@@ -8,7 +8,7 @@ from textual.content import Content
 
 from corpusal.metrics import COVERAGE_LABELS, LOWER_IS_BETTER, METRIC_LABELS
 
-from ..text import BAD, GOOD, QUIET, plain
+from ..text import ERROR, MUTED, SUCCESS, plain
 from .grid import Column, Grid, Record
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ class LatestScores(Grid[Record]):
 
 
 def latest_curves(project: Project) -> tuple[str, pl.DataFrame | None]:
-    """With the name of their simulation, or live."""
+    """The name and the curves of `live` if it has any, or else of the latest simulation."""
     if project.models() and (curves := project.curves("live")).height:
         return "live", curves
     for simulation in reversed(project.simulations()):
@@ -58,12 +58,12 @@ def _last_points(curves: pl.DataFrame) -> list[Record]:
 
 
 def _interval(row: Record) -> Content:
-    return plain(f"{row['low']:.1f}–{row['high']:.1f}", QUIET)
+    return plain(f"{row['low']:.1f}–{row['high']:.1f}", MUTED)
 
 
 def _gain(row: Record) -> Content | None:
-    """Since the first point."""
+    """The change since the curve's first point."""
     if not (change := row["value"] - row["start"]):
         return None
     is_better = (change < 0) == (row["metric"] in LOWER_IS_BETTER)
-    return plain(f"{change:+z.1f}", GOOD if is_better else BAD)
+    return plain(f"{change:+z.1f}", SUCCESS if is_better else ERROR)

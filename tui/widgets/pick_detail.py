@@ -17,8 +17,8 @@ from corpusal.corpus.records import Batch
 from corpusal.text.display import counted, money, significant
 
 from ..highlighting import NEW, with_ngrams
-from ..tasks import call, reading
-from ..text import GOOD, QUIET, dotted, lines, plain, state
+from ..tasks import call, read_worker
+from ..text import MUTED, SUCCESS, join_with_dots, lines, plain, state
 from .bars import share_bar
 from .grid import Record
 from .panel import Panel
@@ -29,11 +29,11 @@ if TYPE_CHECKING:
 Found = TypeVar("Found")
 
 _PARTS = ("Source", "Target", "Model", "New", "Ranks", "Nearest")
-_REST_SECONDS = 0.2  # that the cursor stays on a row before the database is asked about it
+_DEBOUNCE_SECONDS = 0.2  # that the cursor stays on a row before the database is asked about it
 
 
 def marked_source(pick: Record, most: int | None = None) -> Content:
-    """With the `most` frequent of its new n-grams marked."""
+    """The pick's source with its new n-grams highlighted: all, or the `most` commonest."""
     ngrams = [new["ngram"] for new in pick["new_ngrams"] or ()]
     return with_ngrams(pick["source"] or "", ngrams[:most])
 
@@ -62,16 +62,16 @@ class PickDetail(VerticalScroll):
         self._pick = pick
         self.border_title = plain(f"Pick {pick['rank']:,} · sentence {pick['sentence_id']}")
         self.scroll_home(animate=False)
-        self._add(dict.fromkeys(_PARTS) | _known(pick, project.settings.currency))
+        self._add(dict.fromkeys(_PARTS) | _stored_parts(pick, project.settings.currency))
         self._look_up(project, batch, pick)
 
     def add_draft(self, sentence: int, draft: str) -> None:
         if self._pick and self._pick["sentence_id"] == sentence:
             self._add({"Model": plain(draft)})
 
-    @reading
+    @read_worker
     async def _look_up(self, project: Project, batch: Batch, pick: Record) -> None:
-        await asyncio.sleep(_REST_SECONDS)
+        await asyncio.sleep(_DEBOUNCE_SECONDS)
 
         def ask(method: Callable[..., Found]) -> Found | None:
             # A query cannot be called off, so on a large corpus they would pile up.
@@ -93,10 +93,10 @@ class PickDetail(VerticalScroll):
                 part.query_one(".text", Static).update(content)
 
 
-def _known(pick: Record, currency: str) -> dict[str, Content]:
-    """All that came with the batch's rows."""
+def _stored_parts(pick: Record, currency: str) -> dict[str, Content]:
+    """The parts of the panel that need no further query."""
     copies = pick.get("copies") or 1
-    facts = dotted(
+    facts = join_with_dots(
         state(pick["state"]),
         f"score {significant(pick['score'])}",
         counted(pick["words"], "word"),
@@ -104,28 +104,28 @@ def _known(pick: Record, currency: str) -> dict[str, Content]:
         f"{copies:,} copies" if copies > 1 else None,
         pick["vendor"],
     )
-    parts = {"Source": lines(marked_source(pick), facts.stylize_before(QUIET))}
+    parts = {"Source": lines(marked_source(pick), facts.stylize_before(MUTED))}
     if pick["target"]:
-        parts["Target"] = plain(pick["target"], GOOD)
+        parts["Target"] = plain(pick["target"], SUCCESS)
     if pick.get("hypothesis"):
         parts["Model"] = plain(pick["hypothesis"])
     if pick["new_ngrams"]:
-        parts["New"] = dotted(
+        parts["New"] = join_with_dots(
             *(
                 plain(n["ngram"].replace(" ", "\u00a0"), NEW)
-                + plain(f"\u00a0×{n['pool']:,}", QUIET)
+                + plain(f"\u00a0×{n['pool']:,}", MUTED)
                 for n in pick["new_ngrams"]
             )
         )
     if pick.get("nearest"):
-        cosine = plain(f"  labeled, cosine\u00a0{pick['nearest_cosine']:.2f}", QUIET)
+        cosine = plain(f"  labeled, cosine\u00a0{pick['nearest_cosine']:.2f}", MUTED)
         parts["Nearest"] = plain(pick["nearest"]) + cosine
     return parts
 
 
 def _neighbour(neighbour: Neighbour) -> Content:
-    shared = plain(f"  labeled, shares\u00a0{neighbour.overlap:.0%}", QUIET)
-    target = plain(neighbour.target, QUIET) if neighbour.target else None
+    shared = plain(f"  labeled, shares\u00a0{neighbour.overlap:.0%}", MUTED)
+    target = plain(neighbour.target, MUTED) if neighbour.target else None
     return lines(plain(neighbour.source) + shared, target)
 
 
@@ -137,11 +137,11 @@ def _ranks(ranks: list[Rank], batch: Batch) -> Content:
             plain(f"{rank.strategy:<{name_width}} "),
             share_bar(1 - (rank.rank - 1) / rank.scored, 10),
             plain(f" {rank.rank:>{digits},}"),
-            plain(f" of {rank.scored:,}", QUIET),
-            plain(f" at batch {rank.iteration + 1}" * (rank.iteration != batch.iteration), QUIET),
+            plain(f" of {rank.scored:,}", MUTED),
+            plain(f" at batch {rank.iteration + 1}" * (rank.iteration != batch.iteration), MUTED),
         )
         for rank in ranks
     ]
     if len(ranks) == 1 and batch.experiment == "live":
-        rows.append(plain("Score with others first to compare.", QUIET))
+        rows.append(plain("Score with others first to compare.", MUTED))
     return lines(*rows)

@@ -11,7 +11,7 @@ from textual.content import Content
 from corpusal.text.display import money, significant
 
 from ..highlighting import with_search
-from ..text import QUIET, plain, state
+from ..text import MUTED, plain, state
 from .grid import Column, FrameRows, Grid, Record
 from .pick_detail import marked_source
 
@@ -43,7 +43,7 @@ class PickTable(Grid[Record]):
         self.show((), empty=reason)
 
     def sources(self, ids: set[int]) -> dict[int, str]:
-        """Of those that are pending."""
+        """The source text by id, for those of `ids` that are pending."""
         if (picks := self._picks) is None:
             return {}
         chosen = picks.filter(picks["sentence_id"].is_in(list(ids)), state="pending")
@@ -116,11 +116,11 @@ class PickTable(Grid[Record]):
     def _rank(self, pick: Record) -> Content:
         if pick["sentence_id"] in self.marked:
             return plain(f"✗{pick['rank']:,}", "bold $text-error")
-        return plain(f"{pick['rank']:,}", QUIET)
+        return plain(f"{pick['rank']:,}", MUTED)
 
     def _source(self, pick: Record) -> Content:
         if pick["state"] in ("rejected", "withdrawn") or pick["sentence_id"] in self.marked:
-            return plain(pick["source"] or "", f"strike {QUIET}")
+            return plain(pick["source"] or "", f"strike {MUTED}")
         return with_search(marked_source(pick, most=1), self._search)
 
     def _target(self, pick: Record) -> Content:
@@ -128,6 +128,6 @@ class PickTable(Grid[Record]):
 
 
 def _score(pick: Record) -> str:
-    """With its trailing zeros, so that the digits of a column line up."""
+    """The score with trailing zeros, so that the digits of a column line up."""
     score = pick["score"]
     return f"{score:#.4g}" if abs(score) < 999.9 else significant(score)

@@ -11,8 +11,8 @@ from textual.content import Content
 from corpusal.errors import CorpusalError
 
 from ..highlighting import with_search
-from ..tasks import call, reading
-from ..text import BAD, QUIET, plain, state
+from ..tasks import call, read_worker
+from ..text import ERROR, MUTED, plain, state
 from .grid import Column, Grid, Record
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ class SentenceTable(Grid[Record]):
         self._load(start, False, row=0)
 
     def reload(self, fetch: Callable[..., pl.DataFrame]) -> None:
-        """The view stays where it is."""
+        """Fetch the rows again, keeping the scroll position and the cursor."""
         self._fetch = fetch
         top = min(self.scroll_offset.y, self.cursor)
         start = self._loaded[top]["id"] if top else None
@@ -73,7 +73,7 @@ class SentenceTable(Grid[Record]):
             self._fetching = True
             self._read(self._loaded[0]["id"] - 1, True, None)
 
-    @reading
+    @read_worker
     async def _read(
         self, start: int | None, backward: bool, row: int | None, stay: bool = False
     ) -> None:
@@ -111,7 +111,7 @@ class SentenceTable(Grid[Record]):
         digits = len(str(self._loaded[-1]["id"])) if self._loaded else 0
         all_have_more = all(row["target"] or row["flag"] for row in self._loaded[:_PAGE])
         return [
-            Column("Id", lambda row: plain(row["id"], QUIET), max(digits, 5), right=True),
+            Column("Id", lambda row: plain(row["id"], MUTED), max(digits, 5), right=True),
             Column("State", lambda row: state(row["state"]), 8),
             Column("Words", lambda row: row["words"], 5, right=True, needs=100),
             Column("Source", lambda row: self.marked(row["source"]), 20, grow=1),
@@ -122,4 +122,4 @@ class SentenceTable(Grid[Record]):
         return with_search(plain(text, style), self.search)
 
     def _target(self, row: Record) -> Content:
-        return self.marked(row["flag"], BAD) if row["flag"] else self.marked(row["target"] or "")
+        return self.marked(row["flag"], ERROR) if row["flag"] else self.marked(row["target"] or "")

@@ -9,7 +9,7 @@ from textual.content import Content
 
 from corpusal.corpus.records import StrategyInfo
 
-from ..text import QUIET, WARY, plain
+from ..text import MUTED, WARNING, plain
 from .grid import Column, Grid
 
 
@@ -62,10 +62,10 @@ class StrategyList(Grid[StrategyInfo]):
         marks = "□■" if self.several else "○●"
         is_chosen = info in self.chosen
         return Content.assemble(
-            plain(f"{marks[is_chosen]} ", "$text-accent" if is_chosen else QUIET),
-            plain(info.name, QUIET if info.lacks else "bold"),
-            plain(" !" if info.lacks else "", WARY),
+            plain(f"{marks[is_chosen]} ", "$text-accent" if is_chosen else MUTED),
+            plain(info.name, MUTED if info.lacks else "bold"),
+            plain(" !" if info.lacks else "", WARNING),
         )
 
     def _summary_cell(self, info: StrategyInfo) -> Content:
-        return plain(info.summary, QUIET if info.lacks else "")
+        return plain(info.summary, MUTED if info.lacks else "")

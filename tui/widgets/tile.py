@@ -6,12 +6,12 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Digits, Static
 
-from ..text import QUIET, plain
+from ..text import MUTED, plain
 from .bars import share_bar
 
 
 class Tile(VerticalGroup):
-    """In large digits where the screen has the room."""
+    """A count with a share bar. It uses large digits if the screen has room."""
 
     def __init__(self, title: str) -> None:
         super().__init__(id=title.lower(), classes="box")
@@ -28,10 +28,10 @@ class Tile(VerticalGroup):
     def show(self, count: int, unit: str, more: str, share: float) -> None:
         self.query_one(Digits).update(f"{count:,}")
         self.query_one(".count", Static).update(
-            plain(f"{count:,}", "bold") + plain(f" {unit}", QUIET)
+            plain(f"{count:,}", "bold") + plain(f" {unit}", MUTED)
         )
         self.query_one(".unit", Static).update(plain(unit))
-        self.query_one(".more", Static).update(plain(more, QUIET))
+        self.query_one(".more", Static).update(plain(more, MUTED))
         self.query_one(_Share).show(share)
 
 

@@ -1,4 +1,4 @@
-"""The tabs, and what is going on."""
+"""The top bar: the pages' tabs, and the running task."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from corpusal.runtime.progress import Task
 from ..shell import shell_of
 from ..text import plain
 
-_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 
 
 def describe_work(work: Task | Progress) -> Content:
@@ -25,7 +25,9 @@ class PageTab(Static):
     ALLOW_SELECT = False
 
     def __init__(self, key: int, label: str) -> None:
-        super().__init__(plain(_RAISED[key], "$text-accent") + label, id=f"tab-{label.lower()}")
+        super().__init__(
+            plain(_SUPERSCRIPTS[key], "$text-accent") + label, id=f"tab-{label.lower()}"
+        )
         self.label = label
 
     def on_click(self) -> None:

@@ -1,4 +1,4 @@
-"""A project's jobs, as any process sees them."""
+"""Creating, listing and cancelling a project's jobs, from any process."""
 
 import json
 from collections.abc import Mapping
@@ -23,7 +23,7 @@ from corpusal.runtime.jobs.record import (
     write_record,
 )
 
-_TIME_TO_START = timedelta(seconds=60)
+_START_TIMEOUT = timedelta(seconds=60)
 _DIED = "Its process ended without a word: it was killed, or the machine went down."
 
 
@@ -48,7 +48,7 @@ class JobBoard:
         return job
 
     def reopen(self, number: int) -> Job:
-        """Make a job that stopped short ready to be run again."""
+        """Reset a failed, cancelled or dead job to `starting`."""
         job = self.get(number)
         if not job.resumable:
             raise UsageError(f"Job {number} is {job.state}, so there is nothing to resume.")
@@ -99,9 +99,9 @@ class JobBoard:
     def _read(self, number: int) -> Job | None:
         folder = self.folder(number)
         job = read_record(folder)
-        if job and job.active and not _is_held(folder):
-            job = read_record(folder)  # it may have ended in good order between the two looks
-            if job and job.active and not _is_held(folder) and not _is_starting(job):
+        if job and job.active and not _is_locked(folder):
+            job = read_record(folder)  # it may have ended normally since the first read
+            if job and job.active and not _is_locked(folder) and not _is_starting(job):
                 return replace(job, state="died", message=_DIED, progress=())
         if job and job.active and (folder / CANCEL).exists():
             return replace(job, state="cancelling")
@@ -109,10 +109,10 @@ class JobBoard:
 
 
 def _is_starting(job: Job) -> bool:
-    return job.state == "starting" and now() - job.started_at < _TIME_TO_START
+    return job.state == "starting" and now() - job.started_at < _START_TIMEOUT
 
 
-def _is_held(folder: Path) -> bool:
+def _is_locked(folder: Path) -> bool:
     try:
         with (folder / LOCK).open("rb") as file:
             portalocker.lock(file, portalocker.LOCK_SH | portalocker.LOCK_NB)

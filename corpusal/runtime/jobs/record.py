@@ -1,4 +1,4 @@
-"""What is known of one job, and the files that hold it."""
+"""A job's record, and the files in its folder."""
 
 import json
 from collections.abc import Mapping
@@ -16,7 +16,7 @@ JobState = Literal["starting", "running", "cancelling", "done", "failed", "cance
 
 @dataclass(frozen=True)
 class Progress:
-    """One stretch of work in hand. `total` is None where its length is not known."""
+    """The progress of one running task. `total` is None if it is not known."""
 
     title: str
     done: float
@@ -43,7 +43,7 @@ class Job:
     started_at: datetime  # of the latest attempt
     ended_at: datetime | None = None
     pid: int | None = None
-    message: str = ""  # why it failed, or else the last thing that it said
+    message: str = ""  # why it failed, or else its latest message
     progress: tuple[Progress, ...] = ()  # outermost first
 
     @property
@@ -65,7 +65,7 @@ def write_record(job: Job, folder: Path) -> None:
 
 
 def read_record(folder: Path) -> Job | None:
-    """None for a job that is only just being made, or whose record is damaged."""
+    """The job in `folder`, or None if its record is damaged or not yet written."""
     try:
         record = json.loads((folder / RECORD).read_text(encoding="utf-8"))
         for moment in ("started_at", "ended_at"):

@@ -1,4 +1,4 @@
-"""The side of the process that does a job's work."""
+"""Running a job: starting its process, recording its progress, and noticing a cancellation."""
 
 import json
 import os
@@ -31,7 +31,7 @@ from corpusal.runtime.jobs.record import (
 )
 from corpusal.runtime.progress import Task, Watcher, watching
 
-_BEAT_SECONDS = 0.25
+_HEARTBEAT_SECONDS = 0.25
 _GRACE_SECONDS = 3  # for the work to notice a cancellation before it is interrupted
 _LOCK_SECONDS = 2  # watchers hold the lock for an instant
 _LOG_SECONDS = 30  # between two lines on the same task
@@ -39,7 +39,7 @@ _LOG_SECONDS = 30  # between two lines on the same task
 
 @contextmanager
 def running(folder: Path) -> Iterator[Job]:
-    """Record all that the block reports, and how it ends, as the job that is starting there."""
+    """Run the block as the job in `folder`: hold its lock, and record progress and outcome."""
     lock = portalocker.Lock(
         folder / LOCK, timeout=_LOCK_SECONDS, check_interval=0.02, fail_when_locked=False
     )
@@ -59,7 +59,7 @@ def running(folder: Path) -> Iterator[Job]:
 
 
 def launch(folder: Path, python_arguments: Sequence[str]) -> None:
-    """Start a Python that outlives this one, and that enters `running(folder)`."""
+    """Start a detached Python process, which must enter `running(folder)`."""
     job = read_record(folder)
     with (folder / LOG).open("ab") as log:
         process = subprocess.Popen(
@@ -115,20 +115,20 @@ class _Recorder(Watcher):
         self._figures: dict[tuple[Task, str], float] = {}
         self._interruptible = threading.current_thread() is threading.main_thread()
         self._ended = threading.Event()
-        self._heart = threading.Thread(target=self._beat, daemon=True)
+        self._heartbeat_thread = threading.Thread(target=self._heartbeat, daemon=True)
 
     def begin(self) -> None:
         self._write(self._job)
         options = ", ".join(f"{name}={value}" for name, value in self._job.arguments.items())
         self.log(f"Started {self._job.action}({options}) as process {self._job.pid}.")
         self.cancelled = (self._folder / CANCEL).exists()
-        self._heart.start()
-        self._check()
+        self._heartbeat_thread.start()
+        self._raise_if_cancelled()
 
     def end(self, state: JobState, message: str = "") -> None:
         self._ended.set()
-        if self._heart.is_alive():
-            self._heart.join()
+        if self._heartbeat_thread.is_alive():
+            self._heartbeat_thread.join()
         self.log(message or "Done.")
         last = message or self._message
         self._write(replace(self._job, state=state, ended_at=now(), message=last, progress=()))
@@ -144,12 +144,12 @@ class _Recorder(Watcher):
             append_log(self._folder, message)
 
     def started(self, task: Task) -> None:
-        self._check()
+        self._raise_if_cancelled()
         self._logged_at[task] = time.monotonic()
         self.log(task.title)
 
     def advanced(self, task: Task) -> None:
-        self._check()
+        self._raise_if_cancelled()
         for figure, value in task.figures.items():
             if self._figures.get((task, figure)) != value:
                 self._figures[task, figure] = value
@@ -168,13 +168,13 @@ class _Recorder(Watcher):
         self._message = message
         self.log(message)
 
-    def _check(self) -> None:
+    def _raise_if_cancelled(self) -> None:
         if self.cancelled:
             raise self.cancellation()
 
-    def _beat(self) -> None:
+    def _heartbeat(self) -> None:
         while not self.cancelled:
-            if self._ended.wait(_BEAT_SECONDS):
+            if self._ended.wait(_HEARTBEAT_SECONDS):
                 return
             progress = tuple(map(_progress, list(self._logged_at)))
             job = replace(self._job, message=self._message, progress=progress)
@@ -191,7 +191,7 @@ class _Recorder(Watcher):
 
 
 def _interrupt_main_thread() -> None:
-    """As Ctrl-C would, for work that is waiting or is deep in a query."""
+    """Send this process SIGINT, to stop work that is blocked in a wait or a query."""
     if sys.platform == "win32":
         signal.raise_signal(signal.SIGINT)
     else:

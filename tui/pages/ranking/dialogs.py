@@ -27,7 +27,7 @@ class SampleDialog(FormDialog):
         yield choice_field("purpose", "For", _PURPOSES)
 
     async def submit(self) -> None:
-        size, purpose = self.form.whole("sentences"), self.form.choice("purpose")
+        size, purpose = self.form.whole_number("sentences"), self.form.choice("purpose")
         batch = await call(self.project.oov_sample, sentences=size, purpose=purpose)
         self.finish(f"Batch {batch.batch} has {counted(batch.sentences, 'sentence')} to rank.")
 

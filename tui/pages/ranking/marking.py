@@ -1,4 +1,4 @@
-"""What a ranker's eye is led to: the unknown word, and where the translations differ."""
+"""Highlighting for rankers: the unknown word, and where the translations differ."""
 
 import re
 from collections import Counter
@@ -8,13 +8,13 @@ from textual.content import Content
 
 from corpusal.oov.records import DISCARDED, RankingTask
 
-from ...text import BAD, GOOD, QUIET, WARY, plain
+from ...text import ERROR, MUTED, SUCCESS, WARNING, plain
 
 MARKED = "bold $text-accent"
 
 _PIECES = re.compile(r"[^\s.,;:!?]+|.", re.DOTALL)
 _SHARED_BY = 0.75  # of the translations; not all, or one that strays would light up the rest
-_RANK_STYLES = {1: GOOD, 2: "$text-primary", 3: WARY, 4: WARY, DISCARDED: BAD}
+_RANK_STYLES = {1: SUCCESS, 2: "$text-primary", 3: WARNING, 4: WARNING, DISCARDED: ERROR}
 
 
 def marked_source(task: RankingTask) -> Content:
@@ -23,7 +23,7 @@ def marked_source(task: RankingTask) -> Content:
 
 
 def marked_differences(texts: Sequence[str]) -> list[Content]:
-    """No translation is the yardstick for the others, since that would give it away."""
+    """Highlight words that few of the texts share. No text is the baseline, so none stands out."""
     numbered = [_numbered(_PIECES.findall(text)) for text in texts]
     holders = Counter(piece for pieces in numbered for piece in pieces)
     shared = {piece for piece, count in holders.items() if count >= _SHARED_BY * len(texts)}
@@ -38,7 +38,7 @@ def marked_differences(texts: Sequence[str]) -> list[Content]:
 
 def badge(rank: int | None) -> Content:
     if rank is None:
-        return plain(" · ", QUIET)
+        return plain(" · ", MUTED)
     return plain(" x " if rank == DISCARDED else f" {rank} ", f"bold reverse {_RANK_STYLES[rank]}")
 
 

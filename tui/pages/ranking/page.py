@@ -17,14 +17,14 @@ from corpusal.errors import CorpusalError
 from corpusal.oov.records import DISCARDED, RankingTask
 from corpusal.text.display import counted
 
-from ...tasks import acting, call, reading
-from ...text import QUIET, dotted, plain
+from ...tasks import action_worker, call, read_worker
+from ...text import MUTED, join_with_dots, plain
 from ...widgets.form import Choice
 from ..base import Page
 from .dialogs import RankerDialog, SampleDialog
-from .hanging import Hanging
+from .hanging_indent import HangingIndent
 from .marking import badge, marked_differences, marked_source
-from .outbox import Outbox
+from .queue import RankQueue
 
 _QUESTION = "How well is the marked word's meaning kept? 1 is best; tie freely"
 _NOTHING = (
@@ -61,7 +61,7 @@ class RankingPage(Page):
         self._showing: tuple[int, str] | None = None  # the batch, and whose ranks
         self._batch_count = 0
         self._keys = 0  # ranks given so far
-        self._outbox = Outbox()
+        self._queue = RankQueue()
 
     @property
     def sentence(self) -> RankingTask | None:
@@ -83,10 +83,10 @@ class RankingPage(Page):
         self.reload()
         self.translations.focus()
 
-    @reading
+    @read_worker
     async def reload(self) -> None:
         keys, ranker, choice = self._keys, self.ranker, self.query_one("#batch", Choice)
-        await call(self._outbox.flush, self.project)
+        await call(self._queue.flush, self.project)
         batches = await call(self.project.oov_batches)
         titles = {str(each.batch): f"Batch {each.batch} · {each.purpose}" for each in batches}
         newest = str(batches[-1].batch) if len(batches) > self._batch_count else None
@@ -104,7 +104,7 @@ class RankingPage(Page):
 
     def on_unmount(self) -> None:
         with suppress(CorpusalError):
-            self._outbox.flush(self.project)
+            self._queue.flush(self.project)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         """With nothing to rank, the digits turn the pages as they do elsewhere."""
@@ -112,12 +112,14 @@ class RankingPage(Page):
 
     def action_rank(self, rank: int | None) -> None:
         if self.sentence and (at := self.translations.highlighted) is not None:
-            self._give({self.sentence.translations[at].id: rank}, at if rank is None else at + 1)
+            self._set_ranks(
+                {self.sentence.translations[at].id: rank}, at if rank is None else at + 1
+            )
 
     def action_discard_rest(self) -> None:
         if self.sentence and not self.sentence.is_done:
             rest = (each.id for each in self.sentence.translations if each.rank is None)
-            self._give(dict.fromkeys(rest, DISCARDED), 0)
+            self._set_ranks(dict.fromkeys(rest, DISCARDED), 0)
 
     def action_turn(self, by: int) -> None:
         self._at = max(0, min(self._at + by, len(self._sentences) - 1))
@@ -137,21 +139,21 @@ class RankingPage(Page):
     def action_sample(self) -> None:
         self.app.push_screen(SampleDialog())
 
-    @acting("Training the expert")
+    @action_worker("Training the expert")
     async def action_train(self) -> None:
-        await call(self._outbox.flush, self.project)
+        await call(self._queue.flush, self.project)
         weights = await call(self.project.oov_train)
         self.shell.say(
             f"Round {weights.round} is learned from {counted(weights.sentences, 'sentence')}."
             " Use it with `corpusal translate --oov-expert`."
         )
 
-    def _give(self, ranks: dict[int, int | None], cursor: int) -> None:
+    def _set_ranks(self, ranks: dict[int, int | None], cursor: int) -> None:
         before = self._sentences[self._at]
         ranked = (replace(each, rank=ranks.get(each.id, each.rank)) for each in before.translations)
         after = self._sentences[self._at] = replace(before, translations=tuple(ranked))
         self._keys += 1
-        self._outbox.put(self._showing[1] if self._showing else self.ranker, ranks)
+        self._queue.put(self._showing[1] if self._showing else self.ranker, ranks)
         self._save()
         if after.is_done and not before.is_done:
             if (following := self._next_unfinished(self._at)) is not None:
@@ -161,9 +163,9 @@ class RankingPage(Page):
             self.shell.say("The batch is ranked. Press t to train the expert.")
         self._draw(cursor if cursor < len(after.translations) else None)
 
-    @acting("Saving")
+    @action_worker("Saving")
     async def _save(self) -> None:
-        await call(self._outbox.flush, self.project)
+        await call(self._queue.flush, self.project)
 
     def _next_unfinished(self, start: int) -> int | None:
         order = [*range(start, len(self._sentences)), *range(start)]
@@ -174,10 +176,10 @@ class RankingPage(Page):
         source, listed = self.query_one("#source", Static), self.translations
         done = sum(each.is_done for each in self._sentences)
         tally = f"{done:,} of {len(self._sentences):,} ranked" if self._sentences else None
-        self.query_one("#tally", Static).update(dotted(tally, f"as {self.ranker}"))
+        self.query_one("#tally", Static).update(join_with_dots(tally, f"as {self.ranker}"))
         if (sentence := self.sentence) is None:
             source.border_title = listed.border_title = None
-            source.update(plain(_NOTHING, QUIET))
+            source.update(plain(_NOTHING, MUTED))
             listed.clear_options()
             return
         source.border_title = plain(f"Sentence {self._at + 1} of {len(self._sentences)}")
@@ -187,7 +189,7 @@ class RankingPage(Page):
         texts = marked_differences([each.text for each in sentence.translations])
         scrolled = listed.scroll_y
         listed.set_options(
-            Hanging(badge(rank) + " ", text.stylize("dim") if rank == DISCARDED else text)
+            HangingIndent(badge(rank) + " ", text.stylize("dim") if rank == DISCARDED else text)
             for rank, text in zip(ranks, texts, strict=True)
         )
         if cursor is None:

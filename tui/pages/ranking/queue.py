@@ -1,4 +1,4 @@
-"""Ranks on their way to the database, so that no key has to wait for it."""
+"""A queue of ranks to save, so that a key press never waits for the database."""
 
 from __future__ import annotations
 
@@ -12,8 +12,8 @@ if TYPE_CHECKING:
     from corpusal.project import Project
 
 
-class Outbox:
-    """Keeps the order of the keys. What cannot be saved now stays for the next `flush`."""
+class RankQueue:
+    """Saves ranks in the order given. Those that fail to save stay for the next `flush`."""
 
     def __init__(self) -> None:
         self._waiting: deque[tuple[str, dict[int, int | None]]] = deque()

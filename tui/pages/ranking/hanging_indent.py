@@ -10,7 +10,7 @@ from textual.visual import RenderOptions, Visual
 
 
 @dataclass
-class Hanging(Visual):
+class HangingIndent(Visual):
     badge: Content
     text: Content
 

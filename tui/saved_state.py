@@ -4,11 +4,11 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
-_MOST_QUERIES = 100
+_MAX_QUERIES = 100
 
 
-class Memory:
-    """A convenience only: if the file is damaged or cannot be written, the app does without."""
+class SavedState:
+    """The theme and the SQL history. A damaged or unwritable file is ignored."""
 
     def __init__(self, project_folder: Path) -> None:
         self._path = project_folder / "logs" / "tui.json"
@@ -18,12 +18,12 @@ class Memory:
             stored = json.loads(self._path.read_text(encoding="utf-8"))
             self.theme, self.queries = str(stored["theme"]), list(map(str, stored["queries"]))
 
-    def keep_theme(self, theme: str) -> None:
+    def save_theme(self, theme: str) -> None:
         self.theme = theme
         self._save()
 
-    def keep_query(self, query: str) -> None:
-        self.queries = list(dict.fromkeys([query, *self.queries]))[:_MOST_QUERIES]
+    def save_query(self, query: str) -> None:
+        self.queries = list(dict.fromkeys([query, *self.queries]))[:_MAX_QUERIES]
         self._save()
 
     def _save(self) -> None:
