@@ -9,11 +9,16 @@ from corpusal.corpus.records import Batch, Exported
 from corpusal.text.display import counted, money
 
 from ..tasks import call
-from ..text import WARY, plain
+from ..text import WARNING, plain
 from ..widgets.form import path_field, text_field, tick_field
 from .form import FormDialog
 
-_FORMATS = "The extension is the format: .xlsx .xliff .tmx .csv .tsv .jsonl .txt"
+
+def _format_hint(*, tables_only: bool = False) -> Static:
+    from corpusal.formats import registry  # it loads polars, which the app does not need to start
+
+    extensions = registry.table_extensions() if tables_only else registry.written_extensions()
+    return Static(f"The extension is the format: {extensions}", classes="lead")
 
 
 class SavingDialog(FormDialog):
@@ -31,7 +36,7 @@ class SavingDialog(FormDialog):
         path = await call(Path(self.form.required("file")).expanduser)
         if path != self._may_replace and await call(path.exists):
             self._may_replace = path
-            self.report(plain(f"{path} exists. Press Enter again to replace it.", WARY))
+            self.report(plain(f"{path} exists. Press Enter again to replace it.", WARNING))
         else:
             self.finish(await self.save(path))
 
@@ -51,7 +56,7 @@ class ExportBatchDialog(SavingDialog):
         self._batch, self._vendor, self._pending = batch, vendor, pending
 
     def compose_fields(self) -> ComposeResult:
-        yield Static(_FORMATS, classes="lead")
+        yield _format_hint()
         yield path_field("file", "File", f"batch-{self._batch.batch}.xlsx")
         yield text_field("vendor", "Vendor", self._vendor, hint="only this vendor's share")
         yield tick_field("pending", "Only what has not come back", self._pending)
@@ -80,7 +85,7 @@ class ExportLabeledDialog(SavingDialog):
         super().__init__("Export the labeled pairs")
 
     def compose_fields(self) -> ComposeResult:
-        yield Static(_FORMATS, classes="lead")
+        yield _format_hint()
         yield path_field("file", "File", "labeled.tmx")
         yield text_field("since", "Since", hint="a batch's number, or a date")
 
@@ -112,7 +117,7 @@ class ExportQueryDialog(SavingDialog):
         self._query = query
 
     def compose_fields(self) -> ComposeResult:
-        yield Static("The extension is the format: .csv .tsv .xlsx .jsonl .parquet", classes="lead")
+        yield _format_hint(tables_only=True)
         yield path_field("file", "File", "results.csv")
 
     async def save(self, path: Path) -> str:

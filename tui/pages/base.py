@@ -1,24 +1,22 @@
-"""What all the pages share."""
+"""The base class of the pages."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, ClassVar, cast
+from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.screen import Screen
 
+from corpusal.project import Project
+
+from ..shell import Shell, shell_of
 from ..widgets.key_bar import KeyBar
 from ..widgets.top_bar import TopBar
 
-if TYPE_CHECKING:
-    from corpusal.project import Project
-
-    from ..app import CorpusalApp
-
 
 class Page(Screen[None]):
-    """One tab of the app. To add one, subclass this and list it in `pages.py`.
+    """One tab of the app. To add one, subclass this and list it in `registry.py`.
 
     Each binding with a description is also listed in the help and the command palette, by its
     tooltip if it has one.
@@ -31,8 +29,8 @@ class Page(Screen[None]):
     _stale = True
 
     @property
-    def shell(self) -> CorpusalApp:
-        return cast("CorpusalApp", self.app)
+    def shell(self) -> Shell:
+        return shell_of(self)
 
     @property
     def project(self) -> Project:
@@ -53,7 +51,7 @@ class Page(Screen[None]):
         """Called about once a second while the page shows, with `shell.jobs` up to date."""
 
     def commands(self) -> list[Binding]:
-        """One for each action, under the first of its keys."""
+        """The page's described bindings: one for each action, with its first key."""
         actions: dict[str, Binding] = {}
         for binding in Binding.make_bindings(type(self).BINDINGS):
             if binding.description:
@@ -63,8 +61,8 @@ class Page(Screen[None]):
     def mark_stale(self) -> None:
         self._stale = True
 
-    def catch_up(self, *, at_once: bool = False) -> None:
-        """While a job keeps writing, a reload is let finish before the next one starts."""
+    def reload_if_stale(self, *, at_once: bool = False) -> None:
+        """Unless `at_once`, a running reload finishes first, or a busy job could starve it."""
         loading = any(w.node is self and w.group == "reload" for w in self.app.workers)
         if self._stale and (at_once or not loading):
             self._stale = False
@@ -73,7 +71,7 @@ class Page(Screen[None]):
     def on_screen_resume(self) -> None:
         self.shell.show_activity()
         self.jobs_polled()
-        self.catch_up()
+        self.reload_if_stale()
 
     def action_leave_field(self) -> None:
         """While a text field has the focus, it takes the letter and digit keys."""
