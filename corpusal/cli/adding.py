@@ -31,7 +31,10 @@ def pool(
         bool, typer.Option("--split-sentences", help="Lines are paragraphs: segment them.")
     ] = False,
     check_language: Annotated[
-        bool, typer.Option("--check-language", help="Identify every line's language, not only suspects'.")
+        bool,
+        typer.Option(
+            "--check-language", help="Identify every line's language, not only suspects'."
+        ),
     ] = False,
     json: Json = False,
     layout: Any = None,

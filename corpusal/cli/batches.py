@@ -1,7 +1,5 @@
 """`corpusal batch`."""
 
-from corpusal.text.display import percent
-from corpusal.corpus.records import Part
 from collections.abc import Sequence
 from dataclasses import asdict
 from decimal import Decimal
@@ -12,9 +10,9 @@ import typer
 
 from corpusal.cli.options import Experiment, Json, open_project
 from corpusal.cli.output import say, say_json, say_table, tell
-from corpusal.corpus.records import Batch, InvoiceLine
+from corpusal.corpus.records import Batch, InvoiceLine, Part
 from corpusal.errors import UsageError
-from corpusal.text.display import counted, money
+from corpusal.text.display import counted, money, percent
 
 app = typer.Typer(help="Review and manage batches.", no_args_is_help=True)
 
@@ -91,7 +89,12 @@ def show(
         say_json({**asdict(batch), "make_up": make_up, "selections": rows})
         return
     say(describe_batch(batch, project.settings.currency), f"  {batch.signature}")
-    say(describe_aim(batch), *_parts("By origin", make_up.origins), *_parts("By topic", make_up.topics), "")
+    say(
+        describe_aim(batch),
+        *_parts("By origin", make_up.origins),
+        *_parts("By topic", make_up.topics),
+        "",
+    )
     columns = ["rank", "id", "score", "words", "origin", "source", "target", "state", "why"]
     table = [{**row, "id": row["sentence_id"], "why": _why(row)} for row in rows]
     if all(row["state"] == "pending" for row in rows):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from corpusal.store.outputs import log_output
 import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +12,7 @@ from corpusal.corpus.records import Batch, HeldOutSet
 from corpusal.errors import UsageError
 from corpusal.store import Connection, Database, find_experiment, read_sql
 from corpusal.store.actions import protected_files
+from corpusal.store.outputs import log_output
 from corpusal.store.queries import run_query
 
 if TYPE_CHECKING:

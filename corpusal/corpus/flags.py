@@ -46,5 +46,7 @@ def _flag(database: Database, kind: str, where: str, reason: str | None = None) 
             SELECT count(*) FROM private.sentence WHERE id IN (FROM chosen) AND state = 'excluded'
         """
         if kind == "restore" and (held := db.value(query, chosen=chosen)):
-            progress.note(f"{held:,} stay excluded: they are junk or private too, or match a dev or test set.")
+            progress.note(
+                f"{held:,} stay excluded: they are junk or private too, or match a dev or test set."
+            )
     return changed

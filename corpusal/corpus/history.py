@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from corpusal.corpus.records import Action
 from corpusal.errors import UsageError
 from corpusal.store import Connection, Database, read_sql
-from corpusal.store.actions import record_action
-from corpusal.store.copies import compact
 from corpusal.store.states import settle
 
 if TYPE_CHECKING:

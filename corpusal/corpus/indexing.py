@@ -1,7 +1,5 @@
 """Stores staged rows: new sentences with their n-grams, and the lines that mention them."""
 
-from corpusal.store.quotations import finder_for_new_sentences, store_quotations
-from corpusal.text.quotations import QuotationFinder
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -14,14 +12,24 @@ from corpusal.errors import UsageError
 from corpusal.runtime import progress
 from corpusal.settings import SETTINGS_FILE
 from corpusal.store import Connection, read_sql
+from corpusal.store.quotations import finder_for_new_sentences, store_quotations
 from corpusal.store.states import next_ngram_id
 from corpusal.text.idlists import IdLists
 from corpusal.text.languages import closeness
 from corpusal.text.ngrams import NgramIndex
+from corpusal.text.quotations import QuotationFinder
 from corpusal.text.tokenising import Tokeniser
 
 _NGRAM_COLUMNS = ("first", "second", "third", "id")
-_SENTENCE_COLUMNS = ("sentence_id", "source", "words", "loose_key", "near_key", "junk", "private_kinds")
+_SENTENCE_COLUMNS = (
+    "sentence_id",
+    "source",
+    "words",
+    "loose_key",
+    "near_key",
+    "junk",
+    "private_kinds",
+)
 _LINE_COLUMNS = ("origin_id", "position", "line", "document", "sentence_id", "target")
 _STORE_NGRAMS = """
     INSERT INTO private.ngram BY NAME FROM unseen;

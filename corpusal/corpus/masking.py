@@ -1,6 +1,5 @@
 """Offering private sentences for sale with a placeholder in the place of each value."""
 
-
 from corpusal.corpus.indexing import store_new_sentences
 from corpusal.corpus.screening import keep_screened, make_screen
 from corpusal.corpus.staging import describe_sentences

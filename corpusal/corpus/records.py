@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from corpusal.store.aims import AimInfo
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal
 from pathlib import Path
+
+from corpusal.store.aims import AimInfo
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ it; if a kill comes between, whoever opens the project next does that.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 import shutil
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC
 from pathlib import Path
@@ -125,12 +125,16 @@ def _remove_from_aims(db: Connection, database: Database, path: Path, *, is_adde
     lines = db.frame("SELECT DISTINCT text FROM private.aim_line")
     if lines.is_empty():
         return 0
-    parts = lines.with_columns(part=split_paragraphs(lines["text"], settings.source)).explode("part")
+    parts = lines.with_columns(part=split_paragraphs(lines["text"], settings.source)).explode(
+        "part"
+    )
     parts = pl.concat([parts, lines.with_columns(part="text")])
     in_file = [lines.clear()]
     if not is_added and path.is_file():  # older batches did not record their sample's file
         with suppress(InputError):
-            frames = read_segments(path, source=settings.source, target=settings.target, purpose="pool")
+            frames = read_segments(
+                path, source=settings.source, target=settings.target, purpose="pool"
+            )
             in_file += [clean_sources(frame["source"]).to_frame("text") for frame in frames]
     return int(
         db.value(
@@ -180,9 +184,13 @@ def _holders(db: Connection, database: Database, actions: list[int]) -> list[str
         WHERE experiment_id = 0 AND sent_at IS NOT NULL AND sentence_id IN (SELECT id FROM removed)
         ORDER BY ALL
     """
-    return held + [f"{vendor or 'the vendor'}, who was sent batch {n}" for n, vendor in db.rows(query)]
+    return held + [
+        f"{vendor or 'the vendor'}, who was sent batch {n}" for n, vendor in db.rows(query)
+    ]
 
 
 def _tell_holders(held: Sequence[str]) -> None:
     if held:
-        progress.note("These still hold the text, or may:" + "".join(f"\n  {each}" for each in held))
+        progress.note(
+            "These still hold the text, or may:" + "".join(f"\n  {each}" for each in held)
+        )

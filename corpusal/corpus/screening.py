@@ -36,7 +36,9 @@ def make_screen(rules: str, language: str) -> Screen:
 
     chosen = validated(PrivateSettings, json.loads(rules), _PLACE)
     check_keys(chosen.off, KINDS, f"{_PLACE}: off", "kind")
-    return Screen(language, tuple(kind for kind in KINDS if kind not in chosen.off), chosen.patterns)
+    return Screen(
+        language, tuple(kind for kind in KINDS if kind not in chosen.off), chosen.patterns
+    )
 
 
 def is_screened(db: Connection, rules: str) -> bool:

@@ -1,11 +1,5 @@
 """Reads, cleans and tokenises files into scratch space, before the write lock is taken."""
 
-import numpy as np
-from numpy.typing import NDArray
-from corpusal.text.idlists import IdLists
-from corpusal.text.private import Screen
-from corpusal.text.identification import ForeignLines
-from corpusal.corpus.screening import keep_screened, make_screen
 import hashlib
 import io
 import shutil
@@ -17,19 +11,24 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 import pyarrow as pa
 import pyarrow.dataset
+from numpy.typing import NDArray
 
+from corpusal.corpus.screening import keep_screened, make_screen
 from corpusal.corpus.tally import SkipTally
 from corpusal.errors import InputError, ProjectError
 from corpusal.formats import Layout, Purpose, read_segments
 from corpusal.runtime import progress
 from corpusal.store import Database
 from corpusal.text.cleaning import clean_sources, clean_targets
-from corpusal.text.identification import other_language
+from corpusal.text.identification import ForeignLines, other_language
+from corpusal.text.idlists import IdLists
 from corpusal.text.junk import junk_reason
 from corpusal.text.keys import loose_key, near_key
+from corpusal.text.private import Screen
 from corpusal.text.splitting import look_like_paragraphs, split_paragraphs
 from corpusal.text.tokenising import Tokeniser
 from corpusal.text.words import count_words
@@ -192,7 +191,9 @@ class Stage:
     def _write(
         self, block: pl.DataFrame, tokens: IdLists, is_word: NDArray[np.bool_], path: Path
     ) -> None:
-        block = describe_sentences(block, self._screen).with_columns(tokens=pl.Series(tokens.to_arrow()))
+        block = describe_sentences(block, self._screen).with_columns(
+            tokens=pl.Series(tokens.to_arrow())
+        )
         foreign = None
         if self._options.check_language:
             foreign = other_language(block["source"], self.settings.source).is_not_null()

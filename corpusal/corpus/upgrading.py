@@ -36,7 +36,9 @@ def upgrade(database: Database) -> None:
 def _flag_debris(db: Connection, language: str) -> None:
     """Only in the pool: what is in a batch has been looked at."""
     tokeniser, foreign_lines = Tokeniser(language), ForeignLines(language)
-    pool = db.frame("SELECT id, source, words FROM private.sentence WHERE state = 'pool' ORDER BY id")
+    pool = db.frame(
+        "SELECT id, source, words FROM private.sentence WHERE state = 'pool' ORDER BY id"
+    )
     for block in pool.iter_slices(_BLOCK):
         tokens = tokeniser.encode(block["source"])
         foreign = foreign_lines.find(block["source"], tokens, tokeniser.is_word())

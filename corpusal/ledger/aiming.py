@@ -1,10 +1,10 @@
 """Setting a project's aim, and showing the pool and a batch by topic."""
 
-from typing import TypeVar
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 import polars as pl
@@ -12,7 +12,14 @@ import polars as pl
 from corpusal.corpus.records import Batch, MakeUp, Part, Topic
 from corpusal.errors import EmptyPoolError, UsageError
 from corpusal.ledger.batches import find_batch, list_batches
-from corpusal.selection.aim import Aim, aim_of_files, aim_of_sentences, aim_where, project_aim, store_aim
+from corpusal.selection.aim import (
+    Aim,
+    aim_of_files,
+    aim_of_sentences,
+    aim_where,
+    project_aim,
+    store_aim,
+)
 from corpusal.selection.focus import Focus
 from corpusal.selection.topics import Topics
 from corpusal.store import Connection, Database, find_experiment, redo_if_stale
@@ -101,7 +108,9 @@ def _list_topics(database: Database, number: int | None) -> list[Topic]:
             DELETE FROM private.topic;
             INSERT INTO private.topic SELECT id, words, $corpus FROM named
         """
-        named = pl.DataFrame({"id": list(words), "words": pl.Series(list(words.values()), dtype=pl.List(pl.String))})
+        named = pl.DataFrame(
+            {"id": list(words), "words": pl.Series(list(words.values()), dtype=pl.List(pl.String))}
+        )
         with database.writing() as db:
             live.check_unmoved(db)
             found = pl.DataFrame({"id": ids, "topic": by_id[ids]})
@@ -120,7 +129,9 @@ def _list_topics(database: Database, number: int | None) -> list[Topic]:
         GROUP BY ALL
     """
     with database.reading() as db:
-        examples = dict(db.rows(query, typical=topics.typical().with_row_index("rank"), most=_EXAMPLES))
+        examples = dict(
+            db.rows(query, typical=topics.typical().with_row_index("rank"), most=_EXAMPLES)
+        )
         sizes = db.rows("SELECT topic, sentences, pool_share, labeled_share FROM topics ORDER BY 1")
     return [
         Topic(

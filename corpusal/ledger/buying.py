@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-from corpusal.corpus.screening import keep_screened
-from corpusal.selection.aim import store_aim
-from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
 from typing import TYPE_CHECKING
@@ -14,12 +11,14 @@ import pyarrow as pa
 
 from corpusal.corpus.holdout import free_set_name
 from corpusal.corpus.records import Batch
-from corpusal.errors import BudgetError, EmptyPoolError, UsageError
-from corpusal.ledger.batches import batch_lines, committed, find_batch, find_open_batch
-from corpusal.ledger.terms import Terms, agree_terms, stored_terms
+from corpusal.corpus.screening import keep_screened
+from corpusal.errors import BudgetError, EmptyPoolError
+from corpusal.ledger.batches import committed, find_batch
+from corpusal.ledger.terms import Terms, agree_terms
 from corpusal.options import SelectOptions
 from corpusal.runtime import progress
 from corpusal.selection import Budget
+from corpusal.selection.aim import store_aim
 from corpusal.selection.choosing import Scoring, score_pool
 from corpusal.settings import SETTINGS_FILE, Settings
 from corpusal.store import LIVE, Connection, Database, find_experiment, read_sql, redo_if_stale
@@ -33,8 +32,7 @@ if TYPE_CHECKING:
 
 def select(database: Database, options: SelectOptions) -> Batch:
     for_test = options.purpose == "test"
-    terms = agree_terms(database, replace(options, strategy="random") if for_test else options
-    )
+    terms = agree_terms(database, replace(options, strategy="random") if for_test else options)
     return open_batch(
         database, terms, for_test=for_test, test_set=options.name, cluster=options.cluster
     )

@@ -1,8 +1,5 @@
 """Writing batches and labeled pairs out."""
 
-from corpusal.corpus.screening import count_withheld, keep_screened, make_screen
-from corpusal.text.private import Screen
-from corpusal.store.outputs import log_output
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -12,6 +9,7 @@ from pathlib import Path
 import polars as pl
 
 from corpusal.corpus.records import Exported, Quote
+from corpusal.corpus.screening import count_withheld, keep_screened, make_screen
 from corpusal.errors import InputError, UsageError
 from corpusal.formats import aligned_target, read_lines, write_segments
 from corpusal.ledger.batches import find_batch, find_open_batch, list_batches, price
@@ -19,7 +17,9 @@ from corpusal.ledger.returns import count_unimported
 from corpusal.runtime import progress
 from corpusal.store import LIVE, Connection, Database, find_experiment, read_sql, redo_if_stale
 from corpusal.store.actions import protected_files, record_action
+from corpusal.store.outputs import log_output
 from corpusal.text.cleaning import clean_targets
+from corpusal.text.private import Screen
 
 Since = int | datetime | str  # a batch's number or a time
 _COLUMNS = ("id", "source", "target")
@@ -71,7 +71,9 @@ def export_batches(
                 rows = rows.filter(state="pending")
             screened = None
             if (rows["state"] == "pending").any():  # so the file is for a vendor
-                rows, screened = _fit_to_send(db, rows, make_screen(rules, database.settings.source))
+                rows, screened = _fit_to_send(
+                    db, rows, make_screen(rules, database.settings.source)
+                )
             _check_rows(rows, numbers, options)
             if options.with_context:
                 context = db.frame(read_sql("export/context"), chosen=rows.select("id"))

@@ -95,7 +95,9 @@ def _buy_more(database: Database, number: int, lost_rank: int, unwanted: str | N
         spent = committed(db, database.settings, number)[1]
     request = terms.request
     if unwanted is not None:
-        request = replace(request, where=f"({request.where or 'true'}\n) AND ({unwanted}\n) IS NOT TRUE")
+        request = replace(
+            request, where=f"({request.where or 'true'}\n) AND ({unwanted}\n) IS NOT TRUE"
+        )
     left = terms.budget.amount - (batch.words if terms.budget.unit == "words" else batch.sentences)
     if terms.money is not None and rate:
         left = min(left, int((terms.money - spent) // rate))

@@ -1,6 +1,5 @@
 """Taking translations back."""
 
-from corpusal.store.outputs import log_output
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +16,7 @@ from corpusal.runtime import progress
 from corpusal.settings import Settings
 from corpusal.store import Connection, Database, find_experiment, read_sql, redo_if_stale
 from corpusal.store.actions import protected_files, record_action, record_origin
+from corpusal.store.outputs import log_output
 from corpusal.store.states import settle
 from corpusal.text.cleaning import clean_sources, clean_targets
 from corpusal.text.ids import parse_ids

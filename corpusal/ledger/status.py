@@ -1,12 +1,12 @@
 """Where a project stands, and what to do next."""
 
-from corpusal.store.aims import describe_aim
 import shlex
 
 from corpusal.corpus.browsing import held_out_sets
 from corpusal.corpus.records import Batch, Size, Status, Step
 from corpusal.ledger.batches import committed, list_batches
 from corpusal.store import Database
+from corpusal.store.aims import describe_aim
 
 
 def status(database: Database) -> Status:

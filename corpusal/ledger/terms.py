@@ -1,17 +1,16 @@
 """The terms of a purchase: how much, from whom, at what rate."""
 
-from corpusal.store import Database
-from corpusal.selection.aim import stored_aim
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from decimal import Decimal
 
 from corpusal.errors import BudgetError, UsageError
 from corpusal.options import PurchaseOptions
 from corpusal.selection import Budget
+from corpusal.selection.aim import stored_aim
 from corpusal.selection.request import Request
 from corpusal.settings import SETTINGS_FILE, Amount, Settings, parse_amount
-from corpusal.store import Connection
+from corpusal.store import Connection, Database
 
 
 @dataclass(frozen=True)
@@ -24,7 +23,8 @@ class Terms:
 
     def to_json(self) -> str:
         return json.dumps(
-            vars(self) | {"request": self.request.choices(), "budget": vars(self.budget)}, default=str
+            vars(self) | {"request": self.request.choices(), "budget": vars(self.budget)},
+            default=str,
         )
 
 

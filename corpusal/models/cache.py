@@ -3,27 +3,22 @@
 A model lies in `models/OWNER/KEY`. Its owner, `live` or a simulation, is whoever first needed it.
 """
 
-from corpusal.store.model_folders import MODELS, discard
 import hashlib
 import json
-import shutil
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import polars as pl
-import portalocker
 
 from corpusal.engines import Engine, Model, Training, TrainingData, train
-from corpusal.errors import BusyError
 from corpusal.runtime.executor import Executor
 from corpusal.selection.stored_models import is_on_disk
-from corpusal.store import Connection, Database, read_sql
+from corpusal.store import Database, read_sql
+from corpusal.store.model_folders import MODELS, discard
 from corpusal.store.models import add_model, find_by_key
-
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,5 @@
 """The models of the live experiment: training them, and choosing the one in use."""
 
-from corpusal.store import model_folders
 from dataclasses import replace
 
 import polars as pl
@@ -16,7 +15,7 @@ from corpusal.runtime import progress
 from corpusal.runtime.executor import Executor
 from corpusal.runtime.executors import open_executor
 from corpusal.selection.stored_models import is_on_disk, load_model, project_engine
-from corpusal.store import LIVE, Database
+from corpusal.store import LIVE, Database, model_folders
 from corpusal.store.models import (
     ModelInfo,
     Position,

@@ -1,10 +1,10 @@
 """Making, finding and opening a project's folder."""
 
-from corpusal.corpus.removal import finish_removals, has_unfinished
-from corpusal.corpus.screening import current_rules, is_screened, keep_screened
 from contextlib import suppress
 from pathlib import Path
 
+from corpusal.corpus.removal import finish_removals, has_unfinished
+from corpusal.corpus.screening import current_rules, is_screened, keep_screened
 from corpusal.errors import InputError, ProjectError
 from corpusal.runtime.trust import trust
 from corpusal.settings import SETTINGS_FILE, Settings, load_settings, write_settings

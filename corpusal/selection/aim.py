@@ -187,7 +187,12 @@ def _without_test_text(db: Connection, aim: Aim) -> Aim:
         )
         FROM lines ORDER BY position
     """
-    lines = pl.DataFrame({"text": pl.Series(aim.sample, dtype=pl.String), "path": pl.Series(aim.paths, dtype=pl.String)})
+    lines = pl.DataFrame(
+        {
+            "text": pl.Series(aim.sample, dtype=pl.String),
+            "path": pl.Series(aim.paths, dtype=pl.String),
+        }
+    )
     keys = lines.select(key=loose_key(pl.col("text"))).with_row_index("position")
     kept = lines.filter(db.frame(query, lines=keys).to_series())
     if kept.is_empty():

@@ -51,7 +51,9 @@ class Scoring:
                 "sentence_id": self.candidates.ids[positions],
                 "score": np.array(basket.scores, np.float64),
                 "words": self.candidates.words[positions],
-                "on_aim": pa.nulls(len(positions), pa.bool_()) if on_aim is None else on_aim[positions],
+                "on_aim": pa.nulls(len(positions), pa.bool_())
+                if on_aim is None
+                else on_aim[positions],
             }
         )
 

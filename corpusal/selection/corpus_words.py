@@ -99,7 +99,9 @@ class CorpusWords:
         own = pl.DataFrame({"text": list(tokeniser.vocabulary)}, {"text": pl.String})
         new_id = known.height + pl.int_range(pl.len())
         token_of = own.join(known, on="text", how="left", maintain_order="left").select(
-            pl.when(pl.col("text").str.contains(DEBRIS)).then(NUMBER).otherwise(pl.coalesce("id", new_id))
+            pl.when(pl.col("text").str.contains(DEBRIS))
+            .then(NUMBER)
+            .otherwise(pl.coalesce("id", new_id))
         )
         ids = token_of.to_series().cast(pl.Int32).to_numpy()[encoded.ids]
         return IdLists(encoded.offsets, ids), np.arange(known.height + own.height) != NUMBER

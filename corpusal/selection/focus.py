@@ -113,7 +113,9 @@ class Focus:
             odds = np.full(len(corpus.ids), _SURE, np.float32)
             is_known = np.zeros(len(is_word), np.bool_)
             is_known[corpus.tokens.ids] = True
-            words = sample.ids[np.pad(corpus.has_letter, (0, len(is_word)), constant_values=True)[sample.ids]]
+            words = sample.ids[
+                np.pad(corpus.has_letter, (0, len(is_word)), constant_values=True)[sample.ids]
+            ]
             is_unlike = is_known[words].sum() < _FEWEST_KNOWN * len(words)
             if found is not None:
                 is_apart = stands_apart(pool.take(np.flatnonzero(found > 0)), sample, is_word)
@@ -122,7 +124,11 @@ class Focus:
                 is_unlike = is_apart and (is_member & corpus.is_pooled).sum() < len(sample) / 2
             is_checked = aim.kind != "dev"  # when it was named
             language = None if is_checked else foreign_language(aim, self.database.settings.source)
-            facts = {"is_unlike": is_unlike, "is_telling": found is not None, "language": language or ""}
+            facts = {
+                "is_unlike": is_unlike,
+                "is_telling": found is not None,
+                "language": language or "",
+            }
             return {"odds": odds, **self._count(aim), **{k: np.array(v) for k, v in facts.items()}}
 
     def _ids_of(self, texts: tuple[str, ...]) -> NDArray[np.int32]:
@@ -170,7 +176,9 @@ class Focus:
             rows = np.flatnonzero(corpus.is_pooled & ~is_rejected & (odds[corpus.ids] > -_DOUBT))
             sample = corpus.tokens.take(np.flatnonzero(is_rejected))
             with progress.task("Learning from the rejected lines"):
-                found = log_odds(corpus.tokens.take(rows), sample, np.arange(len(corpus.has_letter)) >= 0)
+                found = log_odds(
+                    corpus.tokens.take(rows), sample, np.arange(len(corpus.has_letter)) >= 0
+                )
             alike = np.full(len(corpus.ids), -_SURE, np.float32)
             if found is not None:
                 alike[rows] = np.clip(found, -_SURE, _SURE)

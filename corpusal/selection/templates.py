@@ -36,7 +36,9 @@ def find_templates(sentences: IdLists, is_word: NDArray[np.bool_]) -> Ints:
         starts = np.flatnonzero(np.diff(band[order], prepend=-1, append=-1))
         large = np.flatnonzero(np.diff(starts) >= _FEWEST_IN_BUCKET)
         buckets = starts[large], np.minimum(starts[large + 1], starts[large] + _MOST_COMPARED)
-        for *core, anchor in _cores(offsets, tokens, is_word, order, *buckets, bigram_counts, marks):
+        for *core, anchor in _cores(
+            offsets, tokens, is_word, order, *buckets, bigram_counts, marks
+        ):
             anchors.setdefault(tuple(sorted(core)), anchor)
     if not anchors:
         return np.full(len(sentences), -1, np.int32)

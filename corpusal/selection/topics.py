@@ -57,14 +57,21 @@ class Topics:
         stands_alone[np.unique(templates, return_index=True)[1]] = True
         rows = np.flatnonzero(corpus.is_pooled & stands_alone)
         rows = rows[fitted_rows(len(rows))] if len(rows) else np.arange(len(corpus.ids))
-        count, words = max(1, min(_MOST_TOPICS, len(rows) // _SENTENCES_A_TOPIC)), len(corpus.has_letter)
+        count, words = (
+            max(1, min(_MOST_TOPICS, len(rows) // _SENTENCES_A_TOPIC)),
+            len(corpus.has_letter),
+        )
         with progress.task("Finding topics"):
             bags = bags_of(corpus.tokens.take(rows), corpus.has_letter, least=3 if count > 1 else 1)
             fits = [fit_mixture(bags, words, count, rounds=_ROUNDS, seed=n) for n in range(_FITS)]
-            mixture = max(fits, key=lambda fit: fit.log_likelihoods(bags).max(axis=1).sum(dtype=float))
+            mixture = max(
+                fits, key=lambda fit: fit.log_likelihoods(bags).max(axis=1).sum(dtype=float)
+            )
             sizes = np.bincount(_assign(mixture, bags)[0] - 1, bags.lengths() + 1, count)
             order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
-            mixture = Mixture(np.ascontiguousarray(mixture.log_words[:, order]), mixture.log_sizes[order])
+            mixture = Mixture(
+                np.ascontiguousarray(mixture.log_words[:, order]), mixture.log_sizes[order]
+            )
             topics = _assign(mixture, bags_of(corpus.tokens, corpus.has_letter))[0]
 
         own, margins = _assign(mixture, bags)

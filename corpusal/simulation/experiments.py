@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from corpusal.store import model_folders
 import json
 from typing import TYPE_CHECKING
 
@@ -10,7 +9,7 @@ from corpusal.errors import UsageError
 from corpusal.models.records import BASELINE, Simulation
 from corpusal.simulation.report.curves import Chart, curve_table, make_charts
 from corpusal.simulation.report.summary import summary_table
-from corpusal.store import LIVE, Connection, Database, read_sql
+from corpusal.store import LIVE, Connection, Database, model_folders, read_sql
 from corpusal.store.experiments import (
     ExperimentInfo,
     StoredSimulation,
@@ -92,7 +91,6 @@ def write_report(database: Database, name: str | None, folder: Path | None) -> P
 
 def delete(database: Database, name: str) -> list[ExperimentInfo]:
     """Delete a simulation or one arm, with the models that nothing else uses."""
-    from corpusal.models import cache
 
     if name == LIVE:
         raise UsageError("live holds your real purchases, and cannot be deleted.")

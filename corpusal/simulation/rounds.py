@@ -4,12 +4,9 @@ The arms go round by round together. Every step first looks whether its result i
 resuming, adding an arm and adding rounds are all the same as running from the start.
 """
 
-from corpusal.store import model_folders
-from dataclasses import replace
-from corpusal.selection.aim import Aim, project_aim, stored_aim
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
 
@@ -29,13 +26,14 @@ from corpusal.runtime import progress
 from corpusal.runtime.executor import Executor
 from corpusal.runtime.executors import open_executor
 from corpusal.selection import Budget, Need
+from corpusal.selection.aim import Aim, project_aim, stored_aim
 from corpusal.selection.requirements import PlannedModel
 from corpusal.selection.stored_models import is_on_disk, project_engine
 from corpusal.simulation.arms import Arm, make_arms
 from corpusal.simulation.coverage import record_coverage
 from corpusal.simulation.experiments import describe_simulations
 from corpusal.simulation.start import Plan, add_arms, find_or_start, further_purchases
-from corpusal.store import Connection, Database, find_experiment, read_sql
+from corpusal.store import Connection, Database, find_experiment, model_folders, read_sql
 from corpusal.store.experiments import StoredSimulation, list_simulations, set_finished
 from corpusal.store.models import (
     ModelInfo,

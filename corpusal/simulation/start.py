@@ -1,6 +1,5 @@
 """Finding the simulation that a request continues, or freezing L and U for a new one."""
 
-from corpusal.selection.aim import Aim, store_aim
 import json
 import re
 from collections.abc import Mapping, Sequence
@@ -13,6 +12,7 @@ from corpusal.errors import EmptyPoolError, UsageError
 from corpusal.models.cache import as_json
 from corpusal.runtime import progress
 from corpusal.selection import Budget
+from corpusal.selection.aim import Aim, store_aim
 from corpusal.simulation.arms import Arm
 from corpusal.store import LIVE, Connection, find_experiment, read_sql
 from corpusal.store.experiments import StoredSimulation, list_simulations, set_finished
@@ -160,7 +160,15 @@ def _freeze(db: Connection, name: str, start: int, plan: Plan, aim: Aim | None) 
         SELECT $start, $name, $plan, revision, false, $labeled, $pool, $aim
         FROM private.experiment WHERE id = 0
     """
-    db.run(query, start=start, name=name, plan=described, labeled=labeled, pool=pool, aim=store_aim(db, aim))
+    db.run(
+        query,
+        start=start,
+        name=name,
+        plan=described,
+        labeled=labeled,
+        pool=pool,
+        aim=store_aim(db, aim),
+    )
     progress.note(f"Starting {name} from {labeled:,} labeled and {pool:,} pool sentences.")
     if aim is not None:
         progress.note(f"Strategies that follow an aim, such as coverage, aim at {aim.description}.")

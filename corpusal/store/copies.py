@@ -1,16 +1,15 @@
 """Copies of the database, made by DuckDB: opening the live file by other means drops its lock."""
 
-from corpusal.runtime.files import DRAFTS
-from corpusal.store.outputs import log_output
 from pathlib import Path
 
 import duckdb
 
 from corpusal.errors import InputError
 from corpusal.runtime import progress
-from corpusal.runtime.files import replacing
+from corpusal.runtime.files import DRAFTS, replacing
 from corpusal.store.connection import Connection
 from corpusal.store.database import Database
+from corpusal.store.outputs import log_output
 
 
 def snapshot(database: Database, path: Path) -> None:

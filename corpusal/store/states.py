@@ -1,8 +1,8 @@
 """Keeps states and n-gram counts true to the facts: the last step of every change to live."""
 
-from corpusal.store.quotations import guard_new_sets
 from corpusal.runtime import progress
 from corpusal.store.connection import Connection, read_sql
+from corpusal.store.quotations import guard_new_sets
 from corpusal.store.revisions import move_revision
 
 

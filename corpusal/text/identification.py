@@ -1,14 +1,14 @@
 """Language identification, which speaks up only when it is sure."""
 
-import numpy as np
-from numpy.typing import NDArray
-from corpusal.text.idlists import IdLists
 from functools import cache
 from typing import Any
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from corpusal.errors import MissingPartError, UsageError
+from corpusal.text.idlists import IdLists
 from corpusal.text.languages import base_language
 
 _SHORTEST = 20  # bytes; names and stock phrases belong to no language

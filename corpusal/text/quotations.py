@@ -71,5 +71,7 @@ def _stand_alone(finds: pl.DataFrame) -> pl.Series:
     answers = []
     for keys, piece in zip(parts.list.eval(loose_key(key)).to_list(), finds["piece"], strict=True):
         whole, edges = "".join(keys), {0, *accumulate(map(len, keys))}
-        answers.append(any(whole.startswith(piece, at) and at + len(piece) in edges for at in edges))
+        answers.append(
+            any(whole.startswith(piece, at) and at + len(piece) in edges for at in edges)
+        )
     return pl.Series(answers, dtype=pl.Boolean)

@@ -4,17 +4,16 @@ Moses' rules rarely look past a space. So a sentence is cut into *pieces* at the
 crosses, and each distinct piece is tokenised once.
 """
 
-from itertools import islice
-from numpy.typing import NDArray
 import re
 import sys
 import unicodedata
 from functools import cache
-from itertools import chain
+from itertools import chain, islice
 
 import numpy as np
 import polars as pl
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 from sacremoses import MosesPunctNormalizer, MosesTokenizer
 
 from corpusal.text.idlists import IdLists
@@ -55,7 +54,9 @@ class Tokeniser:
     def is_word(self) -> NDArray[np.bool_]:
         """For each token of the vocabulary, whether it has letters and nothing but."""
         new = pl.Series(list(islice(self.vocabulary, len(self._is_word), None)), dtype=pl.String)
-        self._is_word = np.append(self._is_word, new.str.contains(r"^[\p{L}\p{M}'-]*\p{L}\p{M}*$").to_numpy())
+        self._is_word = np.append(
+            self._is_word, new.str.contains(r"^[\p{L}\p{M}'-]*\p{L}\p{M}*$").to_numpy()
+        )
         return self._is_word
 
     def _learn(self, pieces: list[str]) -> None:
