@@ -3,6 +3,7 @@
 A field's annotation is its rule, as in `Literal["beam", "greedy"]` or `Annotated[int, Ge(1)]`.
 """
 
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import fields, replace
 from difflib import get_close_matches
@@ -58,7 +59,7 @@ def _converted(kind: type, field: str, value: Any, name: str) -> Any:
     try:  # strict for true and false, which would otherwise pass for 1 and 0
         return _adapter(kind, field).validate_python(value, strict=isinstance(value, bool))
     except ValidationError as error:
-        rule = error.errors()[0]["msg"].partition(", unable")[0].partition(", got")[0]
+        rule = re.split(", unable|, got| after validation", error.errors()[0]["msg"])[0]
         rule = "must " + rule.partition("should ")[2] if "should " in rule else f"is wrong ({rule})"
         raise UsageError(f"{name} {rule}, not {value!r}.") from None
 

@@ -16,14 +16,14 @@ _TOKENIZERS = ("tokenizer.json", "vocab.txt", "vocab.json", "*.model")
 # The languages on the model card of paraphrase-multilingual-MiniLM-L12-v2.
 _MINILM_LANGUAGES = (
     "ar bg ca cs da de el en es et fa fi fr gl gu he hi hr hu hy id it ja ka ko ku lt lv mk mn mr "
-    "ms my nb nl no pl pt ro ru sk sl sq sr sv th tr uk ur vi zh"
+    "ms my nl no pl pt ro ru sk sl sq sr sv th tr uk ur vi zh"
 )
 
 
 def default_model(kind: str, language: str) -> str:
     """The hub model that `ce` or `pe` uses for a source language."""
     code = base_language(language)
-    if code in ("en", "eng"):
+    if code == "en":
         if kind == "ce":
             return "distilbert/distilbert-base-uncased"
         return "sentence-transformers/all-MiniLM-L6-v2"

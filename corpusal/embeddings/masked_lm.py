@@ -22,8 +22,9 @@ from transformers import (
 
 from corpusal.embeddings.encoders import loading
 from corpusal.embeddings.presets import MaskedTraining
-from corpusal.embeddings.training import fit, workspace
+from corpusal.embeddings.trainer import fit, workspace
 from corpusal.errors import UsageError
+from corpusal.runtime.files import replacing
 from corpusal.runtime.progress import task
 
 _SPECIAL_TOKENS = {
@@ -66,8 +67,9 @@ def train_masked_lm(
             title="Training the masked language model",
             batch_size=settings.batch_streams,
         )
-        model.save_pretrained(folder / "model")
-        tokenizer.save_pretrained(folder / "model")
+        with replacing(output) as draft:
+            model.save_pretrained(draft)
+            tokenizer.save_pretrained(draft)
 
 
 def learn_tokenizer(texts: Sequence[str], settings: MaskedTraining) -> PreTrainedTokenizerBase:

@@ -22,8 +22,9 @@ from transformers import set_seed
 
 from corpusal.embeddings.encoders import encode, load_encoder
 from corpusal.embeddings.presets import ParaphraseTraining
-from corpusal.embeddings.training import fit, workspace
+from corpusal.embeddings.trainer import fit, workspace
 from corpusal.errors import UsageError
+from corpusal.runtime.files import replacing
 
 Rows = NDArray[np.intp]
 
@@ -72,7 +73,8 @@ def train_paraphrase(
             title="Training on paraphrases",
             batch_size=1,
         )
-        encoder.save(str(folder / "model"), create_model_card=False)
+        with replacing(output) as draft:
+            encoder.save(str(draft), create_model_card=False)
 
 
 class MarginObjective(torch.nn.Module):

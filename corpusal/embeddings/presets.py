@@ -1,61 +1,43 @@
 """Settings for training an encoder: the paper's (section 4.2), and small ones for a CPU."""
 
-import math
 from collections.abc import Mapping
-from contextlib import suppress
-from dataclasses import dataclass, fields, replace
-from typing import Any, TypeVar
+from dataclasses import dataclass
+from typing import Annotated, Any, TypeVar
+
+from annotated_types import Ge
 
 from corpusal.errors import UsageError
-from corpusal.validation import check_keys
+from corpusal.validation import Count, Natural, Positive, validated
 
 
 @dataclass(frozen=True, kw_only=True)
-class Training:
-    epochs: int
-    learning_rate: float
-    warmup: int  # updates; a short run warms up over its first tenth instead
-    accumulate: int = 1  # batches summed into one update: stands in for the paper's many GPUs
-    seed: int = 1
-
-    def __post_init__(self) -> None:
-        for field in fields(self):
-            value = getattr(self, field.name)
-            whole = field.type is int
-            may_be_zero = field.name in ("seed", "warmup")
-            if (
-                isinstance(value, bool)
-                or not isinstance(value, int if whole else int | float)
-                or not (0 < value < math.inf or (value == 0 and may_be_zero))
-            ):
-                raise UsageError(
-                    f"{field.name} must be a {'whole ' * whole}number "
-                    f"{'from' if may_be_zero else 'above'} 0, not {value!r}."
-                )
+class EncoderTraining:
+    epochs: Count
+    learning_rate: Positive
+    warmup: Natural  # updates; a short run warms up over its first tenth instead
+    accumulate: Count = 1  # batches summed into one update: stands in for the paper's many GPUs
+    seed: Natural = 1
 
 
 @dataclass(frozen=True, kw_only=True)
-class MaskedTraining(Training):
-    layers: int
-    width: int  # the feed-forward layers are four times as wide
-    heads: int
-    vocabulary: int  # BPE pieces
-    batch_streams: int
-    stream_tokens: int = 256
+class MaskedTraining(EncoderTraining):
+    layers: Count
+    width: Count  # the feed-forward layers are four times as wide
+    heads: Count
+    vocabulary: Count  # BPE pieces
+    batch_streams: Count
+    stream_tokens: Annotated[int, Ge(8)] = 256
 
     def __post_init__(self) -> None:
-        super().__post_init__()
         if self.width % self.heads:
             raise UsageError(f"width ({self.width}) must be a multiple of heads ({self.heads}).")
-        if self.stream_tokens < 8:
-            raise UsageError(f"stream_tokens must be at least 8, not {self.stream_tokens}.")
 
 
 @dataclass(frozen=True, kw_only=True)
-class ParaphraseTraining(Training):
-    batch_tokens: int  # of both sides of the pairs
-    megabatch: int = 32  # batches that are searched together for the hardest negatives
-    margin: float = 0.4
+class ParaphraseTraining(EncoderTraining):
+    batch_tokens: Count  # of both sides of the pairs
+    megabatch: Count = 32  # batches that are searched together for the hardest negatives
+    margin: Positive = 0.4
 
 
 MASKED_PRESETS = {
@@ -89,7 +71,7 @@ PARAPHRASE_PRESETS = {
     ),
 }
 
-AnyTraining = TypeVar("AnyTraining", bound=Training)
+AnyTraining = TypeVar("AnyTraining", bound=EncoderTraining)
 
 
 def from_preset(
@@ -97,14 +79,4 @@ def from_preset(
 ) -> AnyTraining:
     if name not in presets:
         raise UsageError(f"There is no preset {name!r}. Use {' or '.join(presets)}.")
-    check_keys(changes, tuple(field.name for field in fields(presets[name])), "This training")
-    return replace(presets[name], **{key: _number(value) for key, value in changes.items()})
-
-
-def _number(value: Any) -> Any:
-    """The command line gives text."""
-    if isinstance(value, str):
-        for kind in (int, float):
-            with suppress(ValueError):
-                return kind(value)
-    return value
+    return validated(presets[name], changes, "This training")

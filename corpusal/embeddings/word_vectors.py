@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 
 from corpusal.embeddings.vectors import Vectors, unit_rows
 from corpusal.errors import InputError, UsageError
+from corpusal.runtime.files import replacing
 from corpusal.runtime.progress import task
 from corpusal.text.tokenising import Tokeniser
 
@@ -38,14 +39,14 @@ def train_word_vectors(texts: pl.Series, language: str, output: Path, *, threads
 
     output.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=output.parent, prefix=".unfinished-") as folder:
-        corpus, model = Path(folder, "tokens.txt"), Path(folder, "vectors.bin")
+        corpus = Path(folder, "tokens.txt")
         tokens = _write_tokens(texts, language, corpus)
         if not tokens:
             raise UsageError("There is no text to train word vectors on. Add some first.")
         epochs = min(20, max(1, round(_TOKENS_TO_READ / tokens)))
         # At fastText's own rate, 0.05, a small text leaves all vectors pointing the same way.
         rate = min(0.25, max(0.05, 0.05 * math.sqrt(2 * _TOKENS_TO_READ / (epochs * tokens))))
-        with task("Training word vectors"):
+        with task("Training word vectors"), replacing(output) as draft:
             fasttext.train_unsupervised(
                 str(corpus),
                 epoch=epochs,
@@ -56,8 +57,7 @@ def train_word_vectors(texts: pl.Series, language: str, output: Path, *, threads
                 bucket=min(500_000, max(100_000, tokens // 20)),
                 thread=threads if tokens > _TOKENS_TO_READ else 1,
                 verbose=0,
-            ).save_model(str(model))
-        model.replace(output)
+            ).save_model(str(draft))
 
 
 def bag_of_words(texts: Sequence[str], tokeniser: Tokeniser, look_up: LookUp) -> Vectors:

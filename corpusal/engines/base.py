@@ -112,7 +112,7 @@ class Engine(ABC):
         """
 
     def check_scores(self, scores: Collection[str]) -> None:
-        """As `check`, which may give a better reason, and refuse what `scores` does not list."""
+        """Run `check`, and then refuse any score that is not in `self.scores`."""
         self.check(scores)
         if lacking := set(scores) - {*self.scores, "rttl"}:
             names = ", ".join(sorted(lacking))
@@ -126,7 +126,7 @@ class Engine(ABC):
         return replace(self, source=self.target, target=self.source, reverse=not self.reverse)
 
     def with_reverse_of(self, other: "Engine") -> Self:
-        """With the other's options named `reverse_…`, which do not shape the forward model."""
+        """This engine with the `reverse_…` options of `other`. The forward model is unchanged."""
         if (other.name, other.pretrained) != (self.name, self.pretrained):
             return self
         options = {k: v for k, v in self.options.items() if not k.startswith("reverse_")}
@@ -134,7 +134,7 @@ class Engine(ABC):
         return replace(self, options=options)
 
     def settings(self) -> dict[str, Any]:
-        """Every setting that shapes training, as JSON values. Equal settings, equal models."""
+        """Every setting that shapes training, as JSON values. Part of the model's key."""
         return {k: v for k, v in self.options.items() if k not in self.decoding_options}
 
     @abstractmethod

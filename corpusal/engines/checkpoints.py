@@ -5,15 +5,13 @@ from typing import Any
 
 import torch
 
+from corpusal.runtime.files import replacing
+
 
 def save_checkpoint(state: object, path: Path) -> None:
-    draft = path.with_suffix(".part")
-    try:
-        with draft.open("wb") as file:  # through Python, which says why a write failed
-            torch.save(state, file)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    # Through Python's own file, which says why a write failed.
+    with replacing(path) as draft, draft.open("wb") as file:
+        torch.save(state, file)
 
 
 def load_checkpoint(path: Path) -> Any:

@@ -5,17 +5,18 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
+from annotated_types import MinLen
 
 from corpusal.engines.base import Engine, Floats, Hypothesis, TrainingData, Translator
-from corpusal.engines.options import resolve
+from corpusal.engines.user_files import resolve
 from corpusal.errors import EngineError, UsageError
 from corpusal.runtime.progress import task
-from corpusal.validation import check_keys
+from corpusal.validation import validated
 
 _EVERYWHERE = ("source", "model", "source_language", "target_language")
 _PLACEHOLDERS = {
@@ -29,33 +30,45 @@ _FILES = "files"  # the programs' own part of a model's folder
 _LOG_TAIL = 1500
 _ROUNDING = 1e-3  # by which a printed log-probability may pass 0
 
+_Arguments = Annotated[list[str], MinLen(1)]
+
+
+@dataclass(frozen=True)
+class CommandSettings:
+    train: _Arguments = field(default_factory=list)
+    translate: _Arguments = field(default_factory=list)
+    score: _Arguments = field(default_factory=list)
+    pretrained: bool = False  # whether `train` on empty files gives a base model
+
 
 class CommandEngine(Engine):
     name = "command"
     decoding_options = ("translate", "score")
 
     def __post_init__(self) -> None:
-        check_keys(self.options, (*_PLACEHOLDERS, "pretrained"), "[engine]")
-        if "translate" not in self.options:
-            raise UsageError(
-                '[engine] needs a line such as translate = ["./translate", "{source}"].'
-            )
-        if not isinstance(self.options.get("pretrained", False), bool):
-            raise UsageError("[engine] pretrained must be true or false.")
-        for action in self.options.keys() & _PLACEHOLDERS:
-            command = self.options[action]
-            if not (command and isinstance(command, list) and {type(a) for a in command} == {str}):
+        for action in _PLACEHOLDERS:
+            if isinstance(self.options.get(action), str):
                 raise UsageError(
                     f'[engine] {action} must be a list of arguments, such as ["python",'
                     f' "{action}.py", "{{source}}"]: no shell is used.'
                 )
-            for unknown in self._placeholders(action) - set(_PLACEHOLDERS[action]):
-                known = ", ".join(f"{{{name}}}" for name in _PLACEHOLDERS[action])
+        if not self.parsed.translate:
+            raise UsageError(
+                '[engine] needs a line such as translate = ["./translate", "{source}"].'
+            )
+        for action, allowed in _PLACEHOLDERS.items():
+            for unknown in self._placeholders(action) - set(allowed):
+                known = ", ".join(f"{{{name}}}" for name in allowed)
                 raise UsageError(f"[engine] {action} cannot use {{{unknown}}}. Known: {known}.")
 
     @property
+    def parsed(self) -> CommandSettings:
+        """The options, checked."""
+        return validated(CommandSettings, self.options, "[engine]")
+
+    @property
     def pretrained(self) -> bool:
-        return "train" not in self.options or bool(self.options.get("pretrained"))
+        return not self.parsed.train or self.parsed.pretrained
 
     @property
     def scores(self) -> tuple[str, ...]:
@@ -83,7 +96,7 @@ class CommandEngine(Engine):
             )
 
     def settings(self) -> dict[str, Any]:
-        """With nothing to train, other programs are another model."""
+        """Without a train program, the translate and score programs identify the model."""
         return super().settings() if "train" in self.options else dict(self.options)
 
     def train(self, data: TrainingData, folder: Path, work: Path, seed: int) -> dict[str, float]:

@@ -10,6 +10,7 @@ from typing import Any
 from corpusal.engines.base import Engine, Translator
 from corpusal.engines.registry import engine_class
 from corpusal.errors import EngineError, InputError
+from corpusal.runtime.files import replacing
 from corpusal.runtime.worker import allowance
 
 MODEL_FILE = "model.json"
@@ -55,10 +56,10 @@ def unload_models(keep: int = 0) -> None:
         del _loaded[next(iter(_loaded))]
 
 
-def describe_model(
+def write_model_file(
     folder: Path, engine: Engine, key: str, seed: int, figures: Mapping[str, float]
 ) -> None:
-    """Mark the folder as a finished model."""
+    """Write `model.json`, which marks the folder as a finished model."""
     record = {
         "engine": engine.name,
         "source": engine.source,
@@ -70,15 +71,14 @@ def describe_model(
         "key": key,
         "figures": dict(figures),
     }
-    draft = folder / f"{MODEL_FILE}.part"
-    draft.write_text(json.dumps(record, indent=2, default=str) + "\n", encoding="utf-8")
-    draft.replace(folder / MODEL_FILE)
+    with replacing(folder / MODEL_FILE) as draft:
+        draft.write_text(json.dumps(record, indent=2, default=str) + "\n", encoding="utf-8")
 
 
 def open_model(
     folder: Path, *, root: Path | None = None, table: Mapping[str, Any] | None = None
 ) -> Model:
-    """A finished model. Of today's `[engine]` table, the options for decoding apply to it."""
+    """Open a finished model. The decoding options of the `[engine]` table replace its own."""
     folder = folder.resolve()
     try:
         record = json.loads((folder / MODEL_FILE).read_text(encoding="utf-8"))
@@ -94,7 +94,7 @@ def open_model(
         raise EngineError(f"{folder / MODEL_FILE} is damaged ({error}). Train again.") from None
     if table is None or table.get("name", "fairseq") != kind.name:
         return model
-    free = set(kind.decoding_options) - set(model.settings)  # the others make it this model
+    free = set(kind.decoding_options) - set(model.settings)  # the others identify the model
     options = {k: v for k, v in engine.options.items() if k not in free}
     options |= {k: v for k, v in table.items() if k in free}
     return replace(model, engine=replace(engine, options=options))

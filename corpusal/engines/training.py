@@ -1,4 +1,4 @@
-"""Training any engine on the workers: side by side, resumable, and never twice."""
+"""Training any engine on the workers. Interrupted runs resume, and finished models are reused."""
 
 import hashlib
 import json
@@ -12,9 +12,10 @@ import polars as pl
 import portalocker
 
 from corpusal.engines.base import Engine, TrainingData
-from corpusal.engines.models import MODEL_FILE, Model, describe_model, open_model, unload_models
+from corpusal.engines.models import MODEL_FILE, Model, open_model, unload_models, write_model_file
 from corpusal.errors import EngineError
 from corpusal.runtime.executor import Executor
+from corpusal.runtime.files import DRAFTS
 
 _WORK, _LOCK = "work", "lock"
 _PAIR = {"source": pl.String, "target": pl.String}
@@ -36,10 +37,10 @@ class Training:
         return Training(self.engine.reversed(), self.data.flipped(), folder, self.seed)
 
     def key(self) -> str:
-        """A digest of all that shapes the model. Settle `Engine.with_defaults` first."""
+        """A digest of all that shapes the model. Apply `Engine.with_defaults` first."""
         engine = self.engine
-        recipe = [engine.name, engine.source, engine.target, engine.settings(), self.seed]
-        digest = hashlib.sha256(json.dumps(recipe, sort_keys=True, default=str).encode())
+        identity = [engine.name, engine.source, engine.target, engine.settings(), self.seed]
+        digest = hashlib.sha256(json.dumps(identity, sort_keys=True, default=str).encode())
         for frame in _frames(self.data).values():
             digest.update(f"{frame.height};".encode())
             for rows in frame.iter_slices(_DIGEST_ROWS):
@@ -48,8 +49,8 @@ class Training:
 
 
 @dataclass(frozen=True)
-class _Order:
-    """A training whose data waits in its folder, so that no corpus crosses a scheduler."""
+class _Assignment:
+    """What a worker is sent. It reads the data from the folder, so no corpus crosses a network."""
 
     engine: Engine
     folder: Path
@@ -65,11 +66,11 @@ def train(
     By default the workers are shared out evenly. A folder that holds the finished model is used
     as it is, and one that holds an interrupted run on the same data and settings is resumed.
     """
-    trainings = [_settled(training, executor) for training in trainings]
-    orders = [order for training in trainings if (order := _prepare(training))]
-    if orders:
-        width = width or max(1, executor.workers // len(orders))
-        for _ in executor.completed(_train_here, orders, width=width):
+    trainings = [_with_defaults(training, executor) for training in trainings]
+    assignments = [each for training in trainings if (each := _prepare(training))]
+    if assignments:
+        width = width or max(1, executor.workers // len(assignments))
+        for _ in executor.completed(_train_in_worker, assignments, width=width):
             pass
     return [
         replace(open_model(each.folder, root=each.engine.root), engine=each.engine)
@@ -77,7 +78,7 @@ def train(
     ]
 
 
-def _settled(training: Training, executor: Executor) -> Training:
+def _with_defaults(training: Training, executor: Executor) -> Training:
     pairs = training.data.pairs.height
     engine = training.engine.with_defaults(pairs=pairs, gpus=executor.gpus)
     if not pairs and not engine.pretrained:
@@ -106,7 +107,7 @@ def _is_trained(folder: Path, key: str) -> bool:
         return False
 
 
-def _prepare(training: Training) -> _Order | None:
+def _prepare(training: Training) -> _Assignment | None:
     folder, key = training.folder, training.key()
     work = folder / _WORK
     if _is_trained(folder, key):
@@ -117,7 +118,7 @@ def _prepare(training: Training) -> _Order | None:
         if not ours and folder.exists() and any(folder.iterdir()):
             raise EngineError(f"{folder} holds files but no model. Move them elsewhere.")
         try:
-            with _claim(folder):
+            with _locked(folder):
                 if not (work / key).exists() and not _is_trained(folder, key):
                     _start_afresh(folder, training.data, key)
         except (OSError, pl.exceptions.PolarsError) as error:
@@ -125,7 +126,7 @@ def _prepare(training: Training) -> _Order | None:
                 f"The training data could not be written to {folder}: {error}. Free some space"
                 " or mend the folder's permissions, and run the command again."
             ) from None
-    return _Order(training.engine, folder, training.seed, key)
+    return _Assignment(training.engine, folder, training.seed, key)
 
 
 def _start_afresh(folder: Path, data: TrainingData, key: str) -> None:
@@ -142,7 +143,7 @@ def _start_afresh(folder: Path, data: TrainingData, key: str) -> None:
 
 
 @contextmanager
-def _claim(folder: Path) -> Iterator[None]:
+def _locked(folder: Path) -> Iterator[None]:
     """Held while a training writes to the folder."""
     (folder / _WORK).mkdir(parents=True, exist_ok=True)
     lock = portalocker.Lock(folder / _WORK / _LOCK, timeout=_LOCK_SECONDS, fail_when_locked=False)
@@ -156,23 +157,27 @@ def _claim(folder: Path) -> Iterator[None]:
         lock.release()
 
 
-def _train_here(order: _Order) -> None:
-    folder, work = order.folder, order.folder / _WORK
-    if _is_trained(folder, order.key):
+def _train_in_worker(assignment: _Assignment) -> None:
+    folder, work = assignment.folder, assignment.folder / _WORK
+    if _is_trained(folder, assignment.key):
         return
-    if not (work / order.key).exists():
+    if not (work / assignment.key).exists():
         raise EngineError(
             f"A worker cannot see {folder}. On a cluster, the project's folder must be on a disk"
             " that every worker has under the same path."
         )
     unload_models()
-    with _claim(folder):
-        if not _is_trained(folder, order.key):
+    with _locked(folder):
+        if not _is_trained(folder, assignment.key):
+            for draft in (*folder.glob(DRAFTS), *work.glob(DRAFTS)):  # of a run that was killed
+                draft.unlink()
             pairs, dev, extra = (
                 pl.read_parquet(work / f"{name}.parquet", glob=False)
                 for name in ("pairs", "dev", "extra")
             )
             data = TrainingData(pairs, dev if dev.height else None, extra["text"])
-            figures = {"pairs": pairs.height} | order.engine.train(data, folder, work, order.seed)
-            describe_model(folder, order.engine, order.key, order.seed, figures)
+            figures = {"pairs": pairs.height} | assignment.engine.train(
+                data, folder, work, assignment.seed
+            )
+            write_model_file(folder, assignment.engine, assignment.key, assignment.seed, figures)
     shutil.rmtree(work, ignore_errors=True)

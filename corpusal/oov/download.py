@@ -4,13 +4,13 @@ import hashlib
 import io
 import shutil
 import tarfile
-import tempfile
 from http.client import HTTPException
 from pathlib import Path, PurePosixPath
 from urllib.request import urlopen
 
 from corpusal.errors import InputError, MissingPartError
 from corpusal.oov.wordnet import FILES, find_wordnet, own_folder
+from corpusal.runtime.files import replacing
 from corpusal.runtime.progress import task
 
 URL = "https://wordnetcode.princeton.edu/3.0/WordNet-3.0.tar.gz"
@@ -38,13 +38,11 @@ def install_wordnet(folder: Path | None = None) -> Path:
     home = own_folder()
     try:
         home.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=home.parent) as scratch:
-            draft = Path(scratch, "wordnet")
+        with replacing(home) as draft:
             draft.mkdir()
             for name, content in files.items():
                 (draft / name).write_bytes(content)
             shutil.rmtree(home, ignore_errors=True)
-            draft.replace(home)
     except OSError as error:
         raise InputError(f"cannot be written: {error.strerror}.", home) from None
     return home

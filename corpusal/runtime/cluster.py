@@ -143,14 +143,14 @@ _hosted: dict[str, LocalExecutor] = {}
 
 
 def _run_call(call: bytes, width: int, topic: str) -> Message:
-    """On a Dask worker. Machines of a cluster lose processes, so a death earns a second try."""
-    kind, content = _hand_on(call, width, topic)
+    """On a Dask worker. If the process that runs the call dies, the call is tried once more."""
+    kind, content = _run_locally(call, width, topic)
     if kind == "raised" and isinstance(pickle.loads(content), WorkerDiedError):
-        return _hand_on(call, width, topic)
+        return _run_locally(call, width, topic)
     return kind, content
 
 
-def _hand_on(call: bytes, width: int, topic: str) -> Message:
+def _run_locally(call: bytes, width: int, topic: str) -> Message:
     """Give the call to a local worker, and pass its reports to the coordinator."""
     from distributed import get_worker
 

@@ -26,9 +26,9 @@ WORKERS_VARIABLE = "CORPUSAL_WORKERS"
 
 _MOST_CPU_WORKERS = 16  # each holds a copy of the model; further cores become threads
 _LOG_TAIL_BYTES = 1500
-# Or glibc hands every large tensor back to the kernel, which slows CPU training by a sixth.
+# Without these, glibc hands every large tensor back to the kernel: CPU training slows by a sixth.
 _KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(256 << 20)}
-# Or oneDNN, which compiles a bfloat16 kernel for each shape of batch, forgets it within an epoch.
+# oneDNN compiles a bfloat16 kernel for each shape of batch. Its usual cache is too small for them.
 _KEEP_KERNELS = {"ONEDNN_PRIMITIVE_CACHE_CAPACITY": "8192"}
 _START = (
     "import sys; sys.path[:] = sys.argv[1:]; from corpusal.runtime.worker import serve; serve()"
@@ -104,10 +104,12 @@ class LocalExecutor(Executor):
                     raise EOFError
                 for lender in lenders if gpus else ():
                     lender.end()  # frees its GPU's memory
-                worker.begin()
+                worker.start()
             answer = worker.ask(call.payload, Allowance(threads, gpus), call.post)
         except (EOFError, OSError, pickle.UnpicklingError) as error:
-            answer = _STOPPED if call.stopped else _raised(WorkerDiedError(worker.obituary(error)))
+            answer = (
+                _STOPPED if call.stopped else _raised(WorkerDiedError(worker.exit_message(error)))
+            )
             worker.end()
         with self._lock:
             if call.stopped:
@@ -151,7 +153,7 @@ class _Worker:
     def alive(self) -> bool:
         return self._process is not None and self._process.poll() is None
 
-    def begin(self) -> None:
+    def start(self) -> None:
         if self.alive:
             return
         self.end()
@@ -194,7 +196,7 @@ class _Worker:
             with suppress(OSError), process, self._log:
                 pass  # leaving closes the pipes and the log, and reaps the process
 
-    def obituary(self, error: Exception) -> str:
+    def exit_message(self, error: Exception) -> str:
         if self._process is None:
             return f"A worker process could not be started: {error}"
         with suppress(subprocess.TimeoutExpired):

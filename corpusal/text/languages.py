@@ -47,3 +47,9 @@ def closeness(code: str, wanted: str) -> int:
     if ours == theirs:
         return 3
     return 2 if set(ours) <= set(theirs) or set(theirs) <= set(ours) else 1
+
+
+def region_of(code: str) -> str | None:
+    """The region that the code names or implies: `BR` of `pt-br` and `pob`, `AF` of `prs_Arab`."""
+    tags = (*subtags(code)[1:], *subtags(_SUBTAG.split(code)[0])[1:])
+    return next((tag.upper() for tag in tags if len(tag) == 2 or tag.isdecimal()), None)

@@ -72,7 +72,7 @@ def test_the_masked_model_learns_what_fills_a_gap(tiny_masked, tmp_path, reports
 def test_stopped_training_resumes_to_the_same_weights(
     tiny_model, tiny_masked, paraphrases, tmp_path, monkeypatch, reports
 ):
-    from corpusal.embeddings import training
+    from corpusal.embeddings import trainer
     from corpusal.embeddings.masked_lm import train_masked_lm
 
     class Stop(Watcher):
@@ -82,7 +82,7 @@ def test_stopped_training_resumes_to_the_same_weights(
 
     texts = [text for pair in paraphrases for text in pair]
     with monkeypatch.context() as patch, watching(Stop()), pytest.raises(CancelledError):
-        patch.setattr(training, "SECONDS_BETWEEN_CHECKPOINTS", 0)
+        patch.setattr(trainer, "SECONDS_BETWEEN_CHECKPOINTS", 0)
         train_masked_lm(texts, tmp_path / "model", tiny_masked)
     assert not (tmp_path / "model").exists()
     train_masked_lm(texts, tmp_path / "model", tiny_masked)
@@ -174,8 +174,8 @@ def test_tuning_needs_something_to_contrast(tiny_model, tmp_path):
     [
         ("big", {}, "Use small or paper"),
         ("small", {"epoch": 1}, "Did you mean epochs"),
-        ("small", {"epochs": 1.5}, "epochs must be a whole number above 0"),
-        ("small", {"learning_rate": float("nan")}, "learning_rate must be a number above 0"),
+        ("small", {"epochs": 1.5}, "epochs must be a valid integer"),
+        ("small", {"learning_rate": float("nan")}, "learning_rate must be a finite number"),
         ("small", {"heads": 5}, "multiple of heads"),
     ],
 )

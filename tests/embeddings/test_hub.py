@@ -103,6 +103,8 @@ def test_a_missing_model_is_explained(hub, tmp_path):
         ("pe", "EN", "all-MiniLM-L6-v2"),
         ("ce", "de", "xlm-roberta-base"),
         ("pe", "pt_BR", "paraphrase-multilingual-MiniLM-L12-v2"),
+        ("pe", "eng", "all-MiniLM-L6-v2"),
+        ("pe", "nob", "paraphrase-multilingual-MiniLM-L12-v2"),
         ("pe", "yo", "LaBSE"),
     ],
 )

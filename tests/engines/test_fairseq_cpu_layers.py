@@ -4,7 +4,7 @@ import torch
 from corpusal.engines.fairseq import cpu_layers
 from corpusal.engines.fairseq.compat import fairseq
 from corpusal.engines.fairseq.network import EOS, build_network, collate, new_shape
-from corpusal.engines.fairseq.recipe import Recipe
+from corpusal.engines.fairseq.settings import FairseqSettings
 
 FairseqLoss = fairseq.criterions.label_smoothed_cross_entropy.LabelSmoothedCrossEntropyCriterion
 
@@ -14,7 +14,7 @@ def network(tmp_path):
     for language in ("en", "fr"):
         (tmp_path / f"dict.{language}.txt").write_text("".join(f"w{n} 1\n" for n in range(60)))
     torch.manual_seed(1)
-    return build_network(tmp_path, "en", "fr", new_shape(Recipe(width=16, ffn_width=16)))
+    return build_network(tmp_path, "en", "fr", new_shape(FairseqSettings(width=16, ffn_width=16)))
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 import re
 import shutil
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from corpusal.engines import (
     translate,
 )
 from corpusal.errors import CancelledError, CorpusalError, EngineError, UsageError
+from corpusal.runtime.files import DRAFTS, replacing
 
 
 def weights(folder):
@@ -34,10 +36,10 @@ def keep_checkpoints(executor, training, ranks=None):
     """Train in a worker, without the clearing-up that follows."""
 
     def run(_):
-        from corpusal.engines.fairseq.training import Run, train
+        from corpusal.engines.fairseq.training_loop import Run, train
 
         (work := training.folder / "work").mkdir(parents=True)
-        run = Run(training.engine.recipe, "en", "fr", training.folder, work, training.seed)
+        run = Run(training.engine.parsed, "en", "fr", training.folder, work, training.seed)
         return train(run, training.data, ranks)
 
     return next(executor.map(run, [None]))
@@ -123,16 +125,28 @@ def test_a_batch_that_does_not_fit_gives_the_same_update_in_parts(toy, executor,
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
 def test_a_full_disk_is_named_and_the_run_goes_on_afterwards(toy, executor, reports, tmp_path):
     training = Training(toy.engine(max_updates=4, validate_every=2), toy.data(50), tmp_path)
-    # Stands in for a disk that fills once the data is written.
-    reports.started = lambda task: (
-        task.title.startswith("Preparing") and (tmp_path / "model.part").symlink_to("/dev/full")
-    )
+
+    def fill_the_disk(_):
+        """Until the first write of the finished model, which goes to /dev/full."""
+        from corpusal.engines import checkpoints
+
+        @contextmanager
+        def full(path):
+            if path.name == "model.pt":
+                checkpoints.replacing = replacing
+            with replacing(path) as draft:
+                yield Path("/dev/full") if path.name == "model.pt" else draft
+
+        checkpoints.replacing = full
+
+    list(executor.map(fill_the_disk, [None]))
     with pytest.raises(EngineError, match="disk is full"):
         train([training], executor)
-    del reports.started
+    (killed := tmp_path / DRAFTS.replace("*", "left.pt")).touch()
     assert not (tmp_path / "model.json").exists()
     assert train([training], executor)[0].figures["updates"] == 4
     assert "Resuming training at update 4." in reports.notes
+    assert not killed.exists()
 
 
 def test_over_long_pairs_are_counted_and_left_out(toy, executor, reports, tmp_path):
@@ -202,11 +216,11 @@ def test_the_default_preset_fits_data_and_hardware_and_then_stays(pairs, gpus, p
     ("table", "message"),
     [
         ({"name": "marian"}, "no engine 'marian'. Known: command, fairseq"),
-        ({"preset": "huge"}, "one of tiny, small, paper"),
+        ({"preset": "huge"}, "'tiny', 'small', 'paper' or"),
         ({"max_update": 5}, "Did you mean max_updates"),
-        ({"layers": "2"}, "layers must be a whole number"),
-        ({"layers": True}, "layers must be a whole number"),
-        ({"dropout": 1}, "at least 0 and below 1"),
+        ({"layers": "two"}, "layers must be a valid integer"),
+        ({"layers": True}, "layers must be a valid integer"),
+        ({"dropout": 1}, "dropout must be less than 1"),
         ({"learning_rate": float("nan")}, "learning_rate must be"),
         ({"width": 30}, "multiple of heads"),
         ({"max_updates": 0, "max_epochs": 0}, "cannot both be 0"),

@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 
 from corpusal.engines import Training, TrainingData, make_engine, score_uncertainty, train
+from corpusal.engines.huggingface.direction import language_code
 from corpusal.errors import CancelledError, EngineError, UsageError
 
 cloudpickle.register_pickle_by_value(sys.modules[__name__])  # workers cannot import a test
@@ -122,22 +123,30 @@ def test_fine_tuning_resumes_and_ends_like_an_unbroken_run(
     assert one == other != (transformers_model("t5") / "model.safetensors").read_bytes()
 
 
-def test_language_codes(executor):
-    known = ["eng_Latn", "por_Latn", "zho_Hans", "zho_Hant", "arb_Arab", "ary_Arab", "kor_Hang"]
-    known += ["nob_Latn", "srp_Cyrl", "hrv_Latn", "deu_Latn", "fr_XX", "es"]
-    cases = {"pt-BR": "por_Latn", "zh": "zho_Hans", "zh_TW": "zho_Hant", "ar": "arb_Arab"}
-    cases |= {"ko": "kor_Hang", "no": "nob_Latn", "fr": "fr_XX", "es-419": "es"}
-    cases |= {"sr": "srp_Cyrl", "sr-Latn": None, "gsw": None, "br": None}
-
+@pytest.mark.parametrize(
+    ("known", "cases"),
+    [
+        (
+            "por_Latn zho_Hans zho_Hant ary_Arab arb_Arab kor_Hang nno_Latn nob_Latn prs_Arab"
+            " pes_Arab srp_Cyrl hrv_Latn deu_Latn",
+            {"pt-BR": "por_Latn", "zh": "zho_Hans", "zh_TW": "zho_Hant", "ar": "arb_Arab"}
+            | {"ko": "kor_Hang", "no": "nob_Latn", "fa": "pes_Arab", "fa-AF": "prs_Arab"}
+            | {"sr": "srp_Cyrl", "sr-Latn": None, "gsw": None},
+        ),
+        ("fr_XX es zh_CN", {"fra": "fr_XX", "es-419": "es", "zh": "zh_CN", "br": None}),
+        ("por pob spa", {"pt-BR": "pob", "pt": "por", "pt-PT": "por"}),
+        ("pob por", {"pt-BR": "pob", "pt": "por", "pt-PT": "por"}),
+        ("pt_BR pt pt_PT", {"pt-br": "pt_BR", "pt-AO": "pt", "pt-PT": "pt_PT"}),
+    ],
+)
+def test_language_codes(known, cases):
     def code(language):
-        from corpusal.engines.huggingface.network import language_code
-
         try:
-            return language_code(language, "", known)
+            return language_code(language, "", known.split())
         except UsageError:
             return None
 
-    assert dict(zip(cases, executor.map(code, cases), strict=True)) == cases
+    assert {language: code(language) for language in cases} == cases
 
 
 def test_a_wrong_model_is_named(transformers_model, toy, executor, tmp_path):

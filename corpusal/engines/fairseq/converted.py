@@ -10,7 +10,7 @@ import numpy as np
 
 from corpusal.engines.base import Floats, Hypothesis
 from corpusal.engines.fairseq.files import CTRANSLATE2_FOLDER
-from corpusal.engines.fairseq.recipe import Recipe
+from corpusal.engines.fairseq.settings import FairseqSettings
 from corpusal.engines.fairseq.translator import Pieces, PieceTranslator, Search
 from corpusal.runtime.worker import allowance
 
@@ -27,8 +27,8 @@ class _Candidate:
 
 
 class CTranslate2Translator(PieceTranslator):
-    def __init__(self, folder: Path, source: str, target: str, recipe: Recipe) -> None:
-        super().__init__(folder, source, target, recipe, _BATCH_TOKENS)
+    def __init__(self, folder: Path, source: str, target: str, settings: FairseqSettings) -> None:
+        super().__init__(folder, source, target, settings, _BATCH_TOKENS)
         self._model = ctranslate2.Translator(
             str(folder / CTRANSLATE2_FOLDER),
             compute_type="float32",  # int8 keeps BLEU, but changes which sentences are picked

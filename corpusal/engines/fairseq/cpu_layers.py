@@ -96,7 +96,7 @@ def use_bfloat16(model: torch.nn.Module, criterion: ChunkedCrossEntropy) -> None
             module.skip_embed_dim_check = True
 
 
-def quicken_dropout(model: torch.nn.Module) -> None:
+def use_quick_dropout(model: torch.nn.Module) -> None:
     for module in list(model.modules()):
         for name, child in module.named_children():
             if type(child) is fairseq.modules.FairseqDropout:

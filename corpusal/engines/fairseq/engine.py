@@ -7,11 +7,13 @@ from typing import Any, Self
 
 from corpusal.engines.base import Engine, TrainingData, Translator
 from corpusal.engines.fairseq.files import CTRANSLATE2_FOLDER, BaseFiles, base_files
-from corpusal.engines.fairseq.recipe import ARCHITECTURE, PRESETS, Recipe, default_preset
-from corpusal.engines.options import digest, override
+from corpusal.engines.fairseq.recipe import PRESETS, default_preset
+from corpusal.engines.fairseq.settings import ARCHITECTURE, FairseqSettings
+from corpusal.engines.user_files import digest
 from corpusal.errors import EngineError, UsageError
 from corpusal.runtime.install import require
 from corpusal.runtime.worker import allowance
+from corpusal.validation import validated
 
 _BASE_SETTINGS = (
     "checkpoint",
@@ -29,7 +31,7 @@ class FairseqEngine(Engine):
     decoding_options = ("beam", "decoder")
 
     def __post_init__(self) -> None:
-        if self.recipe.checkpoint:
+        if self.parsed.checkpoint:
             ignored, reason = ARCHITECTURE, "the checkpoint decides it"
         else:
             ignored, reason = _BASE_SETTINGS[1:], "it applies only with a checkpoint"
@@ -37,9 +39,11 @@ class FairseqEngine(Engine):
             raise UsageError(f"Remove {key} from [engine]: {reason}.")
 
     @property
-    def recipe(self) -> Recipe:
+    def parsed(self) -> FairseqSettings:
+        """The options, checked, on top of their preset."""
         preset = self.options.get("preset", "fine-tune" if self.pretrained else "tiny")
-        return override(PRESETS[override(Recipe(), {"preset": preset}).preset], self.options)
+        name = validated(FairseqSettings, {"preset": preset}, "[engine]").preset
+        return validated(PRESETS[name], self.options, "[engine]")
 
     @property
     def pretrained(self) -> bool:
@@ -60,39 +64,42 @@ class FairseqEngine(Engine):
     def settings(self) -> dict[str, Any]:
         base = self._base()
         left_out = {*self.decoding_options, *(ARCHITECTURE if base else _BASE_SETTINGS)}
-        left_out |= {"reverse_checkpoint", "reverse_bpe"}  # `base` tells them apart
-        settings = {k: v for k, v in asdict(self.recipe).items() if k not in left_out}
+        left_out |= {
+            "reverse_checkpoint",
+            "reverse_bpe",
+        }  # the `base` digest covers them
+        settings = {k: v for k, v in asdict(self.parsed).items() if k not in left_out}
         return settings | ({"base": digest(*base.paths())} if base else {})
 
     def train(self, data: TrainingData, folder: Path, work: Path, seed: int) -> dict[str, float]:
-        from corpusal.engines.fairseq.training import Run, train
+        from corpusal.engines.fairseq.training_loop import Run, train
 
         return train(
-            Run(self.recipe, self.source, self.target, folder, work, seed, self._base()), data
+            Run(self.parsed, self.source, self.target, folder, work, seed, self._base()), data
         )
 
     def load(self, folder: Path) -> Translator:
         require("neural", "The fairseq engine")
-        recipe = self.recipe
+        settings = self.parsed
         converted = (folder / CTRANSLATE2_FOLDER).is_dir()
-        if recipe.decoder == "ctranslate2" and not converted:
+        if settings.decoder == "ctranslate2" and not converted:
             raise EngineError('CTranslate2 cannot run this network. Set decoder = "auto".')
-        if recipe.decoder == "ctranslate2" or (
-            recipe.decoder == "auto" and converted and not allowance().gpus
+        if settings.decoder == "ctranslate2" or (
+            settings.decoder == "auto" and converted and not allowance().gpus
         ):
             from corpusal.engines.fairseq.converted import CTranslate2Translator
 
-            return CTranslate2Translator(folder, self.source, self.target, recipe)
+            return CTranslate2Translator(folder, self.source, self.target, settings)
         from corpusal.engines.fairseq.native import FairseqTranslator
 
-        return FairseqTranslator(folder, self.source, self.target, recipe)
+        return FairseqTranslator(folder, self.source, self.target, settings)
 
     def _base(self) -> BaseFiles | None:
         if not self.pretrained:
             return None
-        if self.reverse and not self.recipe.reverse_checkpoint:
+        if self.reverse and not self.parsed.reverse_checkpoint:
             raise UsageError(
                 f"rttl needs a model from {self.source} back to {self.target}. Name one with"
                 " reverse_checkpoint under [engine], or choose lc, nse or cs."
             )
-        return base_files(self.recipe, self.root, self.source, self.target, self.reverse)
+        return base_files(self.parsed, self.root, self.source, self.target, self.reverse)

@@ -3,8 +3,8 @@
 from dataclasses import astuple, dataclass
 from pathlib import Path
 
-from corpusal.engines.fairseq.recipe import Recipe
-from corpusal.engines.options import resolve
+from corpusal.engines.fairseq.settings import FairseqSettings
+from corpusal.engines.user_files import resolve
 from corpusal.errors import InputError
 
 CHECKPOINT_FILE = "model.pt"
@@ -25,7 +25,7 @@ def bpe_file(folder: Path) -> Path:
     return codes if codes.exists() else folder / SENTENCEPIECE_FILE
 
 
-def most_pieces(folder: Path) -> int:
+def max_pieces(folder: Path) -> int:
     """The longest text that the network has positions for."""
     path = folder / POSITIONS_FILE
     return (int(path.read_text(encoding="ascii")) if path.exists() else POSITIONS) - 2
@@ -49,17 +49,19 @@ class BaseFiles:
                 raise InputError(f"there is no such file. Set {setting} under [engine].", path)
 
 
-def base_files(recipe: Recipe, root: Path, source: str, target: str, reverse: bool) -> BaseFiles:
+def base_files(
+    settings: FairseqSettings, root: Path, source: str, target: str, reverse: bool
+) -> BaseFiles:
     """Files that the settings do not name are looked for beside the checkpoint."""
-    checkpoint = resolve(root, recipe.reverse_checkpoint if reverse else recipe.checkpoint)
+    checkpoint = resolve(root, settings.reverse_checkpoint if reverse else settings.checkpoint)
     if checkpoint.is_dir():
         checkpoint /= CHECKPOINT_FILE
     folder = checkpoint.parent
     beside = dictionary_file(folder, source), dictionary_file(folder, target), bpe_file(folder)
-    named = [recipe.source_dictionary, recipe.target_dictionary, recipe.bpe]
+    named = [settings.source_dictionary, settings.target_dictionary, settings.bpe]
     if reverse:  # its own files, or else the forward model's
         swapped = named[1], named[0], named[2]
         named = ["" if own.exists() else name for own, name in zip(beside, swapped, strict=True)]
-        named[2] = recipe.reverse_bpe or named[2]
+        named[2] = settings.reverse_bpe or named[2]
     found = (resolve(root, name) if name else own for own, name in zip(beside, named, strict=True))
     return BaseFiles(checkpoint, *found)

@@ -8,7 +8,7 @@ import torch
 from corpusal.engines.base import Floats, Hypothesis
 from corpusal.engines.fairseq.compat import fairseq
 from corpusal.engines.fairseq.network import collate, load_network, to_ids
-from corpusal.engines.fairseq.recipe import Recipe
+from corpusal.engines.fairseq.settings import FairseqSettings
 from corpusal.engines.fairseq.translator import Pieces, PieceTranslator, Search
 from corpusal.runtime.worker import allowance
 
@@ -16,15 +16,15 @@ _CPU_BATCH_TOKENS, _GPU_BATCH_TOKENS = 2000, 16_000
 
 
 class FairseqTranslator(PieceTranslator):
-    def __init__(self, folder: Path, source: str, target: str, recipe: Recipe) -> None:
+    def __init__(self, folder: Path, source: str, target: str, settings: FairseqSettings) -> None:
         self._on_gpu = torch.cuda.is_available()
         batch_tokens = _GPU_BATCH_TOKENS if self._on_gpu else _CPU_BATCH_TOKENS
-        super().__init__(folder, source, target, recipe, batch_tokens)
+        super().__init__(folder, source, target, settings, batch_tokens)
         torch.set_num_threads(allowance().threads)
         network = load_network(folder, source, target)
         self._task, self._model = network.task, network.model.eval()
         if self._on_gpu:
-            self._model = (self._model.half() if recipe.half_precision else self._model).cuda()
+            self._model = (self._model.half() if settings.half_precision else self._model).cuda()
 
     @torch.no_grad()
     def search(self, sources: list[Pieces], search: Search) -> list[list[Hypothesis]]:

@@ -18,7 +18,7 @@ from corpusal.engines.fairseq.files import (
     POSITIONS,
     dictionary_file,
 )
-from corpusal.engines.fairseq.recipe import Recipe
+from corpusal.engines.fairseq.settings import FairseqSettings
 from corpusal.errors import InputError
 
 PAD, EOS, UNKNOWN = 1, 2, 3  # in every fairseq dictionary
@@ -41,13 +41,13 @@ class Network:
     model: Any
 
 
-def new_shape(recipe: Recipe) -> dict[str, Any]:
+def new_shape(settings: FairseqSettings) -> dict[str, Any]:
     sizes = {
-        "embed_dim": recipe.width,
-        "ffn_embed_dim": recipe.ffn_width,
-        "layers": recipe.layers,
-        "attention_heads": recipe.heads,
-        "normalize_before": recipe.pre_norm,
+        "embed_dim": settings.width,
+        "ffn_embed_dim": settings.ffn_width,
+        "layers": settings.layers,
+        "attention_heads": settings.heads,
+        "normalize_before": settings.pre_norm,
     }
     halves = {f"{half}_{key}": sizes[key] for half in ("encoder", "decoder") for key in sizes}
     return halves | {"share_all_embeddings": True}

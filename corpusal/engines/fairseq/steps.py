@@ -1,4 +1,4 @@
-"""fairseq's `Trainer`, set up from a recipe: one update, the dev loss, and its state."""
+"""fairseq's `Trainer`, set up from the settings: one update, the dev loss, and its state."""
 
 import math
 from argparse import Namespace
@@ -15,11 +15,11 @@ from corpusal.engines.fairseq.corpus import Batch, Bitext
 from corpusal.engines.fairseq.cpu_layers import (
     ChunkedCrossEntropy,
     has_bfloat16,
-    quicken_dropout,
     use_bfloat16,
+    use_quick_dropout,
 )
 from corpusal.engines.fairseq.network import Network
-from corpusal.engines.fairseq.recipe import Recipe
+from corpusal.engines.fairseq.settings import FairseqSettings
 from corpusal.errors import EngineError
 
 _ADAM_BETAS = (0.9, 0.98)
@@ -33,14 +33,14 @@ class Rank:
     count: int = 1
 
 
-def fairseq_config(recipe: Recipe, seed: int, work: Path, rank: Rank) -> Any:
+def fairseq_config(settings: FairseqSettings, seed: int, work: Path, rank: Rank) -> Any:
     configs = fairseq.dataclass.configs
     schedule = fairseq.optim.lr_scheduler.inverse_square_root_schedule
     on_gpu = torch.cuda.is_available()
     groups = {
-        "common": configs.CommonConfig(seed=seed, fp16=on_gpu and recipe.half_precision),
+        "common": configs.CommonConfig(seed=seed, fp16=on_gpu and settings.half_precision),
         "checkpoint": configs.CheckpointConfig(save_dir=str(work)),
-        "optimization": configs.OptimizationConfig(lr=[recipe.learning_rate]),
+        "optimization": configs.OptimizationConfig(lr=[settings.learning_rate]),
         "dataset": configs.DatasetConfig(),
         "bmuf": configs.FairseqBMUFConfig(),
         "ema": configs.EMAConfig(),
@@ -53,10 +53,12 @@ def fairseq_config(recipe: Recipe, seed: int, work: Path, rank: Rank) -> Any:
             ddp_backend="legacy_ddp",
         ),
         "optimizer": fairseq.optim.adam.FairseqAdamConfig(
-            _name="adam", adam_betas=str(_ADAM_BETAS), lr=[recipe.learning_rate]
+            _name="adam", adam_betas=str(_ADAM_BETAS), lr=[settings.learning_rate]
         ),
         "lr_scheduler": schedule.InverseSquareRootLRScheduleConfig(
-            _name="inverse_sqrt", warmup_updates=recipe.warmup_updates, lr=[recipe.learning_rate]
+            _name="inverse_sqrt",
+            warmup_updates=settings.warmup_updates,
+            lr=[settings.learning_rate],
         ),
     }
     plain = {name: vars(group) for name, group in groups.items()}
@@ -64,21 +66,23 @@ def fairseq_config(recipe: Recipe, seed: int, work: Path, rank: Rank) -> Any:
 
 
 class Stepper:
-    def __init__(self, network: Network, recipe: Recipe, config: Any, train: Bitext) -> None:
+    def __init__(
+        self, network: Network, settings: FairseqSettings, config: Any, train: Bitext
+    ) -> None:
         if torch.cuda.is_available():
             criteria = fairseq.criterions.label_smoothed_cross_entropy
             kind = criteria.LabelSmoothedCrossEntropyCriterion
         else:
             kind = ChunkedCrossEntropy
-            quicken_dropout(network.model)
-        criterion = kind(network.task, sentence_avg=False, label_smoothing=recipe.label_smoothing)
-        if kind is ChunkedCrossEntropy and recipe.half_precision and has_bfloat16():
+            use_quick_dropout(network.model)
+        criterion = kind(network.task, sentence_avg=False, label_smoothing=settings.label_smoothing)
+        if kind is ChunkedCrossEntropy and settings.half_precision and has_bfloat16():
             use_bfloat16(network.model, criterion)
         fairseq.metrics.reset()
         self.trainer = fairseq.trainer.Trainer(config, network.task, network.model, criterion)
         self.trainer.reset_dummy_batch(train.sample(train.usable[:1].tolist()))
         self.trainer.lr_step_update()
-        self._train, self._recipe = train, recipe
+        self._train, self._settings = train, settings
         self._rank = Rank(self.trainer.data_parallel_rank, self.trainer.data_parallel_world_size)
         self._parts = 1  # into which each batch is cut so that it fits in memory
 
@@ -104,7 +108,7 @@ class Stepper:
         """The training criterion on `dev`, in nats a token. Every rank must call it."""
         model = self.trainer.get_model().eval()
         totals = torch.zeros(2, dtype=torch.float64, device=self.trainer.device)
-        batches = dev.batches(self._recipe.batch_tokens // self._parts)
+        batches = dev.batches(self._settings.batch_tokens // self._parts)
         for batch in batches[self._rank.number :: self._rank.count]:
             sample = dev.sample(batch)
             if self.trainer.cuda:

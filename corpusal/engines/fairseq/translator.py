@@ -7,8 +7,8 @@ from pathlib import Path
 
 from corpusal.engines.base import Floats, Hypothesis, Translator
 from corpusal.engines.batching import Batcher, output_limit
-from corpusal.engines.fairseq.files import bpe_file, most_pieces
-from corpusal.engines.fairseq.recipe import Recipe
+from corpusal.engines.fairseq.files import bpe_file, max_pieces
+from corpusal.engines.fairseq.settings import FairseqSettings
 from corpusal.engines.fairseq.subwords import open_subwords
 
 Pieces = list[str]  # without the end token
@@ -25,12 +25,12 @@ class Search:
 
 class PieceTranslator(Translator):
     def __init__(
-        self, folder: Path, source: str, target: str, recipe: Recipe, batch_tokens: int
+        self, folder: Path, source: str, target: str, settings: FairseqSettings, batch_tokens: int
     ) -> None:
-        self._subwords = open_subwords(bpe_file(folder), recipe.moses)
-        self._source, self._target, self._beam = source, target, recipe.beam
-        self._most_pieces = most_pieces(folder)
-        self._max_length = min(recipe.max_length, self._most_pieces)
+        self._subwords = open_subwords(bpe_file(folder), settings.moses)
+        self._source, self._target, self._beam = source, target, settings.beam
+        self._max_pieces = max_pieces(folder)
+        self._max_length = min(settings.max_length, self._max_pieces)
         self._searching, self._scoring = Batcher(batch_tokens), Batcher(batch_tokens)
 
     @abstractmethod
@@ -52,7 +52,7 @@ class PieceTranslator(Translator):
         beam = max(self._beam, n_best)
 
         def step(rows: list[int]) -> list[list[Hypothesis]]:
-            limit = min(output_limit(len(pieces[rows[0]]) + 1), self._most_pieces)
+            limit = min(output_limit(len(pieces[rows[0]]) + 1), self._max_pieces)
             search = Search(beam, n_best, limit, token_scores, attention)
             return self.search([pieces[row] for row in rows], search)
 

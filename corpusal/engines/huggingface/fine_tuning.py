@@ -14,8 +14,8 @@ import torch
 from corpusal.engines.base import TrainingData
 from corpusal.engines.batching import length_sorted_batches, run_in_parts
 from corpusal.engines.checkpoints import load_checkpoint, save_checkpoint
-from corpusal.engines.huggingface.engine import Recipe
 from corpusal.engines.huggingface.network import Network, Source
+from corpusal.engines.huggingface.settings import HuggingFaceSettings
 from corpusal.engines.notices import BASE_KEPT, report_long_pairs
 from corpusal.errors import EngineError
 from corpusal.runtime.progress import note, task
@@ -28,13 +28,18 @@ Pair = tuple[Source, list[int]]
 
 
 def fine_tune(
-    network: Network, recipe: Recipe, data: TrainingData, folder: Path, work: Path, seed: int
+    network: Network,
+    settings: HuggingFaceSettings,
+    data: TrainingData,
+    folder: Path,
+    work: Path,
+    seed: int,
 ) -> dict[str, float]:
     figures: dict[str, float] = {"updates": 0}
     if data.pairs.height:
         pairs = _encode(network, data.pairs, "training")
         dev = [] if data.dev is None else _encode(network, data.dev, "dev")
-        figures = _Tuning(network, recipe, pairs, dev, work, seed % 2**31).run()
+        figures = _Tuning(network, settings, pairs, dev, work, seed % 2**31).run()
     network.model.save_pretrained(folder)
     network.tokenizer.save_pretrained(folder)
     return figures
@@ -51,16 +56,16 @@ def _encode(network: Network, frame: pl.DataFrame, name: str) -> list[Pair]:
 @dataclass
 class _Tuning:
     network: Network
-    recipe: Recipe
+    settings: HuggingFaceSettings
     pairs: list[Pair]
     dev: list[Pair]
     work: Path
     seed: int
 
     def run(self) -> dict[str, float]:
-        model, recipe = self.network.model, self.recipe
+        model, settings = self.network.model, self.settings
         per_epoch = len(self._batches(self.pairs, 0))
-        limit = min(filter(None, (recipe.max_updates, recipe.max_epochs * per_epoch)))
+        limit = min(filter(None, (settings.max_updates, settings.max_epochs * per_epoch)))
         optimizer = torch.optim.AdamW(model.parameters(), weight_decay=0.0, fused=True)
         done, losses = self._resume(optimizer)
         saved = time.monotonic()
@@ -71,7 +76,7 @@ class _Tuning:
                 save_checkpoint(model.state_dict(), self.work / "best-0.pt")
             for batch in self._updates(done, per_epoch):
                 best = min(losses, key=losses.__getitem__, default=0)
-                if done >= limit or 0 < recipe.patience <= sum(n > best for n in losses):
+                if done >= limit or 0 < settings.patience <= sum(n > best for n in losses):
                     break
                 figures = {"loss": self._update(optimizer, batch, done, limit)}
                 done += 1
@@ -97,12 +102,12 @@ class _Tuning:
         random = np.random.default_rng((self.seed, epoch))
         mixed = [pairs[n] for n in random.permutation(len(pairs))]
         lengths = [max(len(source.ids), len(target)) for source, target in mixed]
-        batches = list(length_sorted_batches(lengths, self.recipe.batch_tokens))
+        batches = list(length_sorted_batches(lengths, self.settings.batch_tokens))
         return [[mixed[n] for n in batches[b]] for b in random.permutation(len(batches))]
 
     def _updates(self, done: int, per_epoch: int) -> Iterator[list[Pair]]:
         first, skip = divmod(done, per_epoch)
-        for epoch in range(first, self.recipe.max_epochs):
+        for epoch in range(first, self.settings.max_epochs):
             yield from self._batches(self.pairs, epoch)[skip if epoch == first else 0 :]
 
     def _update(
@@ -110,7 +115,7 @@ class _Tuning:
     ) -> float:
         """It depends on the seed and `done` alone, so a resumed run ends as an unbroken one."""
         model = self.network.model.train()
-        peak = self.recipe.learning_rate or (
+        peak = self.settings.learning_rate or (
             _T5_RATE if "t5" in model.config.model_type else _OTHER_RATE
         )
         warmup = max(1.0, _WARMUP_SHARE * limit)
@@ -135,14 +140,14 @@ class _Tuning:
 
     def _loss(self, batch: list[Pair]) -> torch.Tensor:
         device = self.network.device.type
-        half = device == "cuda" and self.recipe.half_precision and torch.cuda.is_bf16_supported()
+        half = device == "cuda" and self.settings.half_precision and torch.cuda.is_bf16_supported()
         with torch.autocast(device, torch.bfloat16, enabled=half):
             logits, labels, _ = self.network.force([s for s, _ in batch], [t for _, t in batch])
         return torch.nn.functional.cross_entropy(
             logits.flatten(0, 1),
             labels.flatten(),
             reduction="sum",
-            label_smoothing=self.recipe.label_smoothing,
+            label_smoothing=self.settings.label_smoothing,
         )
 
     @torch.no_grad()

@@ -6,20 +6,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import langcodes
 import torch
 import transformers
 from torch.nn.utils.rnn import pad_sequence
 
 from corpusal.engines.batching import is_out_of_memory
-from corpusal.engines.huggingface.engine import HuggingFaceEngine
-from corpusal.errors import EngineError, UsageError
+from corpusal.engines.huggingface.direction import Direction, language_code
+from corpusal.errors import EngineError
 from corpusal.runtime.worker import allowance
 
 IGNORED = -100  # the label that torch's losses skip
 
 _TAG = re.compile(r"[a-z]{3}_[A-Z][a-z]{3}|[a-z]{2}_[A-Z]{2}")  # NLLB's and mBART's
-_SAME_LANGUAGE = 9  # langcodes' distance up to which only the region differs
 _SPARE_POSITIONS = 4
 
 
@@ -31,7 +29,7 @@ class Source:
 
 
 class Network:
-    def __init__(self, folder: Path, engine: HuggingFaceEngine) -> None:
+    def __init__(self, folder: Path, direction: Direction, max_length: int) -> None:
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         torch.set_num_threads(allowance().threads)
@@ -48,13 +46,13 @@ class Network:
             cause = str(error).strip().partition("\n")[0]
             raise EngineError(f"{folder} could not be loaded: {cause}") from None
         self.model.to(self.device)
-        self.languages = engine.source, engine.target
+        self.languages = direction.source, direction.target
         self.end, self.pad = self.tokenizer.eos_token_id, self.tokenizer.pad_token_id
-        self._set_direction(engine)
+        self._set_direction(direction)
         positions = getattr(self.model.config, "max_position_embeddings", None) or 1024
         self.longest_output = positions - _SPARE_POSITIONS
         room = self.longest_output - len(self._before) - len(self._after)
-        self.max_length = min(engine.recipe.max_length, room)
+        self.max_length = min(max_length, room)
 
     def sources(self, texts: Sequence[str]) -> list[Source]:
         start, rows = len(self._before), self._tokenize(text=list(texts))
@@ -87,20 +85,19 @@ class Network:
             output_attentions=attention,
             use_cache=False,
         )
-        given = len(self.prompt) - 1  # a forced language tag is no prediction
+        given = len(self.prompt) - 1  # a forced language tag is not scored
         weights = output.cross_attentions[-1][:, :, given:].float().mean(1) if attention else None
         return output.logits[:, given:].float(), self._pad(targets, IGNORED), weights
 
-    def _set_direction(self, engine: HuggingFaceEngine) -> None:
-        tokenizer, recipe = self.tokenizer, engine.recipe
-        given = (recipe.source_code, recipe.target_code)[:: -1 if engine.reverse else 1]
-        prefix = engine.prefix(self.model.config.to_dict())
+    def _set_direction(self, direction: Direction) -> None:
+        tokenizer, prefix = self.tokenizer, direction.prefix
         if hasattr(tokenizer, "src_lang") and (tags := self._language_tags()):
-            tokenizer.src_lang = language_code(engine.source, given[0], tags)
-            tokenizer.tgt_lang = language_code(engine.target, given[1], tags)
+            tokenizer.src_lang = language_code(direction.source, direction.source_code, tags)
+            tokenizer.tgt_lang = language_code(direction.target, direction.target_code, tags)
         elif prefix is None and (marks := getattr(tokenizer, "supported_language_codes", None)):
             known = [mark.strip("<>") for mark in marks]  # Marian into several languages
-            prefix = f">>{language_code(engine.target, given[1].strip('<>'), known)}<<"
+            code = language_code(direction.target, direction.target_code.strip("<>"), known)
+            prefix = f">>{code}<<"
         # The special tokens around an empty text show where this family puts its language tags.
         frame, labels = tokenizer("")["input_ids"], tokenizer(text_target="")["input_ids"]
         cut = frame.index(self.end) if self.end in frame else len(frame)
@@ -124,29 +121,3 @@ class Network:
 
     def _pad(self, rows: Iterable[list[int]], value: int) -> torch.Tensor:
         return pad_sequence([torch.tensor(row) for row in rows], True, value).to(self.device)
-
-
-def language_code(language: str, given: str, known: Sequence[str]) -> str:
-    """The model's name for a language: fr is fra_Latn to NLLB, and fr_XX to mBART."""
-    if given and given not in known:
-        raise UsageError(f"The model has no language {given!r}. Its codes look like {known[0]}.")
-    if given:
-        return given
-    wanted = langcodes.get(language)
-    tags = {code.removesuffix("_XX").replace("_Hang", "_Kore"): code for code in known}
-    candidates = [tag for tag in tags if langcodes.tag_is_valid(tag) and _is_same(wanted, tag)]
-    closest = langcodes.closest_supported_match(wanted, candidates, max_distance=_SAME_LANGUAGE)
-    if closest is None:
-        raise UsageError(
-            f"The model has no code for the language {language}. Give the nearest with source_code"
-            f" or target_code under [engine]; its codes look like {known[0]}."
-        )
-    return tags[closest]
-
-
-def _is_same(wanted: langcodes.Language, tag: str) -> bool:
-    """langcodes would settle for a language or a script that the readers also know."""
-    offered = langcodes.get(tag)
-    names = {each.prefer_macrolanguage().language for each in (wanted, offered)}
-    scripts = {wanted.script, offered.script} - {None}
-    return (len(names) == 1 or names == {"no", "nb"}) and len(scripts) <= 1

@@ -1,4 +1,4 @@
-"""Beam search by transformers. Scores come from a forced pass, which no search setting bends."""
+"""Beam search by transformers. Scores come from forced decoding, whatever the search settings."""
 
 import math
 from collections.abc import Sequence
@@ -8,8 +8,8 @@ import torch
 
 from corpusal.engines.base import Floats, Hypothesis, Translator
 from corpusal.engines.batching import Batcher, output_limit
-from corpusal.engines.huggingface.engine import Recipe
 from corpusal.engines.huggingface.network import Network, Source
+from corpusal.engines.huggingface.settings import HuggingFaceSettings
 
 # Tokens a batch: for the search, over all its beams; for scoring, which holds all their logits.
 _ON_CPU, _ON_GPU = (2000, 512), (20_000, 2048)
@@ -30,12 +30,12 @@ class _EndAt:
 
 
 class TransformersTranslator(Translator):
-    def __init__(self, network: Network, recipe: Recipe) -> None:
-        self._network, self._beam = network, recipe.beam
+    def __init__(self, network: Network, settings: HuggingFaceSettings) -> None:
+        self._network, self._beam = network, settings.beam
         network.model.eval()
         on_gpu = network.device.type == "cuda"
         # T5 overflows in float16, and bfloat16 is too coarse to rank sentences by.
-        if on_gpu and recipe.half_precision and "t5" not in network.model.config.model_type:
+        if on_gpu and settings.half_precision and "t5" not in network.model.config.model_type:
             network.model.half()
         self._searching, self._scoring = map(Batcher, _ON_GPU if on_gpu else _ON_CPU)
 

@@ -12,7 +12,7 @@ from typing import Any
 import torch
 from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArguments
 
-from corpusal.embeddings.presets import Training
+from corpusal.embeddings.presets import EncoderTraining
 from corpusal.errors import EngineError, InputError
 from corpusal.runtime.progress import Task, note, task
 
@@ -21,9 +21,9 @@ SECONDS_BETWEEN_CHECKPOINTS = 300.0
 
 @contextmanager
 def workspace(output: Path, inputs: Iterable[object]) -> Iterator[Path]:
-    """A folder beside `output` that a run with the same inputs finds again after a stop.
+    """A folder for checkpoints beside `output`, deleted when the block succeeds.
 
-    What the run leaves in its `model` subfolder becomes `output`, whole or not at all.
+    It is named after the inputs, so that an interrupted run finds it again.
     """
     if output.exists() and (output.is_file() or any(output.iterdir())):
         raise InputError("already exists. Name a new folder for the model.", output)
@@ -33,6 +33,8 @@ def workspace(output: Path, inputs: Iterable[object]) -> Iterator[Path]:
     folder = output.parent / f".unfinished-{digest.hexdigest()[:12]}"
     try:
         folder.mkdir(parents=True, exist_ok=True)
+        if output.exists():
+            output.rmdir()  # Windows cannot rename onto an empty folder
     except OSError as error:
         raise InputError(f"cannot be written ({error.strerror}).", output) from None
     try:
@@ -41,9 +43,6 @@ def workspace(output: Path, inputs: Iterable[object]) -> Iterator[Path]:
         if not any(folder.iterdir()):
             folder.rmdir()
         raise
-    if output.exists():
-        output.rmdir()
-    (folder / "model").rename(output)
     shutil.rmtree(folder)
 
 
@@ -51,7 +50,7 @@ def fit(
     model: torch.nn.Module,
     examples: Sequence[Any],
     collate: Callable[[list[Any]], dict[str, Any]],
-    settings: Training,
+    settings: EncoderTraining,
     folder: Path,
     *,
     title: str,

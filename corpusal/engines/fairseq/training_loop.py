@@ -26,7 +26,7 @@ from corpusal.engines.fairseq.network import (
     read_dictionary,
     save_network,
 )
-from corpusal.engines.fairseq.recipe import Recipe
+from corpusal.engines.fairseq.settings import FairseqSettings
 from corpusal.engines.fairseq.steps import Rank, Stepper, fairseq_config
 from corpusal.engines.fairseq.subwords import (
     SentencePieces,
@@ -46,7 +46,7 @@ _SAVE_SECONDS = 600  # the most work that an interruption can cost, however long
 
 @dataclass(frozen=True)
 class Run:
-    recipe: Recipe
+    settings: FairseqSettings
     source: str
     target: str
     folder: Path
@@ -78,7 +78,7 @@ def train(run: Run, data: TrainingData, ranks: int | None = None) -> dict[str, f
             _write_bitexts(run, data)
         (run.work / "ready").touch()
     gpus = allowance().gpus
-    ranks = ranks or min(max(len(gpus), 1), run.recipe.batches_per_update)
+    ranks = ranks or min(max(len(gpus), 1), run.settings.batches_per_update)
     if ranks == 1:
         return _train_rank(run, Rank())
     (run.work / "ranks").unlink(missing_ok=True)
@@ -90,7 +90,7 @@ def train(run: Run, data: TrainingData, ranks: int | None = None) -> dict[str, f
 def _write_vocabulary(run: Run, data: TrainingData) -> None:
     paths = [files.dictionary_file(run.folder, language) for language in (run.source, run.target)]
     if base := run.base:
-        open_subwords(base.bpe, run.recipe.moses)
+        open_subwords(base.bpe, run.settings.moses)
         shutil.copyfile(base.bpe, run.folder / bpe_file_name(base.bpe))
         for given, path in zip(
             (base.source_dictionary, base.target_dictionary), paths, strict=True
@@ -104,7 +104,7 @@ def _write_vocabulary(run: Run, data: TrainingData) -> None:
         if positions < files.POSITIONS:
             (run.folder / files.POSITIONS_FILE).write_text(f"{positions}\n", encoding="ascii")
         return
-    learn_bpe(data, run.recipe.bpe_size, run.folder / files.SENTENCEPIECE_FILE)
+    learn_bpe(data, run.settings.bpe_size, run.folder / files.SENTENCEPIECE_FILE)
     pieces = SentencePieces(run.folder / files.SENTENCEPIECE_FILE).vocabulary()
     # With the four special tokens, a multiple of 8 suits half precision.
     pieces += [f"madeupword{n:04d}" for n in range(-(len(pieces) + 4) % 8)]
@@ -114,8 +114,8 @@ def _write_vocabulary(run: Run, data: TrainingData) -> None:
 
 def _write_bitexts(run: Run, data: TrainingData) -> None:
     languages = run.source, run.target
-    longest = min(run.recipe.max_length, files.most_pieces(run.folder))
-    subwords = open_subwords(files.bpe_file(run.folder), run.recipe.moses)
+    longest = min(run.settings.max_length, files.max_pieces(run.folder))
+    subwords = open_subwords(files.bpe_file(run.folder), run.settings.moses)
     dictionaries = [read_dictionary(files.dictionary_file(run.folder, each)) for each in languages]
     dev = data.pairs.clear() if data.dev is None else data.dev
     for name, pairs in (("training", data.pairs), ("dev", dev)):
@@ -125,9 +125,9 @@ def _write_bitexts(run: Run, data: TrainingData) -> None:
 
 
 def _start_network(run: Run) -> Network:
-    build = partial(build_network, run.folder, run.source, run.target, dropout=run.recipe.dropout)
+    build = partial(build_network, run.folder, run.source, run.target, dropout=run.settings.dropout)
     if run.base is None:
-        return build(new_shape(run.recipe))
+        return build(new_shape(run.settings))
     shape, weights = read_checkpoint(run.base.checkpoint)
     try:
         return build(shape, weights)
@@ -141,9 +141,9 @@ def _start_network(run: Run) -> Network:
 
 
 def _train_rank(run: Run, rank: Rank) -> dict[str, float]:
-    recipe, seed = run.recipe, run.seed % 2**31
+    settings, seed = run.settings, run.seed % 2**31
     torch.set_num_threads(allowance().threads)
-    config = fairseq_config(recipe, seed, run.work, rank)
+    config = fairseq_config(settings, seed, run.work, rank)
     if rank.count > 1:
         for backend in ("GLOO", "NCCL") if Path("/sys/class/net/lo").exists() else ():
             os.environ.setdefault(f"{backend}_SOCKET_IFNAME", "lo")  # the ranks share a machine
@@ -151,16 +151,16 @@ def _train_rank(run: Run, rank: Rank) -> dict[str, float]:
     torch.manual_seed(seed)
     network = _start_network(run)
     pairs, dev = (Bitext.load(run.work / f"{name}.npz") for name in ("training", "dev"))
-    stepper = Stepper(network, recipe, config, pairs)
-    loop = _Loop(run, stepper, pairs, dev if len(dev.usable) else None, leads=rank.number == 0)
+    stepper = Stepper(network, settings, config, pairs)
+    loop = _Loop(run, stepper, pairs, dev if len(dev.usable) else None, is_leader=rank.number == 0)
     title = f"Training {run.source}-{run.target}"
-    if loop.leads:
+    if loop.is_leader:
         with task(title, loop.limit, "updates") as progress:
             loop.train(progress)
     else:
         loop.train(None)
     figures = loop.average()
-    if loop.leads:
+    if loop.is_leader:
         save_network(network, run.folder)
     return figures | {"pairs": len(pairs.usable)}
 
@@ -170,22 +170,25 @@ class _Loop:
     resumed run ends with the weights of an unbroken one."""
 
     def __init__(
-        self, run: Run, stepper: Stepper, pairs: Bitext, dev: Bitext | None, leads: bool
+        self, run: Run, stepper: Stepper, pairs: Bitext, dev: Bitext | None, is_leader: bool
     ) -> None:
-        self.run, self.stepper, self.pairs, self.dev, self.leads = run, stepper, pairs, dev, leads
-        recipe = run.recipe
-        self.per_epoch = -(-len(pairs.batches(recipe.batch_tokens)) // recipe.batches_per_update)
-        self.limit = min(filter(None, (recipe.max_updates, recipe.max_epochs * self.per_epoch)))
+        self.run, self.stepper, self.pairs, self.dev = run, stepper, pairs, dev
+        self.is_leader = is_leader
+        settings = run.settings
+        self.per_epoch = -(
+            -len(pairs.batches(settings.batch_tokens)) // settings.batches_per_update
+        )
+        self.limit = min(filter(None, (settings.max_updates, settings.max_epochs * self.per_epoch)))
         self.history = History()
 
     def train(self, progress: Task | None) -> None:
-        recipe, history = self.run.recipe, self._resume()
-        interval = recipe.validate_every or self.per_epoch
+        settings, history = self.run.settings, self._resume()
+        interval = settings.validate_every or self.per_epoch
         if progress:
             progress.advance(history.updates)
         smoothed, saved = math.nan, time.monotonic()
         for batches in self._updates(history.updates):
-            stale = recipe.patience and history.validations_since_best() >= recipe.patience
+            stale = settings.patience and history.validations_since_best() >= settings.patience
             if stale or history.updates >= self.limit:
                 break
             # After an overflow fairseq lowers the loss scale, and gives up at its floor.
@@ -215,22 +218,22 @@ class _Loop:
             return figures
         if torch.distributed.is_initialized():
             torch.distributed.barrier()  # the leader has written them
-        chosen = self.history.best(self.run.recipe.average)
+        chosen = self.history.best(self.run.settings.average)
         while True:
             self.stepper.set_weights(mean_weights([self._path(update) for update in chosen]))
             loss = self.stepper.loss(self.dev)
             if len(chosen) == 1 or loss <= self.history.dev_losses[chosen[0]]:
-                if chosen == [0] and self.leads:
+                if chosen == [0] and self.is_leader:
                     note(BASE_KEPT)
                 return figures | {"dev_loss": loss, "averaged": len(chosen)}
             chosen.pop()
 
     def _updates(self, done: int) -> Iterator[list[Batch]]:
         first_epoch, skip = divmod(done, self.per_epoch)
-        size = self.run.recipe.batches_per_update
+        size = self.run.settings.batches_per_update
         for epoch in count(first_epoch):
             batches = self.pairs.batches(
-                self.run.recipe.batch_tokens, (self.run.seed % 2**31, epoch)
+                self.run.settings.batch_tokens, (self.run.seed % 2**31, epoch)
             )
             groups = (batches[start : start + size] for start in range(0, len(batches), size))
             yield from islice(groups, skip if epoch == first_epoch else 0, None)
@@ -241,15 +244,15 @@ class _Loop:
     def _validate(self, dev: Bitext) -> float:
         update = self.history.updates
         loss = self.history.dev_losses[update] = self.stepper.loss(dev)
-        if self.leads and update in self.history.best(self.run.recipe.average):
+        if self.is_leader and update in self.history.best(self.run.settings.average):
             save_checkpoint(self.stepper.weights(), self._path(update))
         return loss
 
     def _save(self) -> None:
-        if self.leads:
+        if self.is_leader:
             state = self.stepper.state() | {"history": asdict(self.history)}
             save_checkpoint(state, self.run.work / _LAST)
-            kept = {self._path(update) for update in self.history.best(self.run.recipe.average)}
+            kept = {self._path(update) for update in self.history.best(self.run.settings.average)}
             for path in set(self.run.work.glob("checkpoint-*.pt")) - kept:
                 path.unlink()
 
@@ -258,7 +261,7 @@ class _Loop:
             state = load_checkpoint(self.run.work / _LAST)
             self.history = History(**state["history"])
             self.stepper.restore(state, self.history.updates)
-            if self.leads:
+            if self.is_leader:
                 note(f"Resuming training at update {self.history.updates:,}.")
         elif self.run.base and self.dev:
             self._validate(self.dev)  # fine-tuning must beat the base model to be kept
