@@ -4,7 +4,6 @@ So a call behaves exactly as it does without a cluster: it can be stopped, it ha
 itself, and it never holds up the Dask worker's heartbeat or shares fairseq's global state.
 """
 
-import logging
 import pickle
 import threading
 import time
@@ -26,6 +25,9 @@ GPU = "GPU"  # the Dask resource
 
 _CONNECT_SECONDS = 10
 _POLL_SECONDS = 0.5
+_LACKS_GPUS = (
+    "The Dask worker {} declares GPU={}, but can use {}. Check nvidia-smi and torch on its machine."
+)
 
 
 class ClusterExecutor(Executor):
@@ -140,6 +142,7 @@ class ClusterExecutor(Executor):
 
 _host_lock = threading.Lock()
 _hosted: dict[str, LocalExecutor] = {}
+_warned: set[tuple[str, str]] = set()  # each worker tells each coordinator once
 
 
 def _run_call(call: bytes, width: int, topic: str) -> Message:
@@ -157,7 +160,11 @@ def _run_locally(call: bytes, width: int, topic: str) -> Message:
     worker: Any = get_worker()
     key = worker.get_current_task()
     mailbox: SimpleQueue[Message] = SimpleQueue()
-    stop = _local_workers(worker).start(call, width, mailbox.put)
+    local, declared = _local_workers(worker), int(worker.state.total_resources.get(GPU, 0))
+    if local.gpus < declared and (worker.id, topic) not in _warned:
+        _warned.add((worker.id, topic))
+        mailbox.put(("noted", _LACKS_GPUS.format(worker.address, declared, local.gpus)))
+    stop = local.start(call, width, mailbox.put)
     while True:
         with suppress(Empty):
             message = mailbox.get(timeout=_POLL_SECONDS)
@@ -174,8 +181,6 @@ def _local_workers(worker: Any) -> LocalExecutor:
         if worker.id not in _hosted:
             wanted = int(worker.state.total_resources.get(GPU, 0))
             gpus = find_gpus()[:wanted]
-            if len(gpus) < wanted:
-                logging.getLogger(__name__).warning("Found %d of %d GPUs.", len(gpus), wanted)
             _hosted[worker.id] = LocalExecutor(
                 wanted or worker.state.nthreads, threads=1, gpus=gpus
             )

@@ -1,9 +1,29 @@
-"""The cores and GPUs of this machine, found without loading torch."""
+"""The cores and GPUs of this machine, found without loading torch into this process."""
 
+import json
 import os
 import subprocess
 from dataclasses import dataclass
+from functools import cache
 from importlib import metadata
+
+from corpusal.runtime.progress import note
+from corpusal.runtime.subprocesses import python_command
+
+# Its last line is a JSON list: for each visible GPU, why torch cannot compute on it, or "".
+_TRY_GPUS = """
+import json, os, torch
+
+def fault(number):
+    try:
+        float(torch.ones(2, device=f"cuda:{number}").sum())
+    except Exception as error:
+        return str(error).strip().partition("\\n")[0] or repr(error)
+    return ""
+
+print(json.dumps([fault(n) for n, _ in enumerate(os.environ["CUDA_VISIBLE_DEVICES"].split(","))]))
+"""
+_TRY_SECONDS = 300
 
 
 @dataclass(frozen=True)
@@ -22,6 +42,45 @@ def count_cores() -> int:
 
 
 def find_gpus() -> tuple[str, ...]:
+    """The GPUs that torch can compute on. A note names those that it cannot use."""
+    if not (listed := _listed_gpus()):
+        return ()
+    faults = _try_gpus(tuple(python_command(_TRY_GPUS)), listed)
+    usable = tuple(name for name, fault in zip(listed, faults, strict=True) if not fault)
+    if len(usable) < len(listed):
+        note(
+            f"torch cannot use {len(listed) - len(usable)} of the {len(listed)} GPUs that"
+            f" nvidia-smi lists ({next(filter(None, faults))}), so the work goes to"
+            f" {'the others' if usable else 'the CPU'}. Install a torch that suits the GPU and its"
+            " driver, or leave the GPU out of CUDA_VISIBLE_DEVICES."
+        )
+    return usable
+
+
+def gpu_has_bfloat16() -> bool:
+    """In a worker: whether its GPU has instructions for it. A T4 or V100 only emulates it."""
+    import torch
+
+    return torch.cuda.is_available() and torch.cuda.is_bf16_supported(including_emulation=False)
+
+
+@cache
+def _try_gpus(command: tuple[str, ...], names: tuple[str, ...]) -> list[str]:
+    environment = os.environ | {"CUDA_VISIBLE_DEVICES": ",".join(names)}
+    try:
+        run = subprocess.run(
+            command, env=environment, capture_output=True, errors="replace", timeout=_TRY_SECONDS
+        )
+    except subprocess.TimeoutExpired:
+        return [f"no answer in {_TRY_SECONDS} s"] * len(names)
+    if run.returncode:
+        return [run.stderr.strip().rpartition("\n")[2] or f"exit code {run.returncode}"] * len(
+            names
+        )
+    return list(json.loads(run.stdout.splitlines()[-1]))
+
+
+def _listed_gpus() -> tuple[str, ...]:
     try:
         if metadata.version("torch").endswith("+cpu"):
             return ()

@@ -20,6 +20,7 @@ from functools import partial
 from corpusal.errors import CancelledError, EngineError, UsageError
 from corpusal.runtime.executor import Executor, Message, Post
 from corpusal.runtime.hardware import Allowance, count_cores, find_gpus
+from corpusal.runtime.subprocesses import python_command
 from corpusal.runtime.worker import send
 
 WORKERS_VARIABLE = "CORPUSAL_WORKERS"
@@ -30,9 +31,6 @@ _LOG_TAIL_BYTES = 1500
 _KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(256 << 20)}
 # oneDNN compiles a bfloat16 kernel for each shape of batch. Its usual cache is too small for them.
 _KEEP_KERNELS = {"ONEDNN_PRIMITIVE_CACHE_CAPACITY": "8192"}
-_START = (
-    "import sys; sys.path[:] = sys.argv[1:]; from corpusal.runtime.worker import serve; serve()"
-)
 
 
 class WorkerDiedError(EngineError):
@@ -163,7 +161,7 @@ class _Worker:
         environment["CUDA_VISIBLE_DEVICES"] = ",".join(self.allowance.gpus)
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the process)
         self._process = subprocess.Popen(
-            [sys.executable, "-c", _START, *map(str, sys.path)],
+            python_command("from corpusal.runtime.worker import serve; serve()"),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,

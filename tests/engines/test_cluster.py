@@ -9,6 +9,7 @@ import pytest
 from corpusal.engines import Training, make_engine, score_uncertainty, train, translate
 from corpusal.errors import CancelledError, EngineError, UsageError
 from corpusal.runtime.cluster import ClusterExecutor
+from corpusal.runtime.hardware import find_gpus
 
 
 def test_scores_equal_local_ones_when_a_worker_is_killed(
@@ -54,6 +55,8 @@ def test_it_waits_for_workers_prefers_gpus_and_notices_a_lost_scheduler(empty_cl
     with ClusterExecutor(empty_cluster.address, timeout=2) as dask:
         assert (dask.workers, dask.gpus) == (1, 1)
         assert set(dask.map(lambda _: os.getppid(), range(6))) == {with_gpu.pid}
+        if not find_gpus():
+            assert sum("declares GPU=1, but can use 0" in each for each in reports.notes) == 1
         results = dask.map(time.sleep, [0, 600])
         next(results)
         empty_cluster.scheduler.kill()

@@ -159,18 +159,44 @@ def test_each_worker_has_one_gpu_and_a_wide_call_has_them_all(monkeypatch):
     assert (wide.threads, sorted(wide.gpus)) == (6, ["4", "7"])
 
 
-@pytest.mark.parametrize(
-    ("visible", "found"), [(None, ("GPU-a", "GPU-b")), ("1", ("1",)), ("", ()), ("-1", ())]
-)
-def test_gpus_are_found_through_nvidia_smi(visible, found, monkeypatch, tmp_path):
+@pytest.fixture
+def nvidia_smi(monkeypatch, tmp_path):
+    """It lists two GPUs, and torch passes for a CUDA build."""
     (tmp_path / "nvidia-smi").write_text("#!/bin/sh\necho GPU-a; echo GPU-b\n")
     (tmp_path / "nvidia-smi").chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setattr(hardware.metadata, "version", lambda _: "2.13.0")
-    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    for name in ("CUDA_VISIBLE_DEVICES", "CORPUSAL_WORKERS"):
+        monkeypatch.delenv(name, raising=False)
+
+
+STAND_IN_TORCH = """
+import os
+
+def ones(size, device):
+    if os.environ["CUDA_VISIBLE_DEVICES"].split(",")[int(device[5:])] == "3":
+        raise RuntimeError("CUDA error: no kernel image is available")
+    return type("Tensor", (), {"sum": lambda self: 2})()
+"""
+
+
+@pytest.mark.parametrize(
+    ("visible", "found"),
+    [(None, ("GPU-a", "GPU-b")), ("1", ("1",)), ("", ()), ("-1", ()), ("3,1", ("1",))],
+)
+def test_gpus_are_found_through_nvidia_smi(visible, found, nvidia_smi, monkeypatch, write, reports):
+    monkeypatch.syspath_prepend(write("site/torch.py", STAND_IN_TORCH).parent)
     if visible is not None:
         monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible)
     assert hardware.find_gpus() == found
+    assert ["no kernel image" in each for each in reports.notes] == [True] * (visible == "3,1")
+
+
+def test_a_gpu_that_torch_cannot_use_is_named_and_not_counted(nvidia_smi, reports):
+    with LocalExecutor() as executor:
+        assert (executor.gpus, executor.workers) == (0, min(hardware.count_cores(), 16))
+    [said] = reports.notes
+    assert "torch cannot use 2 of the 2 GPUs" in said
 
 
 @pytest.mark.parametrize("value", ["0", "many"])
