@@ -1,6 +1,7 @@
 """Batches of sentences of like length, halved when memory runs out."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TypeVar
 
 import numpy as np
@@ -9,9 +10,16 @@ from numpy.typing import ArrayLike
 from corpusal.errors import EngineError
 
 Result = TypeVar("Result")
+Row = TypeVar("Row")
 
 _LENGTH_STEP = 8
-_OUT_OF_MEMORY = ("out of memory", "can't allocate memory", "bad_alloc", "ALLOC_FAILED")
+_OUT_OF_MEMORY = (
+    "out of memory",
+    "can't allocate memory",
+    "Cannot allocate memory",
+    "bad_alloc",
+    "ALLOC_FAILED",
+)
 
 
 def output_limit(source_length: int) -> int:
@@ -41,6 +49,25 @@ def length_sorted_batches(
 
 def is_out_of_memory(error: BaseException) -> bool:
     return isinstance(error, MemoryError) or any(sign in str(error) for sign in _OUT_OF_MEMORY)
+
+
+@contextmanager
+def explaining_memory(when: str) -> Iterator[None]:
+    """For work that a smaller batch would not help: a lack of memory becomes an `EngineError`."""
+    try:
+        yield
+    except (MemoryError, RuntimeError, OSError) as error:
+        if not is_out_of_memory(error):
+            raise
+        raise EngineError(
+            f"Memory ran out {when}. Choose a smaller model, free the device, or set"
+            " CORPUSAL_WORKERS to fewer workers."
+        ) from None
+
+
+def cut_batch(batch: list[Row], parts: int) -> list[list[Row]]:
+    """At most `parts` parts of like size, none empty."""
+    return [batch[n::parts] for n in range(min(parts, len(batch)))]
 
 
 def run_in_parts(step: Callable[[int], Result], rows: int, parts: int = 1) -> tuple[Result, int]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from corpusal.engines.base import Engine, Translator
+from corpusal.engines.batching import explaining_memory
 from corpusal.engines.registry import engine_class
 from corpusal.errors import EngineError, InputError
 from corpusal.runtime.files import replacing
@@ -40,7 +41,8 @@ class Model:
         if translator is None:
             unload_models(keep=_MOST_LOADED - 1)
             try:
-                translator = self.engine.load(self.folder)
+                with explaining_memory(f"on loading {self.folder}"):
+                    translator = self.engine.load(self.folder)
             except (OSError, RuntimeError, ValueError) as error:
                 cause = str(error).strip().partition("\n")[0]
                 raise EngineError(

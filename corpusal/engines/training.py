@@ -12,6 +12,7 @@ import polars as pl
 import portalocker
 
 from corpusal.engines.base import Engine, TrainingData
+from corpusal.engines.batching import explaining_memory
 from corpusal.engines.models import MODEL_FILE, Model, open_model, unload_models, write_model_file
 from corpusal.errors import EngineError
 from corpusal.runtime.executor import Executor
@@ -176,8 +177,8 @@ def _train_in_worker(assignment: _Assignment) -> None:
                 for name in ("pairs", "dev", "extra")
             )
             data = TrainingData(pairs, dev if dev.height else None, extra["text"])
-            figures = {"pairs": pairs.height} | assignment.engine.train(
-                data, folder, work, assignment.seed
-            )
+            with explaining_memory("in training"):
+                figures = assignment.engine.train(data, folder, work, assignment.seed)
+            figures = {"pairs": pairs.height} | figures
             write_model_file(folder, assignment.engine, assignment.key, assignment.seed, figures)
     shutil.rmtree(work, ignore_errors=True)

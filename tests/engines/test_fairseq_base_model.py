@@ -1,8 +1,10 @@
 """Starting from a user's checkpoint, dictionaries and BPE model."""
 
 import shutil
+import zipfile
 from argparse import Namespace
 
+import numpy as np
 import polars as pl
 import pytest
 
@@ -77,6 +79,22 @@ def test_an_old_checkpoint_with_meters_in_it(theirs, start):
     meters = {"loss": fairseq.meters.AverageMeter(), "wps": fairseq.meters.TimeMeter()}
     rewrite(theirs, lambda state: state["extra_state"].update(train_meters=meters))
     assert start().figures["updates"] == 0
+
+
+@pytest.mark.parametrize("module", ["numpy.core", "numpy._core"], ids=["numpy 1", "numpy 2"])
+def test_a_checkpoint_that_was_validated_by_bleu(theirs, start, scores, toy_models, module):
+    from corpusal.engines.fairseq.compat import fairseq
+
+    with fairseq.metrics.aggregate(new_root=True) as meters:  # as under --eval-bleu
+        fairseq.metrics.log_scalar("_bleu_counts", np.array([9, 7, 4, 2]))
+    extra = {"metrics": {"valid": meters.state_dict()}, "best": np.float64(31.5)}
+    rewrite(theirs, lambda state: state["extra_state"].update(extra))
+    with zipfile.ZipFile(theirs / "model.pt") as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    with zipfile.ZipFile(theirs / "model.pt", "w") as archive:
+        for name, content in parts.items():
+            archive.writestr(name, content.replace(b"numpy._core", module.encode()))
+    assert scores(start()).equals(scores(toy_models[0]))
 
 
 def test_rttl_takes_a_reverse_checkpoint_or_says_so(toy, toy_models, scores, executor, tmp_path):

@@ -18,6 +18,7 @@ from corpusal.engines import (
 )
 from corpusal.errors import CancelledError, CorpusalError, EngineError, UsageError
 from corpusal.runtime.files import DRAFTS, replacing
+from corpusal.runtime.hardware import Allowance
 
 
 def weights(folder):
@@ -120,6 +121,88 @@ def test_a_batch_that_does_not_fit_gives_the_same_update_in_parts(toy, executor,
     train([whole], executor)
     assert len(sizes) > 8
     assert largest_difference(weights(whole.folder), weights(tmp_path / "parts")) < 1e-4
+
+
+def test_ranks_stay_in_step_after_one_runs_out_of_memory(toy, executor, tmp_path):
+    sizes = {"batches_per_update": 4, "batch_tokens": 60}
+    engine = toy.engine(max_updates=3, half_precision=False, **sizes)
+    alone = Training(engine, toy.data(80), tmp_path / "alone")
+
+    def train_two_ranks(folder):
+        from unittest.mock import patch
+
+        from corpusal.engines.fairseq import training_loop
+
+        def train_rank(run, rank):
+            from corpusal.engines.fairseq import training_loop
+            from corpusal.engines.fairseq.compat import fairseq
+
+            task = fairseq.tasks.translation.TranslationTask
+            real = task.train_step
+
+            def fail_once(*_, **__):  # in the first of this rank's two batches
+                task.train_step = real
+                raise RuntimeError("CUDA out of memory")
+
+            if rank.number == 1:
+                task.train_step = fail_once
+            return training_loop._train_rank(run, rank)
+
+        (work := folder / "work").mkdir(parents=True)
+        run = training_loop.Run(engine.parsed, "en", "fr", folder, work, alone.seed)
+        with patch.object(training_loop, "_train_rank", train_rank):
+            training_loop.train(run, alone.data, ranks=2)
+
+    list(executor.map(train_two_ranks, [tmp_path / "shared"]))
+    train([alone], executor)
+    assert largest_difference(weights(alone.folder), weights(tmp_path / "shared")) < 1e-4
+
+
+@pytest.mark.parametrize("updates", [2, 30], ids=["seen on dev", "seen in the gradients"])
+def test_divergence_is_named(toy, executor, tmp_path, updates):
+    engine = toy.engine(learning_rate=1e20, max_updates=updates)
+    with pytest.raises(EngineError, match=r"Training diverged\. Lower learning_rate"):
+        train([Training(engine, toy.data(50), tmp_path)], executor)
+    assert not (tmp_path / "model.json").exists()
+
+
+def test_a_half_made_optimiser_step_is_not_tried_again(toy, executor, tmp_path):
+    engine, data = toy.engine(max_updates=2), toy.data(50)
+
+    def train_in_little_memory(_):
+        from unittest.mock import patch
+
+        from corpusal.engines.fairseq.compat import fairseq
+
+        failure = [RuntimeError("CUDA out of memory"), *[None] * 9]
+        with patch.object(fairseq.optim.adam.Adam, "step", side_effect=failure):
+            engine.train(data, tmp_path, tmp_path, 1)
+
+    with pytest.raises(EngineError, match="Memory ran out in the optimiser's step"):
+        list(executor.map(train_in_little_memory, [None]))
+
+
+def test_ctranslate2_is_given_the_workers_gpu_or_says_why_not(toy_models, executor, reports):
+    model = open_model(toy_models[0].folder, table={"decoder": "ctranslate2"})
+
+    def translate_with_a_gpu(_):
+        from unittest.mock import patch
+
+        import ctranslate2
+
+        from corpusal.runtime import worker
+
+        with (
+            patch.object(worker, "_allowance", Allowance(1, ("0",))),
+            patch.object(ctranslate2, "Translator", wraps=ctranslate2.Translator) as opened,
+        ):
+            texts = model.engine.load(model.folder).texts(["red dog"])
+        return texts, [call.kwargs.get("device", "cpu") for call in opened.call_args_list]
+
+    [(texts, devices)] = executor.map(translate_with_a_gpu, [None])  # that worker sees no GPU
+    assert devices == ["cuda", "cpu"]
+    assert "CTranslate2 cannot use the GPU" in reports.notes[0]
+    assert texts == translate(toy_models[0], ["red dog"], executor)
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")

@@ -1,12 +1,22 @@
+import shutil
 import sys
+from contextlib import contextmanager
 from dataclasses import replace
 from math import exp, log
+from unittest.mock import Mock, patch
 
 import cloudpickle
 import polars as pl
 import pytest
 
-from corpusal.engines import Training, TrainingData, make_engine, score_uncertainty, train
+from corpusal.engines import (
+    Training,
+    TrainingData,
+    make_engine,
+    score_uncertainty,
+    train,
+    translate,
+)
 from corpusal.engines.huggingface.direction import language_code
 from corpusal.errors import CancelledError, EngineError, UsageError
 
@@ -22,7 +32,8 @@ def as_transformers_documents_it(family, folder, source):
     import torch
     import transformers
 
-    codes = {"nllb": ("eng_Latn", "fra_Latn"), "m2m100": ("en", "fr")}.get(family)
+    codes = {"nllb": ("eng_Latn", "fra_Latn"), "m2m100": ("en", "fr")}
+    codes = (codes | {"mbart50": ("en_XX", "fr_XX")}).get(family)
     prefix = {"t5": "translate English to French: ", "marian": ">>fra<< "}.get(family, "")
     languages = dict(zip(("src_lang", "tgt_lang"), codes or (), strict=False))
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **languages)
@@ -59,7 +70,7 @@ def as_transformers_documents_it(family, folder, source):
     }
 
 
-@pytest.mark.parametrize("family", ["t5", "marian", "m2m100", "nllb"])
+@pytest.mark.parametrize("family", ["t5", "marian", "m2m100", "nllb", "mbart50"])
 def test_a_base_model_is_scored_as_it_is(family, transformers_model, toy, executor, tmp_path):
     base, sources = transformers_model(family), ["red dog runs", "cat"]
     [model] = train([Training(engine_for(base), TrainingData(toy.pairs(0)), tmp_path)], executor)
@@ -99,6 +110,109 @@ def test_a_one_way_model_takes_a_reverse_model_or_says_so(transformers_model):
     engine = engine_for(base, reverse_model=str(transformers_model("t5")))
     engine.check(["rttl"])
     assert engine.reversed().settings()["prefix"] == "translate French to English: "
+
+
+def test_only_a_many_to_many_mbart_is_its_own_reverse(transformers_model, tmp_path):
+    one_way = shutil.copytree(transformers_model("mbart50"), tmp_path / "mbart-50-one-to-many-mmt")
+    with pytest.raises(UsageError, match=r"from fr back to en.*reverse_model"):
+        engine_for(one_way).check(["rttl"])
+    engine_for(one_way, reverse_model=str(one_way)).check(["rttl"])
+    engine_for(one_way.rename(tmp_path / "mbart-50-many-to-many-mmt")).check(["rttl"])
+
+
+def test_a_special_token_is_one_token_in_a_prefix_but_not_in_a_sentence(
+    transformers_model, executor
+):
+    base = transformers_model("t5")
+
+    def encode(_):
+        network = engine_for(base, prefix="<2fr> ").load(base)._network
+        tag = network.tokenizer.convert_tokens_to_ids("<2fr>")
+        plain, literal = network.sources(["red dog", "<2fr>"])
+        return plain.ids, network.tokenizer("<2fr> red dog")["input_ids"], literal.ids.count(tag)
+
+    [(ids, expected, tags)] = executor.map(encode, [None])
+    assert (ids, tags) == (expected, 1)
+
+
+def out_of_memory(*_, **__):
+    raise RuntimeError("CUDA out of memory. Tried to allocate 2.00 GiB")
+
+
+@contextmanager
+def patched_in_the_worker(executor, name, replacement):
+    def start(_):
+        patch(name, replacement).start()
+
+    list(executor.map(start, [None]))
+    try:
+        yield
+    finally:
+        list(executor.map(lambda _: patch.stopall(), [None]))
+
+
+@pytest.mark.parametrize(
+    ("failing", "place"),
+    [("torch.optim.AdamW.step", "in the optimiser's step"), ("torch.nn.Module.to", "on loading")],
+)
+def test_running_out_of_memory_in_training_is_named(
+    failing, place, transformers_model, toy, executor, tmp_path
+):
+    training = Training(engine_for(transformers_model("t5")), toy.data(5), tmp_path)
+    with (
+        patched_in_the_worker(executor, failing, out_of_memory),
+        pytest.raises(EngineError, match=f"Memory ran out {place}"),
+    ):
+        train([training], executor)
+
+
+def test_a_model_too_large_to_load_is_not_called_damaged(
+    transformers_model, toy, executor, tmp_path
+):
+    engine = engine_for(transformers_model("t5"))
+    [model] = train([Training(engine, TrainingData(toy.pairs(0)), tmp_path)], executor)
+    with (
+        patched_in_the_worker(executor, "torch.nn.Module.to", out_of_memory),
+        pytest.raises(EngineError, match="Memory ran out on loading"),
+    ):
+        translate(model, ["dog"], executor)
+
+
+def test_a_dev_batch_that_does_not_fit_gives_the_same_loss_in_parts(
+    transformers_model, toy, executor, tmp_path
+):
+    engine = engine_for(transformers_model("t5"), max_updates=1)
+    whole = Training(engine, toy.data(3), tmp_path / "whole")
+
+    def cross_entropy(logits, labels, reduction, label_smoothing):
+        if len(labels) > 150:
+            out_of_memory()
+        real = labels >= 0
+        return -logits[real].log_softmax(1).gather(1, labels[real, None]).sum()
+
+    with patched_in_the_worker(executor, "torch.nn.functional.cross_entropy", cross_entropy):
+        [in_parts] = train([replace(whole, folder=tmp_path / "parts")], executor)
+    assert in_parts.figures == pytest.approx(train([whole], executor)[0].figures, rel=1e-4)
+
+
+@pytest.mark.parametrize(("generation", "used"), [(7, False), (8, True)], ids=["T4", "A100"])
+def test_bfloat16_is_used_only_where_the_gpu_has_it(generation, used, executor):
+    def autocasts(_):
+        import torch
+
+        from corpusal.engines.huggingface.fine_tuning import _Tuning
+        from corpusal.engines.huggingface.settings import HuggingFaceSettings
+
+        network = Mock(device=torch.device("cuda"))
+        network.force.return_value = torch.zeros(1, 1, 2), torch.zeros(1, 1).long(), None
+        gpu = {"is_available": lambda: True, "current_device": lambda: 0}
+        gpu |= {"get_device_properties": lambda _: Mock(major=generation)}
+        gpu |= {"_check_bf16_tensor_supported": lambda _: True}
+        with patch.multiple(torch.cuda, **gpu), patch.object(torch, "autocast") as autocast:
+            _Tuning(network, HuggingFaceSettings(), [], [], None, 1)._loss([])
+        return autocast.call_args.kwargs["enabled"]
+
+    assert list(executor.map(autocasts, [None])) == [used]
 
 
 def test_t5_asks_for_a_prefix_that_it_does_not_list(transformers_model):

@@ -37,6 +37,7 @@ def save(family, words, folder):
 def t5(pieces, spm, folder):
     vocabulary = [(piece, -1.0) for piece in ["<pad>", "</s>", "<unk>", *pieces]]
     tokenizer = transformers.T5Tokenizer(vocab=vocabulary, extra_ids=0)
+    tokenizer.add_special_tokens({"extra_special_tokens": ["<2fr>"]})
     tasks = {f"translation_{way}": {"prefix": prefix} for way, prefix in PREFIXES.items()}
     sizes = {"d_model": 32, "d_kv": 16, "d_ff": 32, "num_layers": 2, "num_heads": 2}
     return tokenizer, transformers.T5Config(
@@ -62,6 +63,13 @@ def nllb(pieces, spm, folder):
     vocabulary = {piece: n for n, piece in enumerate(SPECIAL + letters)}
     tokenizer = transformers.NllbTokenizer(vocab=vocabulary, merges=[])
     return tokenizer, transformers.M2M100Config(**bart_sizes(len(tokenizer)))
+
+
+def mbart50(pieces, spm, folder):
+    vocabulary = [(piece, -1.0) for piece in ["<unk>", "<s>", "</s>", *pieces]]
+    tokenizer = transformers.MBart50Tokenizer(vocab=vocabulary)
+    sizes = bart_sizes(len(tokenizer))
+    return tokenizer, transformers.MBartConfig(decoder_start_token_id=2, **sizes)
 
 
 def vocabulary_file(pieces, folder):

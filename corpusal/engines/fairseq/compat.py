@@ -45,6 +45,8 @@ logging.getLogger("fairseq").setLevel(logging.WARNING)
 
 with (
     patch.object(dataclasses, "dataclass", _hashable_dataclass),
+    # fairseq compiles five helpers with TorchScript, which torch 2.16 no longer offers.
+    patch.object(torch.jit, "script", lambda function: function, create=True),
     without_modules("sklearn", "scipy", "pandas", "transformers", "tensorboardX"),
     warnings.catch_warnings(action="ignore"),
 ):
@@ -69,3 +71,7 @@ torch.serialization.add_safe_globals(
 fairseq.modules.transformer_layer.TransformerEncoderLayerBase.can_use_fastpath = property(
     lambda _layer: False, lambda _layer, _value: None
 )
+
+# This wrapper sums gradients only when told to, after the last batch, so it needs no `no_sync`.
+# Its own stays switched on after an exception, and the rank then skips every sum.
+del fairseq.distributed.LegacyDistributedDataParallel.no_sync

@@ -12,9 +12,10 @@ from corpusal.engines.base import Floats, Hypothesis
 from corpusal.engines.fairseq.files import CTRANSLATE2_FOLDER
 from corpusal.engines.fairseq.settings import FairseqSettings
 from corpusal.engines.fairseq.translator import Pieces, PieceTranslator, Search
+from corpusal.runtime.progress import note
 from corpusal.runtime.worker import allowance
 
-_BATCH_TOKENS = 1024
+_CPU_BATCH_TOKENS, _GPU_BATCH_TOKENS = 1024, 8192
 _END = "</s>"
 _FLOAT32_DIGITS = 33  # of its 38, leaving 5 for a log-probability
 
@@ -26,14 +27,37 @@ class _Candidate:
     place: int | None  # in CTranslate2's result; None if that lacks the end token's step
 
 
+def _open(path: Path, device: str) -> Any:
+    return ctranslate2.Translator(
+        str(path),
+        device=device,
+        compute_type="float32",  # int8 keeps BLEU, but changes which sentences are picked
+        intra_threads=allowance().threads,
+    )
+
+
+def _open_on_gpu(path: Path) -> Any:
+    """None, after a note, if CTranslate2 cannot run there. Its CUDA may not be torch's."""
+    try:
+        model = _open(path, "cuda")
+        model.score_batch([["<unk>"]], [["<unk>"]])  # cuBLAS is loaded on first use
+    except (RuntimeError, ValueError) as error:
+        cause = str(error).strip().partition("\n")[0]
+        note(
+            f"CTranslate2 cannot use the GPU ({cause}), so it decodes on the CPU. Set"
+            ' decoder = "auto" under [engine] to decode on the GPU with fairseq.'
+        )
+        return None
+    return model
+
+
 class CTranslate2Translator(PieceTranslator):
     def __init__(self, folder: Path, source: str, target: str, settings: FairseqSettings) -> None:
-        super().__init__(folder, source, target, settings, _BATCH_TOKENS)
-        self._model = ctranslate2.Translator(
-            str(folder / CTRANSLATE2_FOLDER),
-            compute_type="float32",  # int8 keeps BLEU, but changes which sentences are picked
-            intra_threads=allowance().threads,
-        )
+        path = folder / CTRANSLATE2_FOLDER
+        on_gpu = _open_on_gpu(path) if allowance().gpus else None
+        batch_tokens = _CPU_BATCH_TOKENS if on_gpu is None else _GPU_BATCH_TOKENS
+        super().__init__(folder, source, target, settings, batch_tokens)
+        self._model = _open(path, "cpu") if on_gpu is None else on_gpu
 
     def search(self, sources: list[Pieces], search: Search) -> list[list[Hypothesis]]:
         # Both decoders search alike, but when the last step ends more hypotheses than are wanted,

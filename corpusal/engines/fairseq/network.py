@@ -10,6 +10,7 @@ from typing import Any
 import torch
 from torch.nn.utils.rnn import pad_sequence
 
+from corpusal.engines.batching import is_out_of_memory
 from corpusal.engines.checkpoints import load_checkpoint, save_checkpoint
 from corpusal.engines.fairseq.compat import fairseq, without_modules
 from corpusal.engines.fairseq.files import (
@@ -32,6 +33,24 @@ _SHAPE = re.compile(
     r"|layernorm_embedding|no_(scale_embedding|token_positional_embeddings|decoder_final_norm)"
     r"|max_(source|target)_positions"
 )
+
+# How numpy 1 and 2 pickle arrays and numbers. Training with --eval-bleu leaves some in its metrics.
+_NUMPY_NAMES = (
+    "numpy.ndarray",
+    "numpy.dtype",
+    *(f"numpy.{core}.multiarray._reconstruct" for core in ("core", "_core")),
+    *(f"numpy.{core}.multiarray.scalar" for core in ("core", "_core")),
+)
+
+
+class _Unread:
+    """Takes the place of a pickled object that is not needed, and drops its content."""
+
+    def __init__(self, *_: object) -> None:
+        pass
+
+    def __setstate__(self, _: object) -> None:
+        pass
 
 
 @dataclass(frozen=True)
@@ -56,10 +75,13 @@ def new_shape(settings: FairseqSettings) -> dict[str, Any]:
 def read_checkpoint(path: Path) -> tuple[dict[str, Any], Weights]:
     """The shape and weights of a Transformer. No code in the file is run."""
     try:
-        state = load_checkpoint(path)
+        with torch.serialization.safe_globals([(_Unread, name) for name in _NUMPY_NAMES]):
+            state = load_checkpoint(path)
         given = state.get("args") or state["cfg"]["model"]
         args, weights = dict(vars(given) if isinstance(given, Namespace) else given), state["model"]
     except Exception as error:  # a file of another kind can fail in any way
+        if is_out_of_memory(error):
+            raise
         if foreign := re.search(r"GLOBAL (\S+)", str(error)):
             raise InputError(
                 f"it holds {foreign[1]} besides weights and settings, and loading that could run"

@@ -3,13 +3,14 @@
 import math
 from argparse import Namespace
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import torch
 from omegaconf import OmegaConf
 
-from corpusal.engines.batching import run_in_parts
+from corpusal.engines.batching import cut_batch, explaining_memory, run_in_parts
 from corpusal.engines.fairseq.compat import fairseq
 from corpusal.engines.fairseq.corpus import Batch, Bitext
 from corpusal.engines.fairseq.cpu_layers import (
@@ -23,6 +24,7 @@ from corpusal.engines.fairseq.settings import FairseqSettings
 from corpusal.errors import EngineError
 
 _ADAM_BETAS = (0.9, 0.98)
+_DIVERGED = "Training diverged. Lower learning_rate or raise warmup_updates under [engine]."
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,15 @@ def fairseq_config(settings: FairseqSettings, seed: int, work: Path, rank: Rank)
     return OmegaConf.create(plain | {"model": {}}, flags={"allow_objects": True})
 
 
+class _Trainer(fairseq.trainer.Trainer):  # type: ignore[misc]
+    def save_checkpoint(self, *_: Any) -> None:
+        """fairseq calls this while it handles a failed update: pass that failure on.
+
+        It would write crash.pt, and then replay the batch under hooks that fail themselves.
+        """
+        raise
+
+
 class Stepper:
     def __init__(
         self, network: Network, settings: FairseqSettings, config: Any, train: Bitext
@@ -78,8 +89,11 @@ class Stepper:
         criterion = kind(network.task, sentence_avg=False, label_smoothing=settings.label_smoothing)
         if kind is ChunkedCrossEntropy and settings.half_precision and has_bfloat16():
             use_bfloat16(network.model, criterion)
+        # By then the ranks have summed their gradients and weights are changing: no second try.
+        unrepeatable = explaining_memory("in the optimiser's step")
+        network.task.optimizer_step = unrepeatable(network.task.optimizer_step)
         fairseq.metrics.reset()
-        self.trainer = fairseq.trainer.Trainer(config, network.task, network.model, criterion)
+        self.trainer = _Trainer(config, network.task, network.model, criterion)
         self.trainer.reset_dummy_batch(train.sample(train.usable[:1].tolist()))
         self.trainer.lr_step_update()
         self._train, self._settings = train, settings
@@ -91,33 +105,41 @@ class Stepper:
         mine = batches[self._rank.number :: self._rank.count]
 
         def step(parts: int) -> Any:
-            cut = [batch[n::parts] for batch in mine for n in range(parts)]
-            samples = [self._train.sample(part) for part in cut if part] or [{}]
+            cut = [part for batch in mine for part in cut_batch(batch, parts)]
+            samples = [self._train.sample(part) for part in cut] or [{}]
             return self.trainer.train_step(samples, raise_oom=True)
 
         try:
             logged, self._parts = run_in_parts(step, max(map(len, mine), default=0), self._parts)
         except FloatingPointError:
-            raise EngineError(
-                "Training diverged. Lower learning_rate or raise warmup_updates under [engine]."
-            ) from None
+            raise EngineError(_DIVERGED) from None
         return float(logged["loss"]) * math.log(2) if logged else None
 
     @torch.no_grad()
     def loss(self, dev: Bitext) -> float:
         """The training criterion on `dev`, in nats a token. Every rank must call it."""
-        model = self.trainer.get_model().eval()
+        model, criterion = self.trainer.get_model().eval(), self.trainer.get_criterion()
+
+        def measure(batch: Batch, parts: int) -> torch.Tensor:
+            sums = torch.zeros(2, dtype=torch.float64, device=self.trainer.device)  # loss, tokens
+            for part in cut_batch(batch, parts):
+                sample = dev.sample(part)
+                if self.trainer.cuda:
+                    sample = fairseq.utils.move_to_cuda(sample)
+                loss, tokens, _ = criterion(model, sample)
+                sums[0] += loss
+                sums[1] += tokens
+            return sums
+
         totals = torch.zeros(2, dtype=torch.float64, device=self.trainer.device)
-        batches = dev.batches(self._settings.batch_tokens // self._parts)
+        # Cut alike on every rank, however small a part each has found to fit.
+        batches = dev.batches(self._settings.batch_tokens)
         for batch in batches[self._rank.number :: self._rank.count]:
-            sample = dev.sample(batch)
-            if self.trainer.cuda:
-                sample = fairseq.utils.move_to_cuda(sample)
-            loss, tokens, _ = self.trainer.get_criterion()(model, sample)
-            totals[0] += loss
-            totals[1] += tokens
+            totals += run_in_parts(partial(measure, batch), len(batch), self._parts)[0]
         if self._rank.count > 1:
             torch.distributed.all_reduce(totals)
+        if not totals.isfinite().all():
+            raise EngineError(_DIVERGED)
         return float(totals[0] / totals[1])
 
     def weights(self) -> dict[str, torch.Tensor]:

@@ -13,6 +13,7 @@ from pathlib import Path
 import torch
 
 from corpusal.engines.base import TrainingData
+from corpusal.engines.batching import is_out_of_memory
 from corpusal.engines.checkpoints import load_checkpoint, save_checkpoint
 from corpusal.engines.fairseq import files
 from corpusal.engines.fairseq.compat import fairseq
@@ -132,6 +133,8 @@ def _start_network(run: Run) -> Network:
     try:
         return build(shape, weights)
     except (RuntimeError, ValueError, KeyError) as error:
+        if is_out_of_memory(error):
+            raise
         cause = str(error).strip().splitlines()[-1].strip()
         raise InputError(
             f"it does not fit {run.base.source_dictionary} and {run.base.target_dictionary}"

@@ -18,7 +18,7 @@ from corpusal.validation import validated
 _PURPOSE = "The Hugging Face engine"
 _MODULES = ("torch", "transformers", "sentencepiece")
 # Their tokenizers name both languages, so one model serves both directions.
-_TAGGED = ("m2m_100", "mbart", "nllb-moe")
+_TAGGED = ("m2m_100", "nllb-moe")
 _PROMPTED = ("t5", "mt5", "umt5")
 
 
@@ -43,7 +43,9 @@ class HuggingFaceEngine(Engine):
         require("hf", _PURPOSE, _MODULES)
         config = _read_config(self._base())
         prefix, family = self._prefix(config), config.get("model_type")
-        if self.reverse and not (self.parsed.reverse_model or prefix or family in _TAGGED):
+        # Every mBART has all the language tags, whichever directions it was trained on.
+        two_way = family in _TAGGED or (family == "mbart" and "many-to-many" in self._name())
+        if self.reverse and not (self.parsed.reverse_model or prefix or two_way):
             raise UsageError(
                 f"rttl needs a model from {self.source} back to {self.target}, and"
                 f" {self.parsed.model} is not known to be one. Name one with reverse_model under"

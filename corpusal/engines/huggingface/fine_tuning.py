@@ -12,12 +12,18 @@ import polars as pl
 import torch
 
 from corpusal.engines.base import TrainingData
-from corpusal.engines.batching import length_sorted_batches, run_in_parts
+from corpusal.engines.batching import (
+    cut_batch,
+    explaining_memory,
+    length_sorted_batches,
+    run_in_parts,
+)
 from corpusal.engines.checkpoints import load_checkpoint, save_checkpoint
 from corpusal.engines.huggingface.network import Network, Source
 from corpusal.engines.huggingface.settings import HuggingFaceSettings
 from corpusal.engines.notices import BASE_KEPT, report_long_pairs
 from corpusal.errors import EngineError
+from corpusal.runtime.hardware import gpu_has_bfloat16
 from corpusal.runtime.progress import note, task
 
 _T5_RATE, _OTHER_RATE = 3e-4, 3e-5  # T5's weights are about ten times as large
@@ -124,15 +130,17 @@ class _Tuning:
         loss = run_in_parts(partial(self._gradients, batch, self.seed + done), len(batch))[0]
         if not math.isfinite(loss):
             raise EngineError("Fine-tuning diverged. Lower learning_rate under [engine].")
-        torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
-        optimizer.step()
+        with explaining_memory("in the optimiser's step"):
+            torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
+            optimizer.step()
+        model.zero_grad()  # leaves their memory to validation
         return loss
 
     def _gradients(self, batch: list[Pair], seed: int, parts: int) -> float:
         torch.manual_seed(seed)
         self.network.model.zero_grad()
         tokens, total = sum(len(target) for _, target in batch), 0.0
-        for part in filter(None, (batch[n::parts] for n in range(parts))):
+        for part in cut_batch(batch, parts):
             loss = self._loss(part) / tokens
             loss.backward()  # type: ignore[no-untyped-call]
             total += loss.item()
@@ -140,7 +148,7 @@ class _Tuning:
 
     def _loss(self, batch: list[Pair]) -> torch.Tensor:
         device = self.network.device.type
-        half = device == "cuda" and self.settings.half_precision and torch.cuda.is_bf16_supported()
+        half = device == "cuda" and self.settings.half_precision and gpu_has_bfloat16()
         with torch.autocast(device, torch.bfloat16, enabled=half):
             logits, labels, _ = self.network.force([s for s, _ in batch], [t for _, t in batch])
         return torch.nn.functional.cross_entropy(
@@ -153,7 +161,12 @@ class _Tuning:
     @torch.no_grad()
     def _dev_loss(self) -> float:
         self.network.model.eval()
-        total = sum(float(self._loss(batch)) for batch in self._batches(self.dev, 0))
+
+        def measure(batch: list[Pair], parts: int) -> float:
+            return sum(float(self._loss(part)) for part in cut_batch(batch, parts))
+
+        batches = self._batches(self.dev, 0)
+        total = sum(run_in_parts(partial(measure, batch), len(batch))[0] for batch in batches)
         return total / sum(len(target) for _, target in self.dev)
 
     def _save(self, optimizer: torch.optim.Optimizer, done: int, losses: dict[int, float]) -> None:

@@ -10,7 +10,7 @@ import torch
 import transformers
 from torch.nn.utils.rnn import pad_sequence
 
-from corpusal.engines.batching import is_out_of_memory
+from corpusal.engines.batching import explaining_memory, is_out_of_memory
 from corpusal.engines.huggingface.direction import Direction, language_code
 from corpusal.errors import EngineError
 from corpusal.runtime.worker import allowance
@@ -28,24 +28,30 @@ class Source:
     too_long: bool
 
 
+def _load(folder: Path) -> tuple[Any, Any]:
+    local = {"local_files_only": True, "trust_remote_code": False}
+    try:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **local)
+        model = transformers.AutoModelForSeq2SeqLM.from_pretrained(
+            folder, dtype=torch.float32, attn_implementation="eager", **local
+        )  # only eager attention shows its weights
+    except Exception as error:
+        if is_out_of_memory(error):
+            raise MemoryError from error
+        cause = str(error).strip().partition("\n")[0]
+        raise EngineError(f"{folder} could not be loaded: {cause}") from None
+    return tokenizer, model
+
+
 class Network:
     def __init__(self, folder: Path, direction: Direction, max_length: int) -> None:
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         torch.set_num_threads(allowance().threads)
         self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-        local = {"local_files_only": True, "trust_remote_code": False}
-        try:
-            self.tokenizer: Any = transformers.AutoTokenizer.from_pretrained(folder, **local)
-            self.model: Any = transformers.AutoModelForSeq2SeqLM.from_pretrained(
-                folder, dtype=torch.float32, attn_implementation="eager", **local
-            )  # only eager attention shows its weights
-        except Exception as error:
-            if is_out_of_memory(error):
-                raise EngineError(f"{folder} does not fit in memory.") from None
-            cause = str(error).strip().partition("\n")[0]
-            raise EngineError(f"{folder} could not be loaded: {cause}") from None
-        self.model.to(self.device)
+        with explaining_memory(f"on loading {folder}"):
+            self.tokenizer, self.model = _load(folder)
+            self.model.to(self.device)
         self.languages = direction.source, direction.target
         self.end, self.pad = self.tokenizer.eos_token_id, self.tokenizer.pad_token_id
         self._set_direction(direction)
@@ -101,7 +107,9 @@ class Network:
         # The special tokens around an empty text show where this family puts its language tags.
         frame, labels = tokenizer("")["input_ids"], tokenizer(text_target="")["input_ids"]
         cut = frame.index(self.end) if self.end in frame else len(frame)
-        self._before = frame[:cut] + (self._tokenize(text=[prefix.strip()])[0] if prefix else [])
+        # Unlike a sentence, a prefix may be a special token, such as <2fr>.
+        whole = {"add_special_tokens": False, "split_special_tokens": False}
+        self._before = frame[:cut] + tokenizer((prefix or "").strip(), **whole)["input_ids"]
         self._after = frame[cut:]
         start = self.model.generation_config.decoder_start_token_id
         start = self.model.config.decoder_start_token_id if start is None else start
