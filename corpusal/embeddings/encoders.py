@@ -13,6 +13,8 @@ from corpusal.embeddings.vectors import Vectors, unit_rows
 from corpusal.errors import EngineError
 
 MAX_TOKENS = 256  # the length of the paper's streams; a longer sentence is cut
+# Spelt out, because a folder's sentence_bert_config.json may set whichever option is left out.
+NO_CODE = {"weights_only": True, "allow_all_kernels": False, "trust_remote_code": False}
 
 
 @contextmanager
@@ -36,7 +38,7 @@ def loading(folder: Path) -> Iterator[None]:
 def load_encoder(folder: Path, *, mean_pooled: bool) -> SentenceTransformer:
     """Load onto a GPU where there is one. A folder with no pooling of its own is mean-pooled."""
     # Half-precision weights are slow on a CPU, and would make vectors depend on the device.
-    options = {"dtype": torch.float32}
+    options = {"dtype": torch.float32, **NO_CODE}
     with loading(folder):
         if mean_pooled or not (folder / "modules.json").is_file():
             tokens = Transformer(str(folder), model_kwargs=options)

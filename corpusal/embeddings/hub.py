@@ -1,5 +1,6 @@
 """Finds a transformer's folder: one that the user names, or a download from Hugging Face."""
 
+import json
 import re
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
@@ -40,8 +41,8 @@ def model_folder(model: str) -> Path:
     if path.is_dir():
         if not _holds_model(path):
             raise EngineError(
-                f"{path} is not a model's folder: it needs config.json, weights and a tokenizer, "
-                "as save_pretrained writes them."
+                f"{path} is not a model's folder: it needs config.json, a tokenizer and all its "
+                "weights, as save_pretrained writes them."
             )
         return path.resolve()
     if path.exists() or not _HUB_NAME.fullmatch(model):
@@ -80,10 +81,20 @@ def _holds_model(folder: Path) -> bool:
     roots = [folder, *folder.glob("0_*")]
     return any(
         (root / "config.json").is_file()
-        and any(path.suffix in _WEIGHTS for path in root.iterdir())
+        and any(_holds_weights(root / name) for name in ("model.safetensors", "pytorch_model.bin"))
         and any(any(root.glob(pattern)) for pattern in _TOKENIZERS)
         for root in roots
     )
+
+
+def _holds_weights(path: Path) -> bool:
+    """Whether the file is there, or else its index and every shard that the index names."""
+    try:
+        index = json.loads(path.with_name(f"{path.name}.index.json").read_bytes())
+        has_shards = all((path.parent / name).is_file() for name in index["weight_map"].values())
+    except (OSError, ValueError, KeyError, TypeError, AttributeError):
+        has_shards = False
+    return has_shards or path.is_file()
 
 
 def _cached(model: str) -> Path | None:
@@ -93,7 +104,7 @@ def _cached(model: str) -> Path | None:
         config = try_to_load_from_cache(model, "config.json")
     except ValueError:
         return None
-    # A download that was cut short lacks the weights, as they are fetched last.
+    # A download that was cut short lacks some weights, as they are fetched last.
     if isinstance(config, str) and _holds_model(Path(config).parent):
         return Path(config).parent
     return None

@@ -20,7 +20,7 @@ from transformers import (
     set_seed,
 )
 
-from corpusal.embeddings.encoders import loading
+from corpusal.embeddings.encoders import NO_CODE, loading
 from corpusal.embeddings.presets import MaskedTraining
 from corpusal.embeddings.trainer import fit, workspace
 from corpusal.errors import UsageError
@@ -44,8 +44,8 @@ def train_masked_lm(
             model = new_model(tokenizer, settings)
         else:
             with loading(start):
-                tokenizer = AutoTokenizer.from_pretrained(start)
-                model = AutoModelForMaskedLM.from_pretrained(start, dtype="float32")
+                tokenizer = AutoTokenizer.from_pretrained(start, trust_remote_code=False)
+                model = AutoModelForMaskedLM.from_pretrained(start, dtype="float32", **NO_CODE)
         length = min(settings.stream_tokens, tokenizer.model_max_length)
         streams = token_streams(texts, tokenizer, length)
         random = np.random.default_rng(settings.seed)

@@ -103,7 +103,10 @@ class MarginObjective(torch.nn.Module):
 
     def _mine(self, first: int) -> None:
         batches = self.batches[first : first + self.megabatch]
-        negatives = hardest_negatives(self.loss.model, self.paraphrases, np.concatenate(batches))
+        encoder = self.loss.model
+        # Autocast would cache copies of the weights that have no gradient, and then train on them.
+        with torch.autocast(encoder.device.type, enabled=False):
+            negatives = hardest_negatives(encoder, self.paraphrases, np.concatenate(batches))
         ends = np.cumsum([len(batch) for batch in batches])
         self.negatives = dict(enumerate(np.split(negatives, ends[:-1]), first))
         self.train()  # encoding turned dropout off

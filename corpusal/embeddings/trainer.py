@@ -14,6 +14,7 @@ from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArgu
 
 from corpusal.embeddings.presets import EncoderTraining
 from corpusal.errors import EngineError, InputError
+from corpusal.runtime.hardware import gpu_has_bfloat16
 from corpusal.runtime.progress import Task, note, task
 
 SECONDS_BETWEEN_CHECKPOINTS = 300.0
@@ -68,7 +69,7 @@ def fit(
         adam_beta2=0.98,
         lr_scheduler_type="inverse_sqrt",
         warmup_steps=max(1, min(settings.warmup, updates // 10)),
-        bf16=cuda and torch.cuda.is_bf16_supported(),
+        bf16=gpu_has_bfloat16(),
         seed=settings.seed,
         train_sampling_strategy="sequential",
         logging_steps=max(1, min(20, updates // 10)),

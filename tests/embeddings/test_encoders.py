@@ -1,7 +1,9 @@
 """Transformers and their training. One file, so that few test processes import them."""
 
 import shutil
+from contextlib import suppress
 from dataclasses import replace
+from unittest.mock import Mock, patch
 
 import numpy as np
 import pytest
@@ -138,6 +140,56 @@ def test_the_loss_is_the_margin_to_the_hardest_negative_of_the_megabatch(tiny_mo
         others = [t for t in rivals if meaning[data.texts[t]] != meaning[data.texts[s]]]
         losses.append(max(0, 0.4 - e[s] @ e[paraphrase] + max(e[s] @ e[t] for t in others)))
     assert objective(5)["loss"].item() == pytest.approx(np.mean(losses), abs=1e-5)
+
+
+def test_negatives_are_mined_in_float32_while_training_is_in_bfloat16(tiny_model, paraphrases):
+    import torch
+
+    from corpusal.embeddings.encoders import load_encoder
+    from corpusal.embeddings.paraphrases import MarginObjective, Paraphrases
+
+    encoder = load_encoder(tiny_model, mean_pooled=True).cpu()
+    objective = MarginObjective(encoder, Paraphrases.of(*zip(*paraphrases, strict=True)), TUNING)
+    layer = next(each for each in encoder.modules() if isinstance(each, torch.nn.Linear))
+    seen = set()
+    layer.register_forward_hook(lambda _, __, output: seen.add((layer.training, output.dtype)))
+    with torch.autocast("cpu", torch.bfloat16):
+        loss = objective(0)["loss"]
+    loss.backward()
+    assert layer.weight.grad.any()
+    assert seen == {(False, torch.float32), (True, torch.bfloat16)}
+
+
+def test_bfloat16_is_not_emulated_on_an_older_gpu(monkeypatch, tiny_masked, tmp_path):
+    import torch
+
+    from corpusal.embeddings import trainer
+
+    gpu = {"is_available": lambda: True, "current_device": lambda: 0}
+    gpu |= {"get_device_properties": lambda _: Mock(major=7)}
+    gpu |= {"_check_bf16_tensor_supported": lambda _: True}
+    monkeypatch.setattr(trainer, "_OneDevice", arguments := Mock(side_effect=CancelledError))
+    with patch.multiple(torch.cuda, **gpu), pytest.raises(CancelledError):
+        trainer.fit(None, [0], list, tiny_masked, tmp_path, title="", batch_size=1)
+    assert arguments.call_args.kwargs["bf16"] is False
+
+
+def test_a_models_folder_cannot_turn_safe_loading_off(tiny_model, tmp_path):
+    import torch
+
+    from corpusal.embeddings.encoders import load_encoder
+
+    class Payload:
+        def __reduce__(self):
+            return open, (str(tmp_path / "ran"), "w")
+
+    load_encoder(tiny_model, mean_pooled=True).save(str(tmp_path), create_model_card=False)
+    (tmp_path / "model.safetensors").unlink()
+    torch.save({"weight": Payload()}, tmp_path / "pytorch_model.bin")
+    (tmp_path / "sentence_bert_config.json").write_text('{"model_args": {"weights_only": false}}')
+    with suppress(EngineError):
+        load_encoder(tmp_path, mean_pooled=False)
+    assert not (tmp_path / "ran").exists()
 
 
 def test_batches_hold_every_pair_once_an_epoch_and_about_the_tokens_asked():

@@ -13,6 +13,7 @@ from corpusal.errors import EngineError
 COMMIT = "c" * 40
 NEEDED = ["1_Pooling/config.json", "config.json", "model.safetensors", "tokenizer.json"]
 FILES = [*NEEDED, "README.md", "pytorch_model.bin", "onnx/model.onnx", "onnx/config.json"]
+SHARDS = [f"model-0000{n}-of-00002.safetensors" for n in (1, 2)]
 
 
 class Hub(BaseHTTPRequestHandler):
@@ -23,8 +24,10 @@ class Hub(BaseHTTPRequestHandler):
         if "acme/encoder" not in path or path.endswith(self.server.broken):
             status = 404
         elif path.startswith("/api/"):
-            listing = [{"rfilename": name, "size": 5_000_000} for name in FILES]
+            listing = [{"rfilename": name, "size": 5_000_000} for name in self.server.files]
             body = json.dumps({"id": "acme/encoder", "sha": COMMIT, "siblings": listing}).encode()
+        elif path.endswith(".index.json"):
+            body = json.dumps({"weight_map": dict(enumerate(SHARDS))}).encode()
         self.send_response(status)
         if "acme/encoder" not in path:
             self.send_header("X-Error-Code", "RepoNotFound")
@@ -46,7 +49,7 @@ def hub(monkeypatch, tmp_path):
     from huggingface_hub import constants
 
     with HTTPServer(("127.0.0.1", 0), Hub) as server:
-        server.asked, server.broken = [], ()
+        server.asked, server.broken, server.files = [], (), FILES
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         address = f"http://127.0.0.1:{server.server_port}"
         template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, address)
@@ -76,6 +79,18 @@ def test_a_download_that_broke_off_is_finished_by_the_next_run(hub):
         model_folder("acme/encoder")
     hub.broken = ()
     assert (model_folder("acme/encoder") / "model.safetensors").is_file()
+
+
+def test_a_sharded_download_is_whole_only_with_every_shard(hub):
+    hub.files = ["config.json", "tokenizer.json", "model.safetensors.index.json", *SHARDS]
+    hub.broken = (SHARDS[1],)
+    with pytest.raises(EngineError, match="could not be downloaded"):
+        model_folder("acme/encoder")
+    hub.broken = ()
+    assert (model_folder("acme/encoder") / SHARDS[1]).is_file()
+    hub.asked.clear()
+    model_folder("acme/encoder")
+    assert not hub.asked
 
 
 def test_no_network_is_explained(hub):
