@@ -22,18 +22,17 @@ def setup(
     ] = False,
 ) -> None:
     """Install the optional parts: torch, fairseq, CTranslate2, FAISS and fastText by default."""
-    from corpusal.runtime.install import DEFAULT_PARTS, PARTS, install, plan
+    from corpusal.runtime.install import DEFAULT_PARTS, PARTS, check_loading, install, plan
 
     chosen = [*(parts or ([] if wordnet else DEFAULT_PARTS)), *(["oov"] if wordnet else [])]
     chosen = list(dict.fromkeys(PARTS if "all" in chosen else chosen))
     missing = [line for step in plan(chosen) for line in step.requirements]
-    if not missing:
-        typer.echo(f"Already installed: {', '.join(chosen)}.")
-    elif dry_run:
-        typer.echo("\n".join(missing))
+    if dry_run:
+        typer.echo("\n".join(missing) or f"Already installed: {', '.join(chosen)}.")
     else:
         install(chosen)
-        typer.echo(f"Installed: {', '.join(chosen)}.")
+        check_loading(chosen)
+        typer.echo(f"{'Installed' if missing else 'Already installed'}: {', '.join(chosen)}.")
     if "oov" in chosen:
         from corpusal.oov.download import URL, has_wordnet, install_wordnet
 

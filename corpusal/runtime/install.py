@@ -18,6 +18,7 @@ from packaging.utils import canonicalize_name
 
 from corpusal.errors import MissingPartError, UsageError
 from corpusal.runtime.progress import task
+from corpusal.runtime.subprocesses import python_command
 
 FAIRSEQ = "fairseq==0.12.2"
 DEFAULT_PARTS = ("neural", "embed")
@@ -31,8 +32,22 @@ PARTS = {
     "cluster": ("distributed",),
 }
 
+# What `check_loading` imports: each part's libraries, in the way that corpusal imports them.
+_LOADED = {
+    "neural": ("torch", "ctranslate2", "sentencepiece", "corpusal.engines.fairseq.training_loop"),
+    "embed": ("faiss", "fasttext"),
+    "hf": (
+        "torch",
+        "corpusal.engines.huggingface.fine_tuning",
+        "corpusal.embeddings.masked_lm",
+        "corpusal.embeddings.paraphrases",
+    ),
+    "oov": ("lemminflect", "scipy.sparse.linalg"),
+    "cluster": ("distributed",),
+}
 _COMPILED = ("fasttext", "fairseq")  # one step each, so that a failed build holds nothing else up
 _ERROR_LINES = 12
+_MARK = "importing "
 
 
 @dataclass(frozen=True)
@@ -60,6 +75,14 @@ def plan(parts: Sequence[str] = DEFAULT_PARTS) -> list[Step]:
     wanted = [each for part in parts for each in _requirements(part)]
     if "neural" in parts:
         wanted.append(Requirement(FAIRSEQ))
+    torch = _version("torch")
+    for each in wanted:
+        if each.name == "torch" and torch and not _is_met(each):
+            # The build that is there was chosen to suit the hardware, so it is never replaced.
+            raise MissingPartError(
+                f"torch {torch} is installed, but corpusal needs {each}. Install a newer build that"
+                " suits your hardware, or uninstall it, and run `corpusal setup` again."
+            )
     missing = {str(each): each.name for each in wanted if not _is_met(each)}
     plain = tuple(line for line, name in missing.items() if name not in _COMPILED)
     compiled = [Step((line,), compiled=True) for line, name in missing.items() if name in _COMPILED]
@@ -82,13 +105,45 @@ def install(parts: Sequence[str] = DEFAULT_PARTS) -> list[str]:
             )
         if run.returncode:
             needs = " It needs a C++ compiler and Python's headers." if step.compiled else ""
-            output = "\n".join(run.stdout.strip().splitlines()[-_ERROR_LINES:])
+            output = _last_lines(run.stdout)
             failures.append(f"{_names(step)} could not be installed.{needs}\n{output}")
     invalidate_caches()
     if failures:
         cure = f"All else is installed. Mend the cause and run `corpusal setup {' '.join(parts)}`."
         raise MissingPartError("\n\n".join([*failures, cure]))
     return [line for step in steps for line in step.requirements]
+
+
+def check_loading(parts: Sequence[str]) -> None:
+    """Import each part in a new process, and name what fails there."""
+    failures = []
+    for part in parts:
+        code = "\n".join(
+            f"print({_MARK + name!r}, flush=True); import {name}" for name in _LOADED[part]
+        )
+        with task(f"Loading {part}"):
+            run = subprocess.run(
+                python_command(code),
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                errors="replace",
+            )
+        if run.returncode:
+            module = run.stdout.rpartition(_MARK)[2].partition("\n")[0]
+            failures.append(
+                f"{part} is installed, but {module} does not load (exit code {run.returncode})."
+                f"\n{_last_lines(run.stderr)}".strip()
+            )
+    if failures:
+        cure = (
+            "Reinstall the library that fails, or install its version from corpusal's"
+            f" constraints.txt, and run `corpusal setup {' '.join(parts)}`."
+        )
+        raise MissingPartError("\n\n".join([*failures, cure]))
+
+
+def _last_lines(output: str) -> str:
+    return "\n".join(output.strip().splitlines()[-_ERROR_LINES:])
 
 
 def _requirements(extra: str) -> list[Requirement]:
@@ -117,8 +172,6 @@ def _version(name: str) -> str | None:
 
 def _is_met(requirement: Requirement) -> bool:
     version = _version(requirement.name)
-    if requirement.name == "torch":  # whichever is there was chosen to suit the hardware
-        return version is not None
     if requirement.name == "faiss-cpu" and find_spec("faiss"):  # perhaps a GPU build
         return True
     return version is not None and requirement.specifier.contains(version, prereleases=True)
@@ -137,12 +190,13 @@ def _arguments(step: Step) -> list[str]:
 
 def _installer() -> list[str]:
     """The install command for this environment. Those made by uv or pipx have no pip."""
+    python = [sys.executable, "-P", "-m"]  # -P: no module is imported from the current folder
     if find_spec("pip") is None:
         if uv := shutil.which("uv"):
             files = os.environ.get("PIP_CONSTRAINT", "").split()
             constraints = [f"--constraint={file}" for file in files]
             return [uv, "pip", "install", "--python", sys.executable, *constraints]
-        bootstrap = subprocess.run([sys.executable, "-m", "ensurepip"], capture_output=True)
+        bootstrap = subprocess.run([*python, "ensurepip"], capture_output=True)
         invalidate_caches()
         if bootstrap.returncode:
             raise MissingPartError(
@@ -150,4 +204,4 @@ def _installer() -> list[str]:
                 " one of them (on Debian: python3-venv), and run `corpusal setup` again."
             )
     # fairseq's pins are never met, which pip would report as an error after every install.
-    return [sys.executable, "-m", "pip", "install", "--no-input", "--no-warn-conflicts"]
+    return [*python, "pip", "install", "--no-input", "--no-warn-conflicts"]
