@@ -13,6 +13,16 @@ from corpusal.runtime.progress import watching
 _INTERRUPTED = 130
 
 
+def _hide_flag_types(command: Any, ctx: Any, words: list[str]) -> None:
+    """In the help of `command` and of its subcommands in `words`, Typer would print `<bool>`."""
+    for parameter in command.get_params(ctx):
+        if getattr(parameter, "is_flag", False):
+            parameter.metavar = ""
+    for name, subcommand in getattr(command, "commands", {}).items():
+        if name in words:
+            _hide_flag_types(subcommand, ctx, words)
+
+
 class CorpusalGroup(TyperGroup):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         """-C may also follow the command."""
@@ -20,6 +30,7 @@ class CorpusalGroup(TyperGroup):
         if "-C" in ours[:-1]:
             at = args.index("-C")
             args = [*args[at : at + 2], *args[:at], *args[at + 2 :]]
+        _hide_flag_types(self, ctx, ours)
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: Any) -> Any:
