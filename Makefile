@@ -2,17 +2,43 @@
 
 PYTHON ?= python3
 BIN := .venv/bin
+PARALLEL := -n 2 --dist loadfile
+# The part oov comes as an extra, as `corpusal setup oov` would also download WordNet.
+PARTS := neural embed hf cluster
 export PIP_CONSTRAINT := $(CURDIR)/constraints.txt
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 
-.PHONY: demo test lint format
+.PHONY: demo test test-quick test-newest test-lowest lint format
 
 demo: .venv/.neural
 	$(BIN)/corpusal demo
 
 # ARGS goes to pytest, as in: make test ARGS="tests/selection -k dwds"
 test: .venv/.everything
-	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+	$(BIN)/pytest $(PARALLEL) $(ARGS)
+
+test-quick: .venv/.everything
+	$(BIN)/pytest $(PARALLEL) -m "not slow" $(ARGS)
+
+# The tests at both ends of what pyproject.toml allows, each in an environment that is made afresh.
+test-newest test-lowest: export PIP_CONSTRAINT := /dev/null
+
+test-newest:
+	$(PYTHON) -m venv --clear .venv-newest
+	.venv-newest/bin/python -m pip install --quiet --upgrade pip
+	.venv-newest/bin/python -m pip install --quiet --editable ".[oov,dev]"
+	.venv-newest/bin/corpusal setup $(PARTS)
+	.venv-newest/bin/pytest $(PARALLEL) $(ARGS)
+
+# uv can resolve to the lower bounds. The tools of the extra dev come after it, at their newest.
+test-lowest:
+	$(PYTHON) -m venv --clear .venv-lowest
+	.venv-lowest/bin/python -m pip install --quiet uv
+	.venv-lowest/bin/uv pip install --quiet --python .venv-lowest --resolution lowest-direct \
+		--editable ".[neural,embed,hf,oov,cluster]"
+	.venv-lowest/bin/uv pip install --quiet --python .venv-lowest --editable ".[dev]"
+	.venv-lowest/bin/corpusal setup $(PARTS)
+	.venv-lowest/bin/pytest $(PARALLEL) $(ARGS)
 
 lint: .venv/.everything
 	$(BIN)/ruff check .
@@ -35,6 +61,6 @@ format: .venv/.everything
 	touch $@
 
 .venv/.everything: .venv/.neural
-	$(BIN)/corpusal setup all
-	$(BIN)/python -m pip install --quiet --no-warn-conflicts --editable ".[dev]"
+	$(BIN)/corpusal setup $(filter-out neural,$(PARTS))
+	$(BIN)/python -m pip install --quiet --no-warn-conflicts --editable ".[oov,dev]"
 	touch $@

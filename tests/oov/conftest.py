@@ -1,8 +1,10 @@
-"""Real WordNet, a real fairseq model of a toy language, and made-up options for the learner."""
+"""A small WordNet, a real fairseq model of a toy language, and made-up options for the learner."""
 
-import os
 import random
+import re
 import shutil
+from collections import defaultdict
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -10,7 +12,6 @@ import portalocker
 import pytest
 
 from corpusal import Project
-from corpusal.errors import MissingPartError
 from corpusal.oov.candidates import Proposer
 from corpusal.oov.lexicons import WordNetLexicon
 from corpusal.oov.options import Options
@@ -42,22 +43,58 @@ learning_rate = 0.02
 warmup_updates = 40
 max_updates = 700
 """
+IRREGULAR = {"noun": "geese goose\n", "verb": "fought fight\n", "adj": "gladder glad\n", "adv": ""}
+
+
+def write_wordnet(folder):
+    """small_wordnet.txt in the layout of wndb(5WN): a synset's number is its offset in bytes."""
+    text = Path(__file__).with_name("small_wordnet.txt").read_text()
+    for pos, body in re.findall(r"\[(\w+)\]\n([^\[]*)", text):
+        letter, width = "r" if pos == "adv" else pos[0], 128
+        rows = [re.sub(r"\b \b", "_", line).partition(" > ") for line in body.splitlines()]
+        synsets = [(lemmas.split(", "), hypernym) for lemmas, _, hypernym in rows]
+        offsets = {lemmas[0]: f"{n * width:08d}" for n, (lemmas, _) in enumerate(synsets)}
+        data, senses = [], defaultdict(list)
+        for lemmas, hypernym in synsets:
+            words = f"{len(lemmas):02x} " + " ".join(f"{lemma} 0" for lemma in lemmas)
+            pointers = f"001 @ {offsets[hypernym]} {letter} 0000" if hypernym else "000"
+            line = f"{offsets[lemmas[0]]} 00 {letter} {words} {pointers} | a gloss"
+            data.append(line.ljust(width - 1) + "\n")
+            for lemma in lemmas:
+                senses[lemma.lower()].append(offsets[lemmas[0]])
+        index = (
+            f"{lemma} {letter} {len(found)} 0 {len(found)} 0 {' '.join(found)}\n"
+            for lemma, found in sorted(senses.items())
+        )
+        (folder / f"data.{pos}").write_text("".join(data))
+        (folder / f"index.{pos}").write_text("".join(index))
+        (folder / f"{pos}.exc").write_text(IRREGULAR[pos])
 
 
 @pytest.fixture(scope="session")
-def wordnet():
-    try:
-        return find_wordnet()
-    except MissingPartError as error:
-        if os.environ.get("CI"):
-            raise
-        pytest.skip(str(error))
+def wordnet(tmp_path_factory):
+    """The small WordNet, where projects look first."""
+    write_wordnet(folder := tmp_path_factory.mktemp("wordnet"))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("WNSEARCHDIR", str(folder))
+        yield folder
+
+
+@pytest.fixture(scope="session", params=["small", "real"])
+def either_wordnet(request):
+    """The small WordNet, and then WordNet 3.0 from the folder `wordnet` under --data."""
+    if request.param == "small":
+        return request.getfixturevalue("wordnet")
+    folder = request.getfixturevalue("shared_data") / "wordnet"
+    if not folder.exists():
+        pytest.skip(f"needs WordNet 3.0 in {folder}")
+    return find_wordnet(folder)
 
 
 @pytest.fixture(scope="session")
-def propose(wordnet):
+def propose(either_wordnet):
     """Makes a proposer that knows the words of one text, and has seen `domain` as well."""
-    lexicon = WordNetLexicon(WordNet(wordnet), depth=2)
+    lexicon = WordNetLexicon(WordNet(either_wordnet), depth=2)
 
     def make(known, domain=(), *, language="en", lexicon=lexicon):
         text = find_words([known, *domain])

@@ -39,21 +39,21 @@ def reads_small(folder):
     return WordNet(folder).related("cur", "noun", 2) == {"mutt": 0, "dog": 1}
 
 
-def test_the_papers_example(wordnet):
-    related = WordNet(wordnet).related("hit", "verb", 2)
+def test_the_papers_example(either_wordnet):
+    related = WordNet(either_wordnet).related("hit", "verb", 2)
     assert [related[lemma] for lemma in ("strike", "reach", "attack")] == [0, 0, 1]
 
 
-def test_depth_and_proper_names(wordnet):
-    net = WordNet(wordnet)
+def test_depth_and_proper_names(either_wordnet):
+    net = WordNet(either_wordnet)
     assert net.related("poodle", "noun", 0) == {"poodle dog": 0}
     assert net.related("poodle", "noun", 2)["canine"] == 2
     assert "carnivore" not in net.related("poodle", "noun", 2)
     assert "Republic of Turkey" not in net.related("turkey", "noun", 1)
 
 
-def test_lemmas(wordnet):
-    net = WordNet(wordnet)
+def test_lemmas(either_wordnet):
+    net = WordNet(either_wordnet)
     assert net.lemmas("geese", "noun") == ["goose"]
     assert net.lemmas("puppies", "noun") == ["puppy"]
     assert net.lemmas("fought", "verb") == ["fight"]
