@@ -58,7 +58,7 @@ def make_setting(data: Path, name: str, sample_lines: int, seed: int) -> Setting
 
 @cache
 def read_domain(data: Path, domain: str) -> tuple[list[str], list[str]]:
-    """Lines for pools, and lines of other documents for the sample and the held-out text, if any."""
+    """Lines for pools; and, if any, lines of other documents for the sample and held-out text."""
     files, apart = {
         "debates": (["europarl-en-fr/train.en.xz"], []),
         "news": (

@@ -1,8 +1,9 @@
 """`corpusal demo`: a script of real commands, each shown as a user would type it."""
 
+import io
 import shlex
 import sys
-from contextlib import chdir
+from contextlib import chdir, nullcontext, redirect_stdout
 from contextvars import Context
 from dataclasses import dataclass
 from pathlib import Path
@@ -50,21 +51,29 @@ def demo(
             say(
                 "This demo runs on a synthetic English-Spanish sample, generated from a small",
                 "grammar. Its scores say nothing about real text: for that, add --data SRC TGT.",
+                "A team wants health text translated. Only an eighth of its pool is on health; the",
+                "rest is other trades' text, templated mail, logs and lines in the wrong language.",
             )
         show.step(
-            "Make a project, and split a corpus. The pool's translations stay hidden.",
+            "Make a project and add the text. The pool's translations stay hidden.",
             f"init --source {corpus.source} --target {corpus.target} --rate 0.10 --currency EUR",
-            f"add corpus {shlex.join(corpus.files)} --labeled {corpus.labeled} --dev"
-            f" {corpus.held_out // 2} --test {corpus.held_out}",
+            *corpus.additions,
+            quietly=True,
         )
         stage.set_small_engine(home)
         words = corpus.words_a_round
-        comparison = (
-            f"simulate --strategies random,coverage,dwds --words {words} --rounds 4 --no-train"
+        show.step(
+            "Choose a batch. With no flag it aims at text like the dev set.",
+            f"select --words {words}",
+            f"batch show --limit {_BATCH_ROWS}",
+        )
+        strategies = (
+            "random,coverage:aim=false,coverage" if data is None else "random,coverage,dwds"
         )
         show.step(
-            "Which strategy covers the test set for the fewest words?",
-            f"{comparison} --name coverage",
+            "Which way of choosing covers the test set for the fewest words?",
+            f"simulate --strategies {strategies} --words {words} --rounds 4 --no-train"
+            " --name coverage",
         )
         if train:
             show.step(
@@ -75,12 +84,7 @@ def demo(
             say("With one seed and models this small, a point or two of BLEU is luck.")
         show.step("Draw the curves.", "report")
         show.step(
-            "Now buy for real. Choose a batch, and see why each sentence was chosen.",
-            f"select --words {words}",
-            f"batch show --limit {_BATCH_ROWS}",
-        )
-        show.step(
-            "Send it out and take it back. The hidden references play the translator.",
+            "Send the batch out and take it back. The hidden references play the translator.",
             "export -o batch-1.xlsx",
             "batch fill -o batch-1-translated.xlsx",
             "import batch-1-translated.xlsx",
@@ -95,15 +99,16 @@ def demo(
 class _Show:
     context: typer.Context
 
-    def step(self, comment: str, *commands: str) -> None:
+    def step(self, comment: str, *commands: str, quietly: bool = False) -> None:
         typer.secho(f"\n# {comment}", fg="green")
         for command in commands:
             typer.secho(f"$ corpusal {printable(command)}", bold=True)
             program = self.context.find_root().command
             # A fresh context, as in a process of its own: else two sets of bars would report.
-            status = Context().run(
-                program.main, shlex.split(command), "corpusal", standalone_mode=False
-            )
+            with redirect_stdout(io.StringIO()) if quietly else nullcontext():
+                status = Context().run(
+                    program.main, shlex.split(command), "corpusal", standalone_mode=False
+                )
             sys.stdout.flush()
             if status:
                 raise typer.Exit(status)

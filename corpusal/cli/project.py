@@ -68,8 +68,10 @@ def trust(
 ) -> None:
     """Let a project that you did not make here run the programs that it names under [engine]."""
     project = open_project()
+    commands = project.blocked_commands()
     project.trust(revoke=revoke)
     say(f"{project.folder} may {'no longer' if revoke else 'now'} run the programs that it names.")
+    say(*(f"    {command}" for command in commands if not revoke))
 
 
 def history(json: Json = False) -> None:
@@ -153,7 +155,7 @@ def remove(
 def snapshot(
     output: Annotated[Path, typer.Argument(metavar="OUT.duckdb")], json: Json = False
 ) -> None:
-    """Copy the database, for notebooks and SQL clients that stay open. DuckDB 1.x reads it."""
+    """Copy the database, for notebooks and SQL clients that stay open. DuckDB 1.1 reads it."""
     path = open_project().snapshot(output)
     if json:
         say_json({"file": path})

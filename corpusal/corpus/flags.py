@@ -15,7 +15,7 @@ _CHANGES = {
     "restore": """
         UPDATE private.sentence SET
             banned = NULL,
-            public_kinds = CASE WHEN flag LIKE 'private: %' THEN private_kinds ELSE public_kinds END,
+            public_kinds = if(flag LIKE 'private: %', private_kinds, public_kinds),
             junk = CASE WHEN banned IS NOT NULL OR flag LIKE 'private: %' THEN junk END
         WHERE id IN (FROM chosen) AND (
             state = 'excluded' AND (coalesce(banned, junk) IS NOT NULL OR flag LIKE 'private: %')

@@ -1,13 +1,14 @@
 """What the demo runs on: its folder, its corpus, and sizes that fit a few minutes."""
 
 import re
+import shlex
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
 import polars as pl
 
-from corpusal.demo.sample import generate_pairs
+from corpusal.demo.sample.mixed import mixed_sample
 from corpusal.errors import InputError, MissingPartError, UsageError
 from corpusal.formats import read_lines
 from corpusal.runtime.install import require
@@ -38,11 +39,9 @@ average = 2
 
 @dataclass(frozen=True)
 class Corpus:
-    files: tuple[str, str]
     source: str
     target: str
-    labeled: int  # sentences to start from
-    held_out: int  # for the test set
+    additions: tuple[str, ...]  # the commands that add it
     words_a_round: int
 
 
@@ -64,9 +63,7 @@ def prepare_corpus(
     if data is None:
         if source or target:
             raise UsageError("--source and --target go with --data: the sample is English-Spanish.")
-        pairs = generate_pairs(_SAMPLE_PAIRS)
-        _write(home, {"sample.en": pairs["source"], "sample.es": pairs["target"]})
-        return _sized(("sample.en", "sample.es"), "en", "es", pairs["source"], most_labeled=300)
+        return _write_sample(home)
     languages = Settings(source or _language(data[0]), target or _language(data[1]))
     sources, targets = (read_lines(path) for path in data)
     if len(sources) != len(targets) or len(sources) < _FEWEST_PAIRS:
@@ -76,8 +73,11 @@ def prepare_corpus(
             data[0],
         )
     _write(home, {})
-    files = str(data[0].resolve()), str(data[1].resolve())
-    return _sized(files, languages.source, languages.target, pl.Series(sources), most_labeled=500)
+    labeled = held_out = min(len(sources) // 10, 500)
+    files = shlex.join(str(path.resolve()) for path in data)
+    split = f"add corpus {files} --labeled {labeled} --dev {held_out // 2} --test {held_out}"
+    words = _words_of(labeled, pl.Series(sources))
+    return Corpus(languages.source, languages.target, (split,), words)
 
 
 def can_train() -> bool:
@@ -93,20 +93,23 @@ def set_small_engine(home: Path) -> None:
         settings.write(_ENGINE)
 
 
-def _sized(
-    files: tuple[str, str], source: str, target: str, sources: pl.Series, *, most_labeled: int
-) -> Corpus:
-    """Each round buys about as much text as the start has."""
-    labeled = min(len(sources) // 10, most_labeled)
-    words = pl.select(count_words(pl.lit(sources)).mean()).item() * labeled
-    return Corpus(
-        files,
-        source,
-        target,
-        labeled,
-        min(len(sources) // 10, 500),
-        max(int(float(f"{words:.1g}")), 10),
+def _write_sample(home: Path) -> Corpus:
+    labeled = min(_SAMPLE_PAIRS // 10, 300)
+    parts = mixed_sample(_SAMPLE_PAIRS, labeled, held_out=min(_SAMPLE_PAIRS // 10, 500))
+    sides = {"en": "source", "es": "target"}
+    _write(
+        home,
+        {f"{n}.{code}": part[side] for n, part in parts.items() for code, side in sides.items()},
     )
+    roles = zip(("labeled", "pool", "dev", "test"), parts, strict=True)
+    additions = tuple(f"add {role} {name}.en {name}.es" for role, name in roles)
+    return Corpus("en", "es", additions, _words_of(labeled, parts["memory"]["source"]))
+
+
+def _words_of(lines: int, sources: pl.Series) -> int:
+    """In round figures. Each round buys about as much text as the start has."""
+    words = pl.select(count_words(pl.lit(sources)).mean()).item() * lines
+    return max(int(float(f"{words:.1g}")), 10)
 
 
 def _language(path: Path) -> str:

@@ -20,10 +20,11 @@ from transformers import (
     set_seed,
 )
 
-from corpusal.embeddings.encoders import loading
+from corpusal.embeddings.encoders import NO_CODE, loading
 from corpusal.embeddings.presets import MaskedTraining
-from corpusal.embeddings.training import fit, workspace
+from corpusal.embeddings.trainer import fit, workspace
 from corpusal.errors import UsageError
+from corpusal.runtime.files import replacing
 from corpusal.runtime.progress import task
 
 _SPECIAL_TOKENS = {
@@ -43,8 +44,8 @@ def train_masked_lm(
             model = new_model(tokenizer, settings)
         else:
             with loading(start):
-                tokenizer = AutoTokenizer.from_pretrained(start)
-                model = AutoModelForMaskedLM.from_pretrained(start, dtype="float32")
+                tokenizer = AutoTokenizer.from_pretrained(start, trust_remote_code=False)
+                model = AutoModelForMaskedLM.from_pretrained(start, dtype="float32", **NO_CODE)
         length = min(settings.stream_tokens, tokenizer.model_max_length)
         streams = token_streams(texts, tokenizer, length)
         random = np.random.default_rng(settings.seed)
@@ -66,8 +67,9 @@ def train_masked_lm(
             title="Training the masked language model",
             batch_size=settings.batch_streams,
         )
-        model.save_pretrained(folder / "model")
-        tokenizer.save_pretrained(folder / "model")
+        with replacing(output) as draft:
+            model.save_pretrained(draft)
+            tokenizer.save_pretrained(draft)
 
 
 def learn_tokenizer(texts: Sequence[str], settings: MaskedTraining) -> PreTrainedTokenizerBase:

@@ -22,8 +22,9 @@ from transformers import set_seed
 
 from corpusal.embeddings.encoders import encode, load_encoder
 from corpusal.embeddings.presets import ParaphraseTraining
-from corpusal.embeddings.training import fit, workspace
+from corpusal.embeddings.trainer import fit, workspace
 from corpusal.errors import UsageError
+from corpusal.runtime.files import replacing
 
 Rows = NDArray[np.intp]
 
@@ -72,7 +73,8 @@ def train_paraphrase(
             title="Training on paraphrases",
             batch_size=1,
         )
-        encoder.save(str(folder / "model"), create_model_card=False)
+        with replacing(output) as draft:
+            encoder.save(str(draft), create_model_card=False)
 
 
 class MarginObjective(torch.nn.Module):
@@ -101,7 +103,10 @@ class MarginObjective(torch.nn.Module):
 
     def _mine(self, first: int) -> None:
         batches = self.batches[first : first + self.megabatch]
-        negatives = hardest_negatives(self.loss.model, self.paraphrases, np.concatenate(batches))
+        encoder = self.loss.model
+        # Autocast would cache copies of the weights that have no gradient, and then train on them.
+        with torch.autocast(encoder.device.type, enabled=False):
+            negatives = hardest_negatives(encoder, self.paraphrases, np.concatenate(batches))
         ends = np.cumsum([len(batch) for batch in batches])
         self.negatives = dict(enumerate(np.split(negatives, ends[:-1]), first))
         self.train()  # encoding turned dropout off

@@ -3,11 +3,10 @@
 import hashlib
 import json
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-import joblib
 import numpy as np
 
 from corpusal.errors import InputError, UsageError
@@ -17,6 +16,7 @@ from corpusal.metrics.beer import Beer
 from corpusal.metrics.bootstrap import interval, paired_p_value, resample
 from corpusal.metrics.sacre import Bleu, Chrf, Ter
 from corpusal.runtime.files import replacing
+from corpusal.runtime.local import LocalExecutor
 from corpusal.runtime.progress import task
 
 _METRICS: dict[str, type[Metric]] = {metric.name: metric for metric in (Bleu, Chrf, Ter, Beer)}
@@ -121,17 +121,15 @@ def _statistics(
     metric: Metric, hypotheses: Sequence[str], references: Sequence[Sequence[str]]
 ) -> Floats:
     parallel = metric.slow and sum(map(len, hypotheses)) >= _PARALLEL_FROM
-    chunks = (slice(start, start + _CHUNK) for start in range(0, len(hypotheses), _CHUNK))
-    calls = (
-        joblib.delayed(metric.statistics)(hypotheses[chunk], [lines[chunk] for lines in references])
-        for chunk in chunks
-    )
+    spans = (slice(start, start + _CHUNK) for start in range(0, len(hypotheses), _CHUNK))
+    chunks = ((hypotheses[span], [lines[span] for lines in references]) for span in spans)
     parts = []
-    with (
-        task(METRIC_LABELS[metric.name], len(hypotheses), "sentences") as progress,
-        joblib.parallel_config("loky", idle_worker_timeout=5),
-    ):
-        for part in joblib.Parallel(-1 if parallel else 1, return_as="generator")(calls):
+    with ExitStack() as stack:
+        progress = stack.enter_context(
+            task(METRIC_LABELS[metric.name], len(hypotheses), "sentences")
+        )
+        apply = stack.enter_context(LocalExecutor(gpus=())).map if parallel else map
+        for part in apply(lambda chunk: metric.statistics(*chunk), chunks):
             parts.append(part)
             progress.advance(len(part))
     return np.concatenate(parts)

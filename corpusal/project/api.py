@@ -92,6 +92,12 @@ class Project:
     def is_trusted(self) -> bool:
         return trust.is_trusted(self.folder)
 
+    def blocked_commands(self) -> list[str]:
+        """What the project would run once it is trusted; nothing if it is."""
+        from corpusal.selection.stored_models import blocked_commands
+
+        return blocked_commands(self._database)
+
     def trust(self, *, revoke: bool = False) -> None:
         """Let the project run the programs that its settings and models name, or no longer."""
         (trust.distrust if revoke else trust.trust)(self.folder)

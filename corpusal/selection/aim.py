@@ -50,9 +50,9 @@ def project_aim(db: Connection) -> Aim | None:
         return None
     if info.kind == "dev":
         query = """
-            SELECT source FROM private.aiming_dev_line JOIN private.sentence ON id = sentence_id
+            SELECT source FROM private.aiming_dev_line d JOIN private.sentence ON id = sentence_id
             WHERE id NOT IN (SELECT id FROM private.test_text WHERE kind = 'test')
-            ORDER BY origin_id, position
+            ORDER BY d.origin_id, position
         """
         sample = _thinned(db.frame(query)["source"])
         return Aim("dev", info.description, sample) if sample else None

@@ -159,7 +159,8 @@ class Focus:
     @cached_property
     def rejected(self) -> NDArray[np.int32]:
         query = """
-            SELECT id FROM private.sentence WHERE $experiment = 0 AND banned = 'rejected' ORDER BY id
+            SELECT id FROM private.sentence WHERE $experiment = 0 AND banned = 'rejected'
+            ORDER BY id
         """
         with self.database.reading() as db:
             ids = db.frame(query, experiment=self.experiment.id)["id"].to_numpy()

@@ -63,7 +63,7 @@ def lazy_greedy(
     closed: NDArray[np.bool_],
     rows: Longs,
 ) -> tuple[list[int], list[float]]:
-    """The picks among `rows`, in order, each with its gain when picked. Changes `labeled` and `closed`.
+    """The picks among `rows`, each with its gain when picked. Changes `labeled` and `closed`.
 
     Gains only fall as L grows, so a stale gain is an upper bound: a sentence whose fresh gain still
     tops the heap is the best of all.

@@ -46,7 +46,8 @@ def fit_mixture(bags: IdLists, words: int, topics: int, *, rounds: int, seed: in
 
 def softmax(scores: Floats) -> Floats:
     powers: Floats = np.exp(scores - scores.max(axis=1, keepdims=True))
-    return powers / powers.sum(axis=1, keepdims=True)
+    powers /= powers.sum(axis=1, keepdims=True)
+    return powers
 
 
 def fitted_rows(count: int) -> NDArray[np.int64]:

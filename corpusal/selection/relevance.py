@@ -81,7 +81,7 @@ def _topic_ratios(pool: IdLists, sample: IdLists, is_word: NDArray[np.bool_]) ->
     ratios = np.zeros(len(bags))
     for seed in range(_FITS):
         mixture = fit_mixture(bags, len(is_word), _TOPICS, rounds=_EM_ROUNDS, seed=seed)
-        shares = softmax(mixture.log_likelihoods(bags) / _TEMPERATURE)
+        shares = softmax(mixture.log_likelihoods(bags) / np.float32(_TEMPERATURE))
         ours, theirs = shares[: len(pool)], shares[len(pool) :]
         in_pool = ours.mean(axis=0) + 1e-6
         in_sample = theirs.sum(axis=0) + in_pool  # with one line that is like the pool

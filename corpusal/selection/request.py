@@ -18,7 +18,8 @@ class Request(ChoiceOptions):
     @classmethod
     def of(cls, options: ChoiceOptions, database: Database, *, own_aim: bool = True) -> Self:
         """Without `own_aim`, only `like` gives it an aim, and the project's is left aside."""
-        given = _choices(options) | {"strategy": options.strategy or database.settings.strategy}
+        given = _choices(options)
+        given["strategy"] = options.strategy or database.settings.strategy
         if options.like is not None:
             like = [Path(options.like).expanduser()]
             return cls(**given, aimed_at=aim_of_files(database, like, "like"))

@@ -1,12 +1,16 @@
 """A project's engine and its stored models. Nothing else opens them, so trust is checked here."""
 
+import shlex
+from contextlib import suppress
+
 from corpusal.engines import Engine, Model, make_engine, open_model
 from corpusal.engines.models import MODEL_FILE
-from corpusal.errors import UsageError
+from corpusal.errors import CorpusalError, UsageError
 from corpusal.runtime import progress
-from corpusal.runtime.trust import require_trust
+from corpusal.runtime.trust import is_trusted, require_trust
 from corpusal.settings import SETTINGS_FILE
 from corpusal.store import Database
+from corpusal.store.model_folders import recorded_folders
 from corpusal.store.models import find_model
 
 
@@ -44,6 +48,22 @@ def open_stored(database: Database, number: int | None, *, reverse: bool = False
             " one of those now under [engine]."
         )
     return model
+
+
+def blocked_commands(database: Database) -> list[str]:
+    """The commands that the settings and the models name, if the project is not trusted."""
+    if is_trusted(database.folder):
+        return []
+    root, settings = database.folder, database.settings
+    table, programs = settings.table("engine"), []
+    with suppress(CorpusalError):  # an engine or a model that does not open runs nothing
+        programs += make_engine(table, settings.source, settings.target, root=root).programs()
+    with database.reading() as db:
+        folders = sorted(recorded_folders(db))
+    for folder in folders:
+        with suppress(CorpusalError):
+            programs += open_model(root / folder, root=root, table=table).engine.programs()
+    return list(dict.fromkeys(map(shlex.join, programs)))
 
 
 def is_on_disk(database: Database, folder: str | None) -> bool:

@@ -61,7 +61,8 @@ def _hash(first: int, second: int) -> int:
 
 @njit(cache=True, inline="always")
 def _bin(first: int, second: int) -> int:
-    return (_hash(first, second) >> 32) & ((1 << _BIGRAM_BITS) - 1)
+    mixed: int = _hash(first, second)
+    return (mixed >> 32) & ((1 << _BIGRAM_BITS) - 1)
 
 
 @njit(cache=True, nogil=True)

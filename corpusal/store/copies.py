@@ -13,7 +13,7 @@ from corpusal.store.outputs import log_output
 
 
 def snapshot(database: Database, path: Path) -> None:
-    """Write a copy that DuckDB 1.x reads too."""
+    """Write a copy that DuckDB 1.1 and later read too."""
     if path.resolve() == database.path.resolve():
         raise InputError("this is the project's own database. Name another file.", path)
     if path.is_file() and (path.name == database.path.name or path.suffix != ".duckdb"):

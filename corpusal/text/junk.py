@@ -34,7 +34,8 @@ _LOG_LINE = "|".join(
         rf"^[\[(]?(?:{_DATE}[T ,]*{_TIME}|{_TIME}[.,][0-9]|{_TIME}\]|\[ ?[0-9]+\.[0-9]{{6}}\])",
         # "ERROR: The file is locked." alone may well be a message for people.
         rf"^[\[(]?(?:{_DATE}|{_TIME}|[0-9]{{10,13}})[\])]?[ :|-]*\[?{_LEVEL}\b",
-        rf"^\[?{_LEVEL}\]?[ :|-]*(?:\[[^\] ]+\]|{_DATE}|{_TIME}|[a-z]\w*[.:][\w.]+[ :]|.* \w+=[^ ])",
+        rf"^\[?{_LEVEL}\]?[ :|-]*(?:\[[^\] ]+\]|{_DATE}|{_TIME})",
+        rf"^\[?{_LEVEL}\]?[ :|-]+(?:[a-z]\w*[.:][\w.]+[ :]|.* \w+=[^ ])",
         r"^(?:\[(?:TRACE|DEBUG|INFO|WARN)\]|(?:TRACE|DEBUG)\b)",
         r'^(?:Traceback \(most recent|File "[^"]+", line [0-9]|at [\w$.<>]+ ?\(.*:[0-9]+\)$)',
         r"^(?:Caused by: |Exception in thread .*)?(?:[a-z]+\.){2,}\w+(?:Exception|Error)\b",

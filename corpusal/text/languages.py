@@ -48,3 +48,9 @@ def closeness(code: str, wanted: str) -> int:
         return 3
     more, others = set(ours[1:]), set(theirs[1:])
     return 2 if more <= others or others <= more else 1
+
+
+def region_of(code: str) -> str | None:
+    """The region that the code names or implies: `BR` of `pt-br` and `pob`, `AF` of `prs_Arab`."""
+    tags = (*subtags(code)[1:], *subtags(_SUBTAG.split(code)[0])[1:])
+    return next((tag.upper() for tag in tags if len(tag) == 2 or tag.isdecimal()), None)

@@ -1,7 +1,9 @@
 """Transformers and their training. One file, so that few test processes import them."""
 
 import shutil
+from contextlib import suppress
 from dataclasses import replace
+from unittest.mock import Mock, patch
 
 import numpy as np
 import pytest
@@ -72,7 +74,7 @@ def test_the_masked_model_learns_what_fills_a_gap(tiny_masked, tmp_path, reports
 def test_stopped_training_resumes_to_the_same_weights(
     tiny_model, tiny_masked, paraphrases, tmp_path, monkeypatch, reports
 ):
-    from corpusal.embeddings import training
+    from corpusal.embeddings import trainer
     from corpusal.embeddings.masked_lm import train_masked_lm
 
     class Stop(Watcher):
@@ -82,7 +84,7 @@ def test_stopped_training_resumes_to_the_same_weights(
 
     texts = [text for pair in paraphrases for text in pair]
     with monkeypatch.context() as patch, watching(Stop()), pytest.raises(CancelledError):
-        patch.setattr(training, "SECONDS_BETWEEN_CHECKPOINTS", 0)
+        patch.setattr(trainer, "SECONDS_BETWEEN_CHECKPOINTS", 0)
         train_masked_lm(texts, tmp_path / "model", tiny_masked)
     assert not (tmp_path / "model").exists()
     train_masked_lm(texts, tmp_path / "model", tiny_masked)
@@ -140,6 +142,56 @@ def test_the_loss_is_the_margin_to_the_hardest_negative_of_the_megabatch(tiny_mo
     assert objective(5)["loss"].item() == pytest.approx(np.mean(losses), abs=1e-5)
 
 
+def test_negatives_are_mined_in_float32_while_training_is_in_bfloat16(tiny_model, paraphrases):
+    import torch
+
+    from corpusal.embeddings.encoders import load_encoder
+    from corpusal.embeddings.paraphrases import MarginObjective, Paraphrases
+
+    encoder = load_encoder(tiny_model, mean_pooled=True).cpu()
+    objective = MarginObjective(encoder, Paraphrases.of(*zip(*paraphrases, strict=True)), TUNING)
+    layer = next(each for each in encoder.modules() if isinstance(each, torch.nn.Linear))
+    seen = set()
+    layer.register_forward_hook(lambda _, __, output: seen.add((layer.training, output.dtype)))
+    with torch.autocast("cpu", torch.bfloat16):
+        loss = objective(0)["loss"]
+    loss.backward()
+    assert layer.weight.grad.any()
+    assert seen == {(False, torch.float32), (True, torch.bfloat16)}
+
+
+def test_bfloat16_is_not_emulated_on_an_older_gpu(monkeypatch, tiny_masked, tmp_path):
+    import torch
+
+    from corpusal.embeddings import trainer
+
+    gpu = {"is_available": lambda: True, "current_device": lambda: 0}
+    gpu |= {"get_device_properties": lambda _: Mock(major=7)}
+    gpu |= {"_check_bf16_tensor_supported": lambda _: True}
+    monkeypatch.setattr(trainer, "_OneDevice", arguments := Mock(side_effect=CancelledError))
+    with patch.multiple(torch.cuda, **gpu), pytest.raises(CancelledError):
+        trainer.fit(None, [0], list, tiny_masked, tmp_path, title="", batch_size=1)
+    assert arguments.call_args.kwargs["bf16"] is False
+
+
+def test_a_models_folder_cannot_turn_safe_loading_off(tiny_model, tmp_path):
+    import torch
+
+    from corpusal.embeddings.encoders import load_encoder
+
+    class Payload:
+        def __reduce__(self):
+            return open, (str(tmp_path / "ran"), "w")
+
+    load_encoder(tiny_model, mean_pooled=True).save(str(tmp_path), create_model_card=False)
+    (tmp_path / "model.safetensors").unlink()
+    torch.save({"weight": Payload()}, tmp_path / "pytorch_model.bin")
+    (tmp_path / "sentence_bert_config.json").write_text('{"model_args": {"weights_only": false}}')
+    with suppress(EngineError):
+        load_encoder(tmp_path, mean_pooled=False)
+    assert not (tmp_path / "ran").exists()
+
+
 def test_batches_hold_every_pair_once_an_epoch_and_about_the_tokens_asked():
     from corpusal.embeddings.paraphrases import plan_batches
 
@@ -174,8 +226,8 @@ def test_tuning_needs_something_to_contrast(tiny_model, tmp_path):
     [
         ("big", {}, "Use small or paper"),
         ("small", {"epoch": 1}, "Did you mean epochs"),
-        ("small", {"epochs": 1.5}, "epochs must be a whole number above 0"),
-        ("small", {"learning_rate": float("nan")}, "learning_rate must be a number above 0"),
+        ("small", {"epochs": 1.5}, "epochs must be a valid integer"),
+        ("small", {"learning_rate": float("nan")}, "learning_rate must be a finite number"),
         ("small", {"heads": 5}, "multiple of heads"),
     ],
 )

@@ -1,5 +1,6 @@
 import re
 import shutil
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,6 +17,8 @@ from corpusal.engines import (
     translate,
 )
 from corpusal.errors import CancelledError, CorpusalError, EngineError, UsageError
+from corpusal.runtime.files import DRAFTS, replacing
+from corpusal.runtime.hardware import Allowance
 
 
 def weights(folder):
@@ -34,10 +37,10 @@ def keep_checkpoints(executor, training, ranks=None):
     """Train in a worker, without the clearing-up that follows."""
 
     def run(_):
-        from corpusal.engines.fairseq.training import Run, train
+        from corpusal.engines.fairseq.training_loop import Run, train
 
         (work := training.folder / "work").mkdir(parents=True)
-        run = Run(training.engine.recipe, "en", "fr", training.folder, work, training.seed)
+        run = Run(training.engine.parsed, "en", "fr", training.folder, work, training.seed)
         return train(run, training.data, ranks)
 
     return next(executor.map(run, [None]))
@@ -120,19 +123,113 @@ def test_a_batch_that_does_not_fit_gives_the_same_update_in_parts(toy, executor,
     assert largest_difference(weights(whole.folder), weights(tmp_path / "parts")) < 1e-4
 
 
+def test_ranks_stay_in_step_after_one_runs_out_of_memory(toy, executor, tmp_path):
+    sizes = {"batches_per_update": 4, "batch_tokens": 60}
+    engine = toy.engine(max_updates=3, half_precision=False, **sizes)
+    alone = Training(engine, toy.data(80), tmp_path / "alone")
+
+    def train_two_ranks(folder):
+        from unittest.mock import patch
+
+        from corpusal.engines.fairseq import training_loop
+
+        def train_rank(run, rank):
+            from corpusal.engines.fairseq import training_loop
+            from corpusal.engines.fairseq.compat import fairseq
+
+            task = fairseq.tasks.translation.TranslationTask
+            real = task.train_step
+
+            def fail_once(*_, **__):  # in the first of this rank's two batches
+                task.train_step = real
+                raise RuntimeError("CUDA out of memory")
+
+            if rank.number == 1:
+                task.train_step = fail_once
+            return training_loop._train_rank(run, rank)
+
+        (work := folder / "work").mkdir(parents=True)
+        run = training_loop.Run(engine.parsed, "en", "fr", folder, work, alone.seed)
+        with patch.object(training_loop, "_train_rank", train_rank):
+            training_loop.train(run, alone.data, ranks=2)
+
+    list(executor.map(train_two_ranks, [tmp_path / "shared"]))
+    train([alone], executor)
+    assert largest_difference(weights(alone.folder), weights(tmp_path / "shared")) < 1e-4
+
+
+@pytest.mark.parametrize("updates", [2, 30], ids=["seen on dev", "seen in the gradients"])
+def test_divergence_is_named(toy, executor, tmp_path, updates):
+    engine = toy.engine(learning_rate=1e20, max_updates=updates)
+    with pytest.raises(EngineError, match=r"Training diverged\. Lower learning_rate"):
+        train([Training(engine, toy.data(50), tmp_path)], executor)
+    assert not (tmp_path / "model.json").exists()
+
+
+def test_a_half_made_optimiser_step_is_not_tried_again(toy, executor, tmp_path):
+    engine, data = toy.engine(max_updates=2), toy.data(50)
+
+    def train_in_little_memory(_):
+        from unittest.mock import patch
+
+        from corpusal.engines.fairseq.compat import fairseq
+
+        failure = [RuntimeError("CUDA out of memory"), *[None] * 9]
+        with patch.object(fairseq.optim.adam.Adam, "step", side_effect=failure):
+            engine.train(data, tmp_path, tmp_path, 1)
+
+    with pytest.raises(EngineError, match="Memory ran out in the optimiser's step"):
+        list(executor.map(train_in_little_memory, [None]))
+
+
+def test_ctranslate2_is_given_the_workers_gpu_or_says_why_not(toy_models, executor, reports):
+    model = open_model(toy_models[0].folder, table={"decoder": "ctranslate2"})
+
+    def translate_with_a_gpu(_):
+        from unittest.mock import patch
+
+        import ctranslate2
+
+        from corpusal.runtime import worker
+
+        with (
+            patch.object(worker, "_allowance", Allowance(1, ("0",))),
+            patch.object(ctranslate2, "Translator", wraps=ctranslate2.Translator) as opened,
+        ):
+            texts = model.engine.load(model.folder).texts(["red dog"])
+        return texts, [call.kwargs.get("device", "cpu") for call in opened.call_args_list]
+
+    [(texts, devices)] = executor.map(translate_with_a_gpu, [None])  # that worker sees no GPU
+    assert devices == ["cuda", "cpu"]
+    assert "CTranslate2 cannot use the GPU" in reports.notes[0]
+    assert texts == translate(toy_models[0], ["red dog"], executor)
+
+
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
 def test_a_full_disk_is_named_and_the_run_goes_on_afterwards(toy, executor, reports, tmp_path):
     training = Training(toy.engine(max_updates=4, validate_every=2), toy.data(50), tmp_path)
-    # Stands in for a disk that fills once the data is written.
-    reports.started = lambda task: (
-        task.title.startswith("Preparing") and (tmp_path / "model.part").symlink_to("/dev/full")
-    )
+
+    def fill_the_disk(_):
+        """Until the first write of the finished model, which goes to /dev/full."""
+        from corpusal.engines import checkpoints
+
+        @contextmanager
+        def full(path):
+            if path.name == "model.pt":
+                checkpoints.replacing = replacing
+            with replacing(path) as draft:
+                yield Path("/dev/full") if path.name == "model.pt" else draft
+
+        checkpoints.replacing = full
+
+    list(executor.map(fill_the_disk, [None]))
     with pytest.raises(EngineError, match="disk is full"):
         train([training], executor)
-    del reports.started
+    (killed := tmp_path / DRAFTS.replace("*", "left.pt")).touch()
     assert not (tmp_path / "model.json").exists()
     assert train([training], executor)[0].figures["updates"] == 4
     assert "Resuming training at update 4." in reports.notes
+    assert not killed.exists()
 
 
 def test_over_long_pairs_are_counted_and_left_out(toy, executor, reports, tmp_path):
@@ -202,11 +299,11 @@ def test_the_default_preset_fits_data_and_hardware_and_then_stays(pairs, gpus, p
     ("table", "message"),
     [
         ({"name": "marian"}, "no engine 'marian'. Known: command, fairseq"),
-        ({"preset": "huge"}, "one of tiny, small, paper"),
+        ({"preset": "huge"}, "'tiny', 'small', 'paper' or"),
         ({"max_update": 5}, "Did you mean max_updates"),
-        ({"layers": "2"}, "layers must be a whole number"),
-        ({"layers": True}, "layers must be a whole number"),
-        ({"dropout": 1}, "at least 0 and below 1"),
+        ({"layers": "two"}, "layers must be a valid integer"),
+        ({"layers": True}, "layers must be a valid integer"),
+        ({"dropout": 1}, "dropout must be less than 1"),
         ({"learning_rate": float("nan")}, "learning_rate must be"),
         ({"width": 30}, "multiple of heads"),
         ({"max_updates": 0, "max_epochs": 0}, "cannot both be 0"),

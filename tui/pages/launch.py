@@ -14,7 +14,7 @@ from corpusal.corpus.records import StrategyInfo
 from corpusal.errors import UsageError
 from corpusal.options import JOB_OPTIONS
 
-from ..dialogs.trusting import TrustDialog, blocked_commands
+from ..dialogs.trusting import TrustDialog
 from ..tasks import action_worker, call, read_worker
 from ..text import MUTED, SUCCESS, WARNING, lines, plain
 from ..widgets.grid import Grid
@@ -108,7 +108,7 @@ class LaunchPage(Page):
             each.display = each is form
         await form.build()
         readiness = await call(project.readiness, form.action, train=form.value("train", True))
-        self._readiness, self._blocked = readiness, await call(blocked_commands, project)
+        self._readiness, self._blocked = readiness, await call(project.blocked_commands)
         form.suggest(readiness.presets, readiness.words, project.settings.currency)
         self.query_one(StrategyList).offer(
             readiness.strategies, project.settings.strategy, several="strategies" in form.options

@@ -6,6 +6,7 @@ about real text.
 """
 
 import random
+from collections.abc import Sequence
 
 import polars as pl
 
@@ -16,11 +17,11 @@ from corpusal.errors import UsageError
 _MOST_PAIRS = 1_000_000
 
 
-def generate_pairs(count: int, seed: int = 0) -> pl.DataFrame:
+def generate_pairs(count: int, seed: int = 0, domains: Sequence[int] = ()) -> pl.DataFrame:
     """`count` rows of `source` and `target`, each with different English words, in random order."""
     if not 0 <= count <= _MOST_PAIRS:
         raise UsageError(f"The sample holds up to {_MOST_PAIRS:,} pairs, not {count:,}.")
-    grammar = Grammar(load_lexicon(), seed)
+    grammar = Grammar(load_lexicon(), seed, domains)
     pairs: dict[str, str] = {}
     while len(pairs) < count:
         pairs.setdefault(*grammar.sentence())

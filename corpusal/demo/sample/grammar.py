@@ -77,7 +77,9 @@ class _NounPhrase:
 
 
 class Grammar:
-    def __init__(self, lexicon: Lexicon, seed: int) -> None:
+    def __init__(self, lexicon: Lexicon, seed: int, domains: Sequence[int] = ()) -> None:
+        """`domains` are positions in the lexicon's list; none means all."""
+        self._domains = [lexicon.domains[n] for n in domains] or lexicon.domains
         self._lexicon = lexicon
         self._random = random.Random(seed)
 
@@ -91,7 +93,7 @@ class Grammar:
         return Phrase(_capitalise(en), _capitalise(es))
 
     def _fill_slots(self) -> dict[str, tuple[str, str]]:
-        domain = self._zipf(self._lexicon.domains, exponent=0.8)
+        domain = self._zipf(self._domains, exponent=0.8)
         group = self._zipf(domain.groups)
         verb, noun = self._zipf(group.verbs), self._zipf(group.things)
         quality, state = self._zipf(group.qualities), self._zipf(group.states)

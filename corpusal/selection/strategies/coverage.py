@@ -64,15 +64,17 @@ class Coverage(Strategy):
         if aim is not None and aim.is_named:
             if basket.positions:
                 progress.note(
-                    f"The batch stops short: the pool has no more text on the aim, {aim.description}."
-                    " Add such text, widen the aim, or buy from the rest with --no-aim."
+                    "The batch stops short: the pool has no more text on the aim,"
+                    f" {aim.description}. Add such text, widen the aim, or use --no-aim."
                 )
             return
         what = "unlike the rejected lines" if aim is None else f"on the aim, {aim.description}"
         progress.note(f"The pool has no more text {what}. The batch goes on with the nearest.")
         ranked = np.flatnonzero(is_left)[np.argsort(-odds[is_left], kind="stable")]
         cost = np.cumsum(basket.costs[ranked], dtype=np.int64)
-        edge = odds[ranked[min(cost.searchsorted(_NEAREST * basket.remaining), len(ranked) - 1)]]
+        edge = odds[
+            ranked[min(int(cost.searchsorted(_NEAREST * basket.remaining)), len(ranked) - 1)]
+        ]
         wider = wanted - edge
         _pick(
             basket, candidates, odds >= edge, _sizes(candidates, wider),
@@ -90,7 +92,8 @@ class Coverage(Strategy):
         weights = _probability(odds[pool.ids]) / lines[templates]
         # Start from the stored counts or from nothing, whichever leaves fewer sentences to add.
         from_counts = (weights == 1).mean() > 0.5
-        demand = candidates.counts.pool * float(from_counts)
+        demand = candidates.counts.pool.astype(np.float64)
+        demand *= from_counts
         weights = (weights - from_counts) * pool.copies
         if pool is not candidates:
             pool, weights = pool.subset(weights != 0), weights[weights != 0]
@@ -176,7 +179,8 @@ def _unigram_kinds(context: Context, ngrams: int) -> NDArray[np.int8]:
     query = """
         SELECT g.id, (1 + regexp_matches(t.text, $debris)::INTEGER)::TINYINT AS kind
         FROM private.ngram g JOIN private.token t ON t.id = g.first
-        WHERE g.second < 0 AND (regexp_matches(t.text, $debris) OR NOT regexp_matches(t.text, $letter))
+        WHERE g.second < 0
+            AND (regexp_matches(t.text, $debris) OR NOT regexp_matches(t.text, $letter))
     """
     with context.reading() as db:
         found = db.arrow(query, debris=DEBRIS, letter=LETTER)

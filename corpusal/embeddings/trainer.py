@@ -12,8 +12,9 @@ from typing import Any
 import torch
 from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArguments
 
-from corpusal.embeddings.presets import Training
+from corpusal.embeddings.presets import EncoderTraining
 from corpusal.errors import EngineError, InputError
+from corpusal.runtime.hardware import gpu_has_bfloat16
 from corpusal.runtime.progress import Task, note, task
 
 SECONDS_BETWEEN_CHECKPOINTS = 300.0
@@ -21,9 +22,9 @@ SECONDS_BETWEEN_CHECKPOINTS = 300.0
 
 @contextmanager
 def workspace(output: Path, inputs: Iterable[object]) -> Iterator[Path]:
-    """A folder beside `output` that a run with the same inputs finds again after a stop.
+    """A folder for checkpoints beside `output`, deleted when the block succeeds.
 
-    What the run leaves in its `model` subfolder becomes `output`, whole or not at all.
+    It is named after the inputs, so that an interrupted run finds it again.
     """
     if output.exists() and (output.is_file() or any(output.iterdir())):
         raise InputError("already exists. Name a new folder for the model.", output)
@@ -33,6 +34,8 @@ def workspace(output: Path, inputs: Iterable[object]) -> Iterator[Path]:
     folder = output.parent / f".unfinished-{digest.hexdigest()[:12]}"
     try:
         folder.mkdir(parents=True, exist_ok=True)
+        if output.exists():
+            output.rmdir()  # Windows cannot rename onto an empty folder
     except OSError as error:
         raise InputError(f"cannot be written ({error.strerror}).", output) from None
     try:
@@ -41,9 +44,6 @@ def workspace(output: Path, inputs: Iterable[object]) -> Iterator[Path]:
         if not any(folder.iterdir()):
             folder.rmdir()
         raise
-    if output.exists():
-        output.rmdir()
-    (folder / "model").rename(output)
     shutil.rmtree(folder)
 
 
@@ -51,7 +51,7 @@ def fit(
     model: torch.nn.Module,
     examples: Sequence[Any],
     collate: Callable[[list[Any]], dict[str, Any]],
-    settings: Training,
+    settings: EncoderTraining,
     folder: Path,
     *,
     title: str,
@@ -69,7 +69,7 @@ def fit(
         adam_beta2=0.98,
         lr_scheduler_type="inverse_sqrt",
         warmup_steps=max(1, min(settings.warmup, updates // 10)),
-        bf16=cuda and torch.cuda.is_bf16_supported(),
+        bf16=gpu_has_bfloat16(),
         seed=settings.seed,
         train_sampling_strategy="sequential",
         logging_steps=max(1, min(20, updates // 10)),
