@@ -3,7 +3,7 @@
 import io
 import shlex
 import sys
-from contextlib import chdir, nullcontext, redirect_stdout
+from contextlib import ExitStack, chdir, redirect_stderr, redirect_stdout
 from contextvars import Context
 from dataclasses import dataclass
 from pathlib import Path
@@ -105,12 +105,17 @@ class _Show:
             typer.secho(f"$ corpusal {printable(command)}", bold=True)
             program = self.context.find_root().command
             # A fresh context, as in a process of its own: else two sets of bars would report.
-            with redirect_stdout(io.StringIO()) if quietly else nullcontext():
+            hidden = io.StringIO()
+            with ExitStack() as stack:
+                if quietly:
+                    stack.enter_context(redirect_stdout(hidden))
+                    stack.enter_context(redirect_stderr(hidden))
                 status = Context().run(
                     program.main, shlex.split(command), "corpusal", standalone_mode=False
                 )
             sys.stdout.flush()
             if status:
+                sys.stderr.write(hidden.getvalue())
                 raise typer.Exit(status)
 
 

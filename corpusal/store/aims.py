@@ -23,5 +23,6 @@ def describe_aim(db: Connection) -> AimInfo:
         GROUP BY ALL ORDER BY min(origin_id)
     """
     if names := [name for (name,) in db.rows(query)]:
-        return AimInfo("dev", f"text like the dev set{'s' * (len(names) > 1)} {', '.join(names)}")
+        which = "" if names == ["dev"] else f"{'s' * (len(names) > 1)} {', '.join(names)}"
+        return AimInfo("dev", f"text like the dev set{which}")
     return AimInfo("pool", "the pool as it is")
