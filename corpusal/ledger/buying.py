@@ -62,7 +62,9 @@ def open_batch(
         picks = scoring.pick(terms.budget)
         _check_picks(scoring, picks, terms.budget)
         number = standing.iteration + 1
-        made_by = scoring.strategy.made_by(scoring.candidates.context)
+        context = scoring.candidates.context
+        made_by = scoring.strategy.made_by(context)
+        aim = context.aim if context.aim and context.focus.odds is not None else None
         with database.writing() as db:
             standing.check_unmoved(db)
             scoring.store(db, only=None if keep_scores else picks)
@@ -84,7 +86,7 @@ def open_batch(
                 request=replace(terms, request=request).to_json(),
                 test_set=free_set_name(db, "test", test_set) if for_test else None,
                 rate=terms.rate,
-                aim=store_aim(db, request.aimed_at if picks["on_aim"].null_count == 0 else None),
+                aim=store_aim(db, aim),
                 **vars(made_by),
             )
             record_picks(db, database.settings, standing.id, number, picks, terms)

@@ -90,9 +90,11 @@ class Candidates:
         return self if self.part_of is None else self.part_of
 
     def on_aim(self) -> NDArray[np.bool_] | None:
-        """For each, whether it is of the kind that the aim is; None if there is no aim."""
-        odds = self.context.focus.odds
-        return None if odds is None else np.asarray(odds[self.ids] > 0)
+        """For each, whether it is of the kind that the aim is; None if that cannot be said."""
+        if self.context.aim is None:
+            return None
+        focus = self.context.focus
+        return None if focus.odds is None or focus.is_too_small else focus.odds[self.ids] > 0
 
     def sources(self, ids: NDArray[np.int32] | None = None) -> pl.Series:
         """The text of the candidates, or of the sentences with the given ids."""

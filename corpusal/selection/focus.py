@@ -25,6 +25,7 @@ Floats = NDArray[np.float32]
 _SURE = 20.0  # log-odds
 _DOUBT = 2.0  # taken off the log-odds if even the nearest text is unlike the aim
 _FEWEST_LINES = 20  # for a sample that looks like the whole pool to be believed
+_FEWEST_TO_LEARN = 10  # lines
 _FEWEST_KNOWN = 0.2  # of a sample's words
 _FEWEST_REJECTED = 3
 _LEAST_EVIDENCE = 3.0  # in nats, that a kind was rejected for being that kind
@@ -69,6 +70,11 @@ class Focus:
                 f"Nothing in the pool is much like the aim, {self.aim.description}. The nearest"
                 " text stands in for it: read the batch before you pay."
             )
+        if self.is_too_small and self.aim.is_named:
+            progress.note(
+                "The aim or the pool has too few lines to tell kinds of text apart, so the batch"
+                " only favours the aim's own n-grams. A sample of 50 lines or more does better."
+            )
         odds = self.corpus.by_id(learned["odds"], -_SURE)
         members = np.array(self.aim.members, np.int64)
         odds[: self.aim.judged_below] = -_SURE
@@ -86,8 +92,8 @@ class Focus:
 
     @property
     def is_too_small(self) -> bool:
-        """Whether a sample that the user named has too few lines to tell a kind of text by."""
-        if self.aim is None or not self.aim.is_named or self._learned["is_telling"]:
+        """Whether the sample or the pool has too few lines to tell kinds of text apart."""
+        if self.aim is None or self.aim.judged_below or self._learned["is_telling"]:
             return False
         return bool(min(len(self.aim.sample), self.corpus.is_pooled.sum() // 5) < _FEWEST_LINES)
 
@@ -109,7 +115,7 @@ class Focus:
             is_member = np.isin(corpus.ids, np.union1d(aim.members, self._ids_of(aim.sample)))
             rows = np.flatnonzero(corpus.is_pooled & ~is_member & (corpus.ids >= aim.judged_below))
             pool = corpus.tokens.take(rows)
-            found = log_odds(pool, sample, is_word)
+            found = log_odds(pool, sample, is_word) if len(sample) >= _FEWEST_TO_LEARN else None
             odds = np.full(len(corpus.ids), _SURE, np.float32)
             is_known = np.zeros(len(is_word), np.bool_)
             is_known[corpus.tokens.ids] = True

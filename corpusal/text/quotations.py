@@ -46,6 +46,8 @@ class QuotationFinder:
 
         `segments` has `sentence_id`, `source` and `loose_key`.
         """
+        if not self._prefixes:
+            return segments.select("sentence_id", guarded_id="sentence_id").clear()
         found = (
             segments.select(
                 "sentence_id",

@@ -142,7 +142,7 @@ def test_lazy_greedy_equals_brute_force(pool, labeled, budget, by_words):
         np.array([labeled_counts[s] for s in ids], np.int32),
     )
     groups, closed = np.arange(len(pool)), np.zeros(len(pool), bool)
-    picks, scores = lazy_greedy(*problem, gains(*problem), costs, budget, groups, closed)
+    picks, scores = lazy_greedy(*problem, gains(*problem), costs, budget, groups, closed, groups)
     expected = brute_force(pool, pool_counts, labeled_counts, costs, budget)
     assert picks == [pick for pick, _ in expected]
     assert scores == pytest.approx([score for _, score in expected], rel=1e-9)

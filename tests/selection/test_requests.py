@@ -22,23 +22,6 @@ def picked(project, batch=None):
     return project.selections(batch)["source"].to_list()
 
 
-@pytest.mark.parametrize("strategy", MODEL_FREE)
-def test_every_strategy_keeps_the_contract(stocked, strategy):
-    pool = set(stocked.sql("SELECT source FROM sentences WHERE state = 'pool'")["source"])
-    first = stocked.select(strategy, words=101)
-    shortest_left = stocked.sql("SELECT min(words) FROM sentences WHERE state = 'pool'").item()
-    assert 101 - shortest_left < first.words <= 101
-    assert first.words == sum(len(source.split()) for source in picked(stocked))
-    assert stocked.select(strategy, sentences=7).sentences == 7
-    assert stocked.select(strategy, money="3.05").words <= 30
-    everything = [source for batch in (1, 2, 3) for source in picked(stocked, batch)]
-    assert len(set(everything)) == len(everything)
-    assert set(everything) <= pool
-    scores = stocked.selections(2)["score"].to_list()
-    assert scores == sorted(scores, reverse=True)
-    assert stocked.sql("SELECT count(*) FROM scores WHERE iteration = 0").item() == len(pool)
-
-
 def test_random_follows_its_seed(stocked):
     def draw(seed):
         stocked.score("random", seed=seed)

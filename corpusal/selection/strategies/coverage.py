@@ -100,11 +100,9 @@ class Coverage(Strategy):
         if len(pool):
             add_weighted(pool.ngrams.offsets, pool.ngrams.ids, weights, demand)
 
-        share = (
-            _SMALL_SAMPLE_WEIGHT
-            if self.like_weight is None and focus.is_too_small
-            else self.like_weight
-        )
+        share = self.like_weight
+        if share is None and focus.is_too_small and focus.aim and focus.aim.is_named:
+            share = _SMALL_SAMPLE_WEIGHT
         if focus.odds is not None and share is None:
             ids, counts, _ = focus.sample_counts()
             demand[ids] += counts

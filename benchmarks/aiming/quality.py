@@ -1,0 +1,120 @@
+"""What the default buys from mixed pools, given only a dev set, beside DSIR and random draws.
+
+    pip install data-selection
+    python benchmarks/aiming/quality.py DATA_FOLDER
+
+Each pool is one shuffled file, L is empty, and 10,000 words are bought. A cell is the share of the
+bought words that are of the wanted domain, and the percentage of held-out wanted text's 1- to
+3-grams that the batch has.
+"""
+
+import argparse
+import json
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterable
+from math import log
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from pools import SETTINGS, Setting, make_setting
+
+from corpusal import Project
+from corpusal.text.ngrams import NgramIndex
+from corpusal.text.tokenising import Tokeniser
+
+WORDS = 10_000
+RUNS = ((1, 50), (2, 100), (3, 75))  # seeds, each with its lines of dev set
+# DSIR with its defaults and no least length. It prints a log importance weight for each line.
+DSIR = """
+import json, sys, numpy
+from data_selection import HashedNgramDSIR
+pool, sample, cache = sys.argv[1:]
+dsir = HashedNgramDSIR([pool], [sample], cache_dir=cache, num_proc=1, min_example_length=0)
+dsir.fit_importance_estimator(num_tokens_to_fit="auto")
+dsir.compute_importance_weights()
+print(json.dumps(numpy.load(dsir.log_importance_weights_dir / "0.npy").tolist()))
+"""
+
+
+def write(path: Path, lines: Iterable[str]) -> Path:
+    path.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+    return path
+
+
+def within_budget(lines: Iterable[str]) -> list[str]:
+    bought, left = [], WORDS
+    for line in lines:
+        if (words := len(line.split())) <= left:
+            bought.append(line)
+            left -= words
+    return bought
+
+
+def buy_with_corpusal(setting: Setting, work: Path) -> dict[str, list[str]]:
+    project = Project.create(work / "project", source="en", target="fr")
+    project.add_pool(write(work / "pool.txt", setting.pool))
+    project.add_dev(write(work / "dev.en", setting.sample), write(work / "dev.fr", setting.sample))
+    batches = {}
+    for name, aim in (("default", True), ("--no-aim", False)):
+        batch = project.select(words=WORDS, aim=aim)
+        batches[name] = project.selections()["source"].to_list()
+        project.cancel(batch.batch)
+    return batches
+
+
+def buy_with_dsir(setting: Setting, work: Path, python: str, seed: int) -> list[str]:
+    """Sampled by its weights without replacement, until the budget is spent."""
+    files = [
+        write(work / f"{name}.jsonl", (json.dumps({"text": line}) for line in lines))
+        for name, lines in (("pool", setting.pool), ("sample", setting.sample))
+    ]
+    run = subprocess.run(
+        [python, "-c", DSIR, *files, work / "dsir"], capture_output=True, check=True
+    )
+    draw = random.Random(seed)
+    keys = [weight - log(draw.expovariate(1)) for weight in json.loads(run.stdout.splitlines()[-1])]
+    return within_budget(line for _, line in sorted(zip(keys, setting.pool, strict=True))[::-1])
+
+
+def measure(setting: Setting, bought: list[str]) -> tuple[float, float]:
+    words = [len(line.split()) for line in bought]
+    wanted = sum(n for n, line in zip(words, bought, strict=True) if line in setting.wanted)
+    tokens = Tokeniser("en").encode(pl.Series(bought + setting.held_out))
+    ngrams = NgramIndex(0).encode(tokens)[0]
+    owned, needed = np.split(ngrams.ids, [ngrams.offsets[len(bought)]])
+    return 100 * wanted / sum(words), 100 * float(np.isin(needed, owned).mean())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("settings", nargs="*", default=list(SETTINGS))
+    parser.add_argument("--dsir-python", default=sys.executable, help="one that has DSIR")
+    arguments = parser.parse_args()
+    for name in arguments.settings:
+        results: dict[str, list[tuple[float, float]]] = {}
+        for seed, lines in RUNS:
+            setting = make_setting(arguments.data, name, lines, seed)
+            with tempfile.TemporaryDirectory() as folder:
+                batches = buy_with_corpusal(setting, Path(folder))
+                batches["DSIR"] = buy_with_dsir(setting, Path(folder), arguments.dsir_python, seed)
+            batches["random within"] = within_budget(x for x in setting.pool if x in setting.wanted)
+            for method, bought in batches.items():
+                results.setdefault(method, []).append(measure(setting, bought))
+        print(name)
+        for method, runs in results.items():
+            shares, coverages = zip(*runs, strict=True)
+            print(
+                f"  {method:<14}{statistics.mean(shares):4.0f}% {statistics.mean(coverages):5.1f}   ",
+                *(f"{share:3.0f}% {coverage:.1f} " for share, coverage in runs),
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    main()
