@@ -1,4 +1,4 @@
-"""Add a TMX of a million Europarl units to a new project. The target: under 2 GB of memory.
+"""Add a TMX of a million Europarl units to a new project, and measure the peak memory.
 
 python benchmarks/add_large_tmx.py DATA/europarl-en-fr
 """

@@ -1,4 +1,4 @@
-"""Add and clean 200,000 Europarl pairs, beside OpusFilter. The target: twice as fast.
+"""Add and clean 200,000 Europarl pairs, beside OpusFilter.
 
 OpusFilter removes duplicates, filters by length and script, and Moses-tokenises the source side.
 It runs with one job, its default, and with a job for each core; the faster is the baseline.

@@ -1,4 +1,4 @@
-"""The plot of docs/saving.md, from the points that results.py has written.
+"""The plot of docs/benchmarks.md, from the points that results.py has written.
 
 python benchmarks/saving/plot.py benchmarks/saving/points.csv docs/images/saving.png
 """

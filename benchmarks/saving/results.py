@@ -1,4 +1,4 @@
-"""The tables of docs/saving.md and the points for plot.py, from the projects of run.py in WORK.
+"""The tables of docs/benchmarks.md and the points for plot.py, from run.py's projects in WORK.
 
 python benchmarks/saving/results.py WORK POINTS.csv
 """

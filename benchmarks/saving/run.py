@@ -1,4 +1,4 @@
-"""The study of docs/saving.md: one purchase in each setting, against random at three budgets.
+"""Words saved, for docs/benchmarks.md: one purchase a setting, against random at three budgets.
 
     python benchmarks/saving/run.py DATA WORK [--settings multi30k ...] [--only PART]
 
