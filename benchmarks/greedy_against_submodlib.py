@@ -40,7 +40,7 @@ def main() -> None:
     def ours(budget: int) -> list[int]:
         problem = (ngrams.offsets, ngrams.ids, words, weights, np.zeros(len(weights), np.int32))
         groups, closed = np.arange(len(words)), np.zeros(len(words), bool)
-        return lazy_greedy(*problem, gains(*problem), words, budget, groups, closed)[0]
+        return lazy_greedy(*problem, gains(*problem), words, budget, groups, closed, groups)[0]
 
     ours(1)  # loads the compiled code
     started = time.perf_counter()

@@ -4,6 +4,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 from hypothesis.internal.conjecture import providers
 
+from corpusal.runtime.progress import Watcher, watching
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck
 )
@@ -70,6 +72,19 @@ def cli(project):
         return result
 
     return run
+
+
+class Notes(Watcher):
+    text = ""
+
+    def noted(self, message):
+        self.text += message + "\n"
+
+
+@pytest.fixture
+def notes():
+    with watching(watcher := Notes()):
+        yield watcher
 
 
 def pytest_make_parametrize_id(val, argname):

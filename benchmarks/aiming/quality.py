@@ -11,13 +11,13 @@ bought words that are of the wanted domain, and the percentage of held-out wante
 import argparse
 import json
 import random
-import statistics
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterable
 from math import log
 from pathlib import Path
+from statistics import mean
 
 import numpy as np
 import polars as pl
@@ -110,7 +110,7 @@ def main() -> None:
         for method, runs in results.items():
             shares, coverages = zip(*runs, strict=True)
             print(
-                f"  {method:<14}{statistics.mean(shares):4.0f}% {statistics.mean(coverages):5.1f}   ",
+                f"  {method:<14}{mean(shares):4.0f}% {mean(coverages):5.1f}   ",
                 *(f"{share:3.0f}% {coverage:.1f} " for share, coverage in runs),
                 flush=True,
             )

@@ -67,8 +67,8 @@ class Focus:
             return None
         if learned["is_unlike"]:
             progress.note(
-                f"Nothing in the pool is much like the aim, {self.aim.description}. The nearest"
-                " text stands in for it: read the batch before you pay."
+                f"Nothing in the pool is much like the aim, {self.aim.description}. Whatever is"
+                " chosen is only the nearest text: read it before you pay."
             )
         if self.is_too_small and self.aim.is_named:
             progress.note(
@@ -188,7 +188,9 @@ class Focus:
                 )
             alike = np.full(len(corpus.ids), -_SURE, np.float32)
             if found is not None:
-                alike[rows] = np.clip(found, -_SURE, _SURE)
+                # A few lines outline their kind roughly, and to shun good text does harm.
+                doubt = min(_DOUBT * _FEWEST_LINES / len(rejected), 2 * _DOUBT)
+                alike[rows] = np.clip(found - doubt, -_SURE, _SURE)
             return {"odds": alike}
 
         name = hashlib.blake2b(rejected.tobytes(), digest_size=8).hexdigest()

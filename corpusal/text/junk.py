@@ -36,12 +36,13 @@ _LOG_LINE = "|".join(
         rf"^[\[(]?(?:{_DATE}|{_TIME}|[0-9]{{10,13}})[\])]?[ :|-]*\[?{_LEVEL}\b",
         rf"^\[?{_LEVEL}\]?[ :|-]*(?:\[[^\] ]+\]|{_DATE}|{_TIME})",
         rf"^\[?{_LEVEL}\]?[ :|-]+(?:[a-z]\w*[.:][\w.]+[ :]|.* \w+=[^ ])",
+        rf"^{_LEVEL} (?:[0-9]+:? )?[a-z]",
         r"^(?:\[(?:TRACE|DEBUG|INFO|WARN)\]|(?:TRACE|DEBUG)\b)",
         r'^(?:Traceback \(most recent|File "[^"]+", line [0-9]|at [\w$.<>]+ ?\(.*:[0-9]+\)$)',
         r"^(?:Caused by: |Exception in thread .*)?(?:[a-z]+\.){2,}\w+(?:Exception|Error)\b",
     )
 )
-_LOG_FIELDS = r'"(?:GET|POST|PUT|PATCH|DELETE|HEAD) /[^ ]* HTTP/|(?: [\w.]+=[^ =]+){3}'
+_LOG_FIELDS = r'"(?:GET|POST|PUT|PATCH|DELETE|HEAD) /[^ ]* HTTP/|(?:(?:^| )[a-z_][\w.]*=[^ =].*){3}'
 _PLACEHOLDER = (
     r"%(?:\(\w+\)|[0-9]+\$)?[-+#0-9.]*l{0,2}[sdifuxr@]|[$%#]?\{+[^{}]*\}+|%\w+%|\$[A-Za-z_]\w*"
     r"|[\w.]*\w_[\w.]+|_+\w+_+"

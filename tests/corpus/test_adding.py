@@ -98,9 +98,10 @@ def test_junk_is_never_bought_until_restored(project, write):
     assert project.select(words=99).sentences == 1
     assert project.restore("flag = 'URL'") == 1
     assert project.exclude("source = 'Real words'", reason="private") == 1
-    project.select(words=99)
-    assert project.selections()["source"].to_list() == ["https://example.org"]
-    assert project.selections(1)["state"].to_list() == ["withdrawn"]
+    assert project.selections(1)["source", "state"].rows() == [
+        ("Real words", "withdrawn"),
+        ("https://example.org", "pending"),  # in its place
+    ]
 
 
 @pytest.mark.parametrize("order", list(itertools.permutations(["test", "labeled", "pool"])))

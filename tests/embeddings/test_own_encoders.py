@@ -95,7 +95,7 @@ def test_from_labeled_pairs_each_source_with_its_back_translation(
     [
         (["compute"], "no text to embed"),
         (["train-mlm"], "no text to train on"),
-        (["train-mlm", "--set", "epochs=many"], "epochs must be a whole number"),
+        (["train-mlm", "--set", "epochs=many"], "epochs must be a valid integer"),
         (["train-paraphrase"], "either a file of paraphrases or --from-labeled"),
         (["train-paraphrase", "absent.tsv"], "absent.tsv"),
         (["train-paraphrase", "--from-labeled"], "no labeled pairs"),

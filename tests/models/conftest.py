@@ -11,7 +11,6 @@ import tomlkit
 from corpusal import Project
 from corpusal.demo.sample import generate_pairs
 from corpusal.runtime.local import LocalExecutor
-from corpusal.runtime.progress import Watcher, watching
 
 
 @pytest.fixture(scope="session")
@@ -92,19 +91,6 @@ def calls(tmp_path):
         return [call[1:] for call in made if call[0] == action]
 
     return calls
-
-
-class Notes(Watcher):
-    text = ""
-
-    def noted(self, message):
-        self.text += message + "\n"
-
-
-@pytest.fixture
-def notes():
-    with watching(watcher := Notes()):
-        yield watcher
 
 
 @pytest.fixture(scope="session")

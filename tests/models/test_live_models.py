@@ -120,6 +120,24 @@ def test_trained_text_is_known_after_it_left_and_guarded_text_is_not_taken_for_i
     assert [each.trained_on for each in evaluations] == [1, 0]
 
 
+def test_remove_names_the_models_that_were_trained_on_the_text(project, write, tmp_path):
+    project.train()
+    project.add_labeled(client := write("client.tsv", ["The merger closes.\tLa fusión se cierra."]))
+    second = project.train()
+    project.export(tmp_path / "train.tsv", labeled=True)
+    project.remove(client)
+    held = project.removals()[-1].still_held
+    assert held == (f"model 2, in {second.folder}", str(tmp_path / "train.tsv"))
+
+
+def test_a_model_that_was_trained_on_a_quotation_of_a_test_sentence_has_seen_it(project, write):
+    quoted = "The northern bridge was painted green before the winter came."
+    project.add_labeled(write("l.tsv", [f"We were told this. {quoted}\tNos lo dijeron."]))
+    project.train()
+    project.add_test(write("t.tsv", [f"{quoted}\tEl puente."]), name="new")
+    assert project.evaluate(test_sets=["new"])[0].trained_on == 1
+
+
 def test_a_model_that_is_trained_again_scores_the_pool_again(project, calls):
     project.train()
     project.score("lc")

@@ -4,6 +4,7 @@ import math
 import random
 from collections import Counter
 from fractions import Fraction
+from itertools import product
 
 import numpy as np
 import pytest
@@ -169,8 +170,10 @@ def test_a_coverage_batch_is_the_brute_force_one_and_says_what_is_new(project, w
 def test_scores_and_picks_do_not_depend_on_threads(tmp_path, write):
     """Large enough for DuckDB to split the n-grams between threads."""
     generator = random.Random(5)
-    words = [f"w{i}" for i in range(3000)]
-    text = [" ".join(generator.choices(words, k=generator.randint(2, 4))) for _ in range(135_000)]
+    words = [
+        "".join(letters) for letters in product("bcdfgklmnprst", "aeiou", "bdlmnrs", "aeiouyx")
+    ]
+    text = [" ".join(generator.choices(words, k=generator.randint(2, 3))) for _ in range(135_000)]
     project = Project.create(tmp_path / "threads", source="en", target="es")
     project.add_labeled(write("l.en", text[:2000]), write("l.es", text[:2000]))
     project.add_pool(write("u.en", text[2000:]))

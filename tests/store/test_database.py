@@ -9,7 +9,6 @@ import pytest
 from corpusal import Project
 from corpusal.errors import BusyError, CancelledError, InputError, ProjectError, QueryError
 from corpusal.runtime import progress
-from corpusal.store import migrations
 
 PROMISED_COLUMNS = {
     "sentences": "id source target state flag words copies origin",
@@ -84,20 +83,6 @@ def test_a_project_can_be_moved_and_is_found_from_below(project, write, tmp_path
     project.add_pool(write("u.txt", ["Still here"]))
     (project.folder.rename(tmp_path / "moved") / "deep").mkdir()
     assert Project.find(tmp_path / "moved" / "deep").status().pool.sentences == 1
-
-
-def test_an_older_project_is_migrated(tmp_path, write, monkeypatch):
-    first = {1: migrations._migrations()[1]}
-    all_files = migrations.sql_files
-    with monkeypatch.context() as older:
-        older.setattr(migrations, "_migrations", lambda: first)
-        older.setattr(migrations, "sql_files", lambda folder: all_files(folder)[:3])
-        project = Project.create(tmp_path / "old", source="en", target="es")
-        project.add_pool(write("u.txt", ["Old text"]))
-        assert "metrics" not in project.views()
-    project = Project(tmp_path / "old")
-    assert "metrics" in project.views()
-    assert project.sql("SELECT source FROM sentences").item() == "Old text"
 
 
 def test_a_newer_or_damaged_project_is_refused(project):

@@ -23,14 +23,54 @@ def then_and_now(released, project, view):
     return then, project.sql(f"FROM {view}").select(then.columns)
 
 
-def test_every_view_shows_what_it_showed(released):
+NOW_EXCLUDED = {
+    "Our records show draft@": "private: email",
+    "Nobody has answered pool@": "private: email",
+    "2026-01-05": "log line",
+    "Die STRASSE": "matches a dev or test sentence",
+    "We were told this.": "matches a dev or test sentence",
+}
+
+
+def test_every_view_shows_what_it_showed_but_for_what_leaked(released):
     project = Project(released / "manuals")
+    then, now = then_and_now(released, project, "sentences")
+    changed = now.join(then, on=("id", "state"), how="anti")
+    assert {
+        start: changed.filter(pl.col("source").str.starts_with(start))["flag"].item()
+        for start in NOW_EXCLUDED
+    } == NOW_EXCLUDED
+    assert changed.height == len(NOW_EXCLUDED)
+    unaffected = {
+        "sentences": ~pl.col("id").is_in(changed["id"].to_list()),
+        "ngram_counts": pl.col("ngram").is_in(["user", "the user", "file"]),
+        "batches": pl.col("batch") != 6,  # the draft, which has lost its private sentence
+        "selections": pl.col("batch") != 6,
+        "metrics": pl.col("test_set") != "test-2",  # whose lines the model was trained on
+    }
     for file in (released / "views" / "manuals").iterdir():
         then, now = then_and_now(released, project, file.stem)
-        if file.stem == "metrics":  # the model had been trained on that set's lines
-            assert then.filter(test_set="test-2").height == 4
-            then = then.filter(pl.col("test_set") != "test-2")
-        assert_frame_equal(now, then, check_row_order=False)
+        kept = unaffected.get(file.stem, True)
+        assert_frame_equal(now.filter(kept), then.filter(kept), check_row_order=False)
+    assert "test-2" not in project.sql("FROM metrics")["test_set"]
+
+
+def test_what_was_sent_or_paid_for_stays_and_nothing_private_goes_out(released):
+    project = Project(released / "manuals")
+    states = [project.selections(batch)["state"].item() for batch in (4, 5, 6)]
+    assert states == ["returned", "pending", "withdrawn"]
+    exported = project.export(released / "again.tsv", since=2, with_context=True)
+    assert "@example" not in (released / "again.tsv").read_text()
+    assert "2 that went out earlier are left out" in exported.screened
+    (sent,) = project.selections(5)["sentence_id"]
+    assert project.enter_translations({sent: "Una nota para sent@example.com."}).accepted == 1
+
+
+def test_a_stored_sample_can_be_removed_by_its_file(released):
+    project = Project(released / "manuals")
+    project.remove(released / "client.txt")
+    assert project.sql("SELECT count(*) FROM private.aim_line").item() == 0
+    assert project.reject(3, project.selections(3)["sentence_id"][:1]).sentences == 3
 
 
 def test_picks_keep_their_reasons_and_the_work_goes_on(released):

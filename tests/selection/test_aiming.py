@@ -1,0 +1,282 @@
+"""What the default buys from a mixed pool. The sample's domains share their grammar and no nouns."""
+
+import json
+import random
+from collections import Counter
+
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from corpusal import Project
+from corpusal.demo.sample import generate_pairs
+from corpusal.errors import EmptyPoolError, InputError, UsageError
+from corpusal.selection.greedy import clear_debris
+from corpusal.selection.relevance import _naive_bayes
+
+SOFTWARE, HEALTH, BUSINESS, KITCHEN, TRAVEL = range(5)
+
+
+def lines_of(domain, count, seed=0):
+    return generate_pairs(count, seed, [domain])["source"].to_list()
+
+
+@pytest.fixture(scope="module")
+def domains():
+    """By domain: 400 lines for the pool, and 60 others."""
+    return {domain: lines_of(domain, 460, seed=domain) for domain in range(5)}
+
+
+@pytest.fixture
+def mixed(project, write, domains):
+    pool = [line for domain in range(4) for line in domains[domain][:400]]
+    random.Random(0).shuffle(pool)
+    project.add_pool(write("pool.txt", pool))
+    return project
+
+
+@pytest.fixture
+def sample(write, domains):
+    return lambda *wanted: write(
+        f"sample{''.join(map(str, wanted))}.txt", [x for d in wanted for x in domains[d][400:]]
+    )
+
+
+@pytest.fixture
+def bought(domains):
+    """Each domain's share of a batch's pending words."""
+
+    def bought(project, batch=None, **which):
+        words = Counter()
+        rows = project.selections(batch, **which).filter(pl.col("state") != "rejected")
+        for source, count in rows["source", "words"].rows():
+            words[next((d for d in domains if source in domains[d]), None)] += count
+        return Counter({domain: count / words.total() for domain, count in words.items()})
+
+    return bought
+
+
+def test_the_aim_is_like_then_the_stored_one_then_the_dev_sets(mixed, sample, bought, cli):
+    def main_domain(**options):
+        batch = mixed.select(words=300, **options)
+        ((domain, share),) = bought(mixed).most_common(1)
+        mixed.cancel(batch.batch)
+        return domain if share > 0.95 else None
+
+    mixed.add_test(sample(BUSINESS), sample(BUSINESS))
+    assert (mixed.status().aim.kind, main_domain()) == ("pool", None)
+    mixed.add_dev(sample(HEALTH), sample(HEALTH), name="clinic")
+    assert main_domain() == HEALTH
+    assert "Aim: text like the dev set clinic." in cli("status").stdout
+    mixed.aim(sample(KITCHEN))
+    assert main_domain() == KITCHEN
+    assert main_domain(like=sample(SOFTWARE)) == SOFTWARE
+    assert main_domain(aim=False) is None
+    assert main_domain(strategy="dwds") is None
+    assert mixed.clear_aim().kind == "dev"
+    assert "100% of the words are on aim" in cli("select", "--words", 100).stdout
+
+
+def test_a_held_out_dev_set_and_test_text_are_no_aim(mixed, sample, write, domains):
+    mixed.add_labeled(sample(HEALTH), sample(HEALTH))
+    mixed.holdout(dev=40)
+    assert mixed.status().aim.kind == "pool"
+    mixed.add_test(sample(KITCHEN), sample(KITCHEN))
+    with pytest.raises(UsageError, match="is empty: its text is in a test set"):
+        mixed.select(words=50, like=sample(KITCHEN))
+    with pytest.raises(UsageError, match="is empty"):
+        mixed.aim(where="state = 'test'")
+
+
+def test_an_aim_may_span_two_domains(mixed, sample, bought):
+    mixed.select(words=600, like=sample(HEALTH, KITCHEN))
+    shares = bought(mixed)
+    assert shares[HEALTH] + shares[KITCHEN] > 0.95
+    assert min(shares[HEALTH], shares[KITCHEN]) > 0.3
+
+
+def test_a_condition_finds_its_kind_in_other_files(mixed, sample, bought):
+    mixed.add_labeled(sample(HEALTH), sample(HEALTH))
+    mixed.aim(where="origin = 'sample1.txt'")
+    mixed.select(words=300)
+    assert bought(mixed)[HEALTH] > 0.95
+
+
+def test_topics_show_the_domains_and_can_be_bought_from(mixed, sample, bought, cli, write, domains):
+    mixed.add_dev(sample(HEALTH), sample(HEALTH))
+    topics = mixed.topics()
+    assert sum(each.pool for each in topics) == pytest.approx(1)
+    assert "doctor" in max(topics, key=lambda each: each.aim).words
+    (kitchen,) = [each for each in topics if "cook" in each.words]
+    assert set(kitchen.examples) <= set(domains[KITCHEN])
+    in_sql = "SELECT pool_share, sentences FROM topics WHERE topic = ?"
+    assert mixed.sql(in_sql, [kitchen.topic]).row(0) == (kitchen.pool, kitchen.sentences)
+
+    assert "cook" in cli("aim", "--topics", kitchen.topic).stdout
+    mixed.add_pool(write("later.txt", lines_of(TRAVEL, 300) + lines_of(KITCHEN, 100, seed=9)))
+    mixed.select(words=500)
+    assert set(mixed.selections()["origin"]) == {"pool.txt", "later.txt"}
+    assert not set(mixed.selections()["source"]) & set(lines_of(TRAVEL, 300))
+    shown = json.loads(cli("batch", "show", "--json").stdout)
+    assert sum(part["share"] for part in shown["make_up"]["origins"]) == pytest.approx(1)
+    assert "cook" in shown["make_up"]["topics"][0]["name"]
+    assert "There is no topic 99" in cli("aim", "--topics", 99, code=1).stderr
+
+
+def test_a_named_aim_stops_short_and_a_dev_set_goes_on(mixed, sample, bought, notes):
+    short = mixed.select(words=5000, like=sample(HEALTH))
+    assert "stops short" in notes.text
+    assert short.words < 3500
+    assert bought(mixed)[HEALTH] > 0.95
+    with pytest.raises(EmptyPoolError, match="no more text on the aim"):
+        mixed.select(words=100, like=sample(HEALTH))
+    mixed.cancel(1)
+
+    mixed.add_dev(sample(HEALTH), sample(HEALTH))
+    full = mixed.select(words=5000)
+    assert "goes on with the nearest" in notes.text
+    assert 4990 < full.words <= 5000
+    assert full.on_aim == pytest.approx(bought(mixed)[HEALTH], abs=0.05)
+
+
+def test_an_unfit_aim_is_named(mixed, write, notes, sample):
+    with pytest.raises(InputError, match="no text to aim at"):
+        mixed.aim(write("empty.txt", ["", "12"]))
+    spanish = write("es.txt", generate_pairs(60, 1, [HEALTH])["target"].to_list())
+    with pytest.raises(UsageError, match="wrong language: it reads as es"):
+        mixed.aim(spanish)
+    added = mixed.add_dev(spanish, spanish)
+    assert mixed.select(words=50).aim is None
+    assert "wrong language" in notes.text
+    mixed.undo(added.action)
+
+    mixed.add_dev(sample(TRAVEL), sample(TRAVEL))
+    mixed.select(words=50)
+    assert "Nothing in the pool is much like the aim" in notes.text
+
+
+def test_in_a_pool_of_one_domain_all_is_on_aim(project, write, domains, sample):
+    project.add_pool(write("pool.txt", domains[HEALTH][:400]))
+    assert project.select(words=10**5, like=sample(HEALTH)).sentences > 390
+
+
+def test_the_same_signature_gives_the_same_batch_with_or_without_the_cache(mixed, sample):
+    def batch():
+        made = mixed.select(words=300, like=sample(HEALTH))
+        picks = mixed.selections()["sentence_id", "score"].rows()
+        mixed.cancel(made.batch)
+        return made.signature, picks
+
+    first, cached = batch(), batch()
+    for file in mixed.folder.glob("cache/selection/*"):
+        file.write_bytes(b"damaged")
+    assert first == cached == batch()
+
+
+def test_a_simulation_aims_as_select_does_and_keeps_its_aim(mixed, sample, bought):
+    mixed.add_dev(sample(HEALTH), sample(HEALTH))
+    mixed.add_test(sample(BUSINESS), sample(BUSINESS))
+    arms = {"strategies": "coverage,coverage:aim=false", "words": 200, "train": False, "name": "s"}
+    mixed.simulate(rounds=1, **arms)
+    mixed.select(words=200)
+    live, arm = mixed.selections(), mixed.selections(1, experiment="s/coverage/1")
+    assert arm["sentence_id"].to_list() == live["sentence_id"].to_list()
+    assert bought(mixed, 1, experiment="s/coverage:aim=false/1")[HEALTH] < 0.6
+    mixed.aim(sample(KITCHEN))
+    mixed.simulate(rounds=2, **arms)
+    assert bought(mixed, 2, experiment="s/coverage/1")[HEALTH] > 0.95
+
+
+@pytest.mark.parametrize("share_rejected", [1, 0.3])
+def test_a_refill_and_later_batches_avoid_the_rejected_kind(mixed, domains, bought, share_rejected):
+    mixed.select(words=1500)
+    before = mixed.selections()
+    kitchen = before.filter(pl.col("source").is_in(domains[KITCHEN]))["sentence_id"]
+    assert mixed.reject(1, kitchen[: int(share_rejected * len(kitchen))]).words > 1490
+    assert mixed.selections()["source"][before.height :].is_in(domains[KITCHEN]).mean() < 0.05
+    mixed.select(words=1000)
+    assert bought(mixed)[KITCHEN] < 0.05
+    mixed.restore("flag = 'rejected'")
+    mixed.select(words=1000)
+    assert bought(mixed)[KITCHEN] > 0.15
+
+
+def test_bad_lines_of_the_wanted_kind_do_not_turn_the_batch_away(mixed, sample, bought, notes):
+    mixed.select(words=800, like=sample(HEALTH))
+    assert mixed.reject(1, mixed.selections()["sentence_id"].sample(25, seed=1)).words > 790
+    assert "Avoiding" not in notes.text
+
+
+def test_rejecting_and_excluding_by_a_condition_refill_the_draft(mixed, cli):
+    def pending(word):
+        return mixed.selections().filter(state="pending")["source"].str.contains(word).sum()
+
+    mixed.select(words=400)
+    assert pending("doctor") > 0 < pending("server")
+    cli("batch", "reject", 1, "--where", "source LIKE '%doctor%'")
+    assert (pending("doctor"), mixed.batch().words > 395) == (0, True)
+    assert (
+        "other sentences in their place"
+        in cli("exclude", "--where", "source LIKE '%server%'").stderr
+    )
+    assert (pending("server"), mixed.batch().words > 395) == (0, True)
+    assert "meets the condition" in cli("batch", "reject", 1, "--where", "false", code=1).stderr
+
+
+def test_one_line_of_a_template_is_bought_at_most(mixed, write):
+    draw = random.Random(1)
+
+    def name():
+        return "".join(draw.choices("bdgklmnprst", k=2)).join(draw.choices("aeiou", k=2)).title()
+
+    templates = (
+        "Order {n} for {a} {b} has shipped to {c}.",
+        "{a} commented on your review of the {b} {c}.",
+        "Hi {a}, thanks for contacting support about {b}. We will reply within {n} hours.",
+    )
+    mails = [
+        draw.choice(templates).format(n=draw.randrange(9999), a=name(), b=name(), c=name())
+        for _ in range(900)
+    ]
+    mixed.add_pool(write("mails.txt", mails))
+    mixed.add_pool(write("buttons.txt", ["Save changes", "Undo"] * 200))
+    for _ in range(2):
+        mixed.select(words=4000)
+    origins = mixed.sql("SELECT origin, source FROM selections")
+    assert origins.filter(origin="mails.txt").height <= len(templates)
+    assert set(mixed.selections(1)["source"][:2]) == {"Save changes", "Undo"}
+    mixed.select(words=100, where="origin = 'mails.txt'", near_copies=True)
+    assert mixed.batch().sentences > len(templates)
+
+
+def test_numbers_and_placeholders_create_no_demand(tmp_path, write):
+    project = Project.create(tmp_path / "p", source="en", target="es")
+    words = ["alpha", "beta", "gamma", "delta"]
+    project.add_pool(write("u.txt", [f"{word} 4711 x86 { {} } 12:30" for word in words]))
+    project.score()
+    assert project.sql("SELECT max(score) FROM scores").item() == 0
+
+
+@settings(max_examples=100)
+@given(st.lists(st.integers(0, 2), min_size=1, max_size=7))
+def test_debris_is_cleared_from_exactly_its_ngrams(kinds):
+    spans = [kinds[i : i + n] for n in (1, 2, 3) for i in range(len(kinds) - n + 1)]
+    demand = np.ones(len(spans))
+    by_id = np.array(kinds + [0] * (len(spans) - len(kinds)), np.int8)
+    clear_debris(np.array([0, len(spans)]), np.arange(len(spans), dtype=np.int32), by_id, demand)
+    assert demand.tolist() == [float(2 not in span and 0 in span) for span in spans]
+
+
+def test_naive_bayes_leaves_each_sentence_out_of_its_own_counts():
+    draw = np.random.default_rng(0)
+    has, inside = draw.random((12, 6)) < 0.5, draw.random(12)
+    offsets = np.concatenate([[0], has.sum(axis=1).cumsum()])
+    scores = _naive_bayes(offsets, np.nonzero(has)[1].astype(np.int32), 6, inside, 1 - inside, 2.0)
+    totals = np.array([inside @ has.sum(axis=1), (1 - inside) @ has.sum(axis=1)]) + 1
+    for x in range(12):
+        others = np.arange(12) != x
+        counts = np.array([inside[others], 1 - inside[others]]) @ has[others]
+        rates = (counts + 2 * totals[:, None] / totals.sum()) / totals[:, None]
+        assert scores[x] == pytest.approx(np.log(rates[0] / rates[1])[has[x]].sum())
