@@ -21,6 +21,8 @@ SETTINGS: dict[str, tuple[dict[str, int], dict[str, int]]] = {
     "captions+medicine": ({"captions": 5_000, "medicine": 2_000}, _BACKGROUND),
     "medicine at 1%": ({"medicine": 1_000}, {"debates": 90_000, "news": 10_000}),
     "captions alone": ({"captions": 25_000}, {}),
+    "news, from one document": ({"news": 5_000}, {"debates": 20_000}),
+    "news alone, from one document": ({"news": 13_000}, {}),
     "debates alone": ({"debates": 20_000}, {}),
     "news alone": ({"news": 13_000}, {}),
 }
@@ -45,6 +47,10 @@ def make_setting(data: Path, name: str, sample_lines: int, seed: int) -> Setting
         lines, apart = (shuffler.sample(part, len(part)) for part in read_domain(data, domain))
         own += lines[:size]
         apart = apart or lines[size:]
+        if name.endswith("one document"):  # consecutive lines, which may span two or three
+            in_order = read_domain(data, domain)[1]
+            run = in_order[(start := shuffler.randrange(len(in_order) - 100)) : start + 100]
+            apart = run + [line for line in apart if line not in run]
         sample += apart[: sample_lines // len(wanted)]
         held_out += apart[100 : 100 + _HELD_OUT]
     rest = [

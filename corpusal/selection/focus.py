@@ -15,15 +15,16 @@ from numpy.typing import NDArray
 from corpusal.runtime import progress
 from corpusal.selection.aim import Aim, foreign_language
 from corpusal.selection.corpus_words import Arrays, CorpusWords
-from corpusal.selection.relevance import log_odds, probability, stands_apart
+from corpusal.selection.relevance import Relevance, log_odds, probability, relevance
 from corpusal.selection.templates import find_templates
 from corpusal.store import Database, Experiment, read_sql
+from corpusal.text.idlists import IdLists
 from corpusal.text.ngrams import MAX_ORDER
 
 Floats = NDArray[np.float32]
 
 _SURE = 20.0  # log-odds
-_DOUBT = 2.0  # taken off the log-odds if even the nearest text is unlike the aim
+_DOUBT = 2.0  # in log-odds
 _FEWEST_LINES = 20  # for a sample that looks like the whole pool to be believed
 _FEWEST_TO_LEARN = 10  # lines
 _FEWEST_KNOWN = 0.2  # of a sample's words
@@ -67,8 +68,8 @@ class Focus:
             return None
         if learned["is_unlike"]:
             progress.note(
-                f"Nothing in the pool is much like the aim, {self.aim.description}. Whatever is"
-                " chosen is only the nearest text: read it before you pay."
+                f"Nothing in the pool is much like the aim, {self.aim.description}: that is of"
+                " another domain, or of only a few documents. Read the batch before you pay."
             )
         if self.is_too_small and self.aim.is_named:
             progress.note(
@@ -114,28 +115,31 @@ class Focus:
             # A line of the sample would vouch for its own copy in the pool, so those stay out.
             is_member = np.isin(corpus.ids, np.union1d(aim.members, self._ids_of(aim.sample)))
             rows = np.flatnonzero(corpus.is_pooled & ~is_member & (corpus.ids >= aim.judged_below))
-            pool = corpus.tokens.take(rows)
-            found = log_odds(pool, sample, is_word) if len(sample) >= _FEWEST_TO_LEARN else None
-            odds = np.full(len(corpus.ids), _SURE, np.float32)
-            is_known = np.zeros(len(is_word), np.bool_)
-            is_known[corpus.tokens.ids] = True
-            words = sample.ids[
-                np.pad(corpus.has_letter, (0, len(is_word)), constant_values=True)[sample.ids]
-            ]
-            is_unlike = is_known[words].sum() < _FEWEST_KNOWN * len(words)
-            if found is not None:
-                is_apart = stands_apart(pool.take(np.flatnonzero(found > 0)), sample, is_word)
-                odds[~is_member] = -_SURE
-                odds[rows] = np.clip(found - _DOUBT * is_apart, -_SURE, _SURE)
-                is_unlike = is_apart and (is_member & corpus.is_pooled).sum() < len(sample) / 2
-            is_checked = aim.kind != "dev"  # when it was named
-            language = None if is_checked else foreign_language(aim, self.database.settings.source)
-            facts = {
-                "is_unlike": is_unlike,
-                "is_telling": found is not None,
-                "language": language or "",
-            }
-            return {"odds": odds, **self._count(aim), **{k: np.array(v) for k, v in facts.items()}}
+            found = Relevance(None)
+            if len(sample) >= _FEWEST_TO_LEARN:
+                found = relevance(corpus.tokens.take(rows), sample, is_word)
+        odds = np.full(len(corpus.ids), _SURE, np.float32)
+        if found.odds is not None:
+            odds[~is_member] = -_SURE
+            odds[rows] = np.clip(found.odds, -_SURE, _SURE)
+        is_in_pool = 2 * (is_member & corpus.is_pooled).sum() >= len(sample)
+        is_foreign = self._share_known(sample) < _FEWEST_KNOWN
+        # The language of an aim that the user named was checked then.
+        language = None if aim.is_named else foreign_language(aim, self.database.settings.source)
+        return {
+            "odds": odds,
+            "is_telling": np.array(found.odds is not None),
+            "is_unlike": np.array((found.is_apart or is_foreign) and not is_in_pool),
+            "language": np.array(language or ""),
+            **self._count(aim),
+        }
+
+    def _share_known(self, sample: IdLists) -> float:
+        """Of the sample's words, those that the project has."""
+        has_letter = self.corpus.has_letter
+        is_new = sample.ids >= len(has_letter)
+        known = has_letter[sample.ids[~is_new]].sum()
+        return float(known / max(known + is_new.sum(), 1))
 
     def _ids_of(self, texts: tuple[str, ...]) -> NDArray[np.int32]:
         query = "SELECT id FROM private.sentence SEMI JOIN texts USING (source)"
@@ -183,7 +187,7 @@ class Focus:
             rows = np.flatnonzero(corpus.is_pooled & ~is_rejected & (odds[corpus.ids] > -_DOUBT))
             sample = corpus.tokens.take(np.flatnonzero(is_rejected))
             with progress.task("Learning from the rejected lines"):
-                found = log_odds(
+                found, _ = log_odds(
                     corpus.tokens.take(rows), sample, np.arange(len(corpus.has_letter)) >= 0
                 )
             alike = np.full(len(corpus.ids), -_SURE, np.float32)
@@ -207,7 +211,9 @@ class Focus:
         # Ten bad lines in a batch that is all medicine say nothing against medicine.
         kept = kept[kept < len(alike)]
         share = (probability(alike[kept]).sum() + 0.5) / (len(kept) + 1)
-        if not (alike > 0).any() or -len(rejected) * np.log(share) < _LEAST_EVIDENCE:
+        if (alike > 0).sum() < len(rejected) / 2 or -len(rejected) * np.log(
+            share
+        ) < _LEAST_EVIDENCE:
             return None
         progress.note(
             f"Avoiding {(alike > 0).sum():,} sentences that are like the {len(rejected):,} you"

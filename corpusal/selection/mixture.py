@@ -14,7 +14,8 @@ from corpusal.text.idlists import IdLists
 Floats = NDArray[np.float32]
 
 MOST_FITTED = 40_000  # sentences; more hardly change the topics
-_SMOOTHING = 5_000  # words of the overall distribution that each topic starts with
+# Each topic starts with so many words of the overall distribution, or with this share of all.
+_SMOOTHING, _SMOOTHING_SHARE = 5_000, 0.012
 
 
 @dataclass(frozen=True)
@@ -32,11 +33,12 @@ def fit_mixture(bags: IdLists, words: int, topics: int, *, rounds: int, seed: in
     overall = np.bincount(bags.ids, minlength=words)
     seen = np.flatnonzero(overall)
     dense = IdLists(bags.offsets, seen.searchsorted(bags.ids).astype(np.int32))
-    prior = (_SMOOTHING * overall[seen, None] / max(len(bags.ids), 1)).astype(np.float32)
+    smoothing = min(_SMOOTHING, 1 + _SMOOTHING_SHARE * len(bags.ids))
+    prior = (smoothing * overall[seen, None] / max(len(bags.ids), 1)).astype(np.float32)
     shares = np.random.default_rng(seed).dirichlet(np.ones(topics), len(bags)).astype(np.float32)
     for _ in range(rounds):
         counts = _add_rows(dense.offsets, dense.ids, shares, len(seen))
-        log_words = np.log((counts + prior) / (counts.sum(axis=0) + _SMOOTHING))
+        log_words = np.log((counts + prior) / (counts.sum(axis=0) + np.float32(smoothing)))
         mixture = Mixture(log_words, np.log(shares.mean(axis=0) + 1e-6))
         shares = softmax(mixture.log_likelihoods(dense))
     log_words = np.zeros((words, topics), np.float32)

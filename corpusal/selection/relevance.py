@@ -4,6 +4,9 @@ No pool sentence is known to be of that kind or not. So topics make a first gues
 classifier learns from the guess the words that a sample of a hundred lines never shows.
 """
 
+from dataclasses import dataclass, replace
+from typing import Self
+
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
@@ -21,53 +24,118 @@ _LENGTH_WEIGHT = 1.5  # in words
 _SLOPE = 1.4  # from the classifier's score to log-odds, as measured on pools of known domains
 _LEAST_EVIDENCE = 6.0  # in nats: draws from the pool itself stayed below it
 _STRAYS = 0.02  # the share of a sample that may be of any kind
-_FEW_ALIKE = 0.1
+_EVIDENCE_A_LINE = 0.5  # nats; single documents of a pool's own kind stayed below it
+_FEW_ALIKE = 0.1  # as a share of sentences
+_DOUBT = 1.0  # taken off the log-odds if even those are unlike the sample
+_LENGTHS = 20
 _SMALLEST_POOL = 100  # sentences
 
 
-def log_odds(pool: IdLists, sample: IdLists, is_word: NDArray[np.bool_]) -> Floats | None:
-    """For each pool sentence, the log-odds that it is of the sample's kind.
+@dataclass(frozen=True)
+class Relevance:
+    odds: Floats | None  # for each pool sentence; None if no kind in the pool is the sample's alone
+    is_apart: bool = False  # whether the sample is easily told even from the nearest sentences
 
-    None if the sample cannot be told from a random draw of the pool. Both hold token ids, and
-    `is_word` says which tokens count.
-    """
-    if len(pool) < _SMALLEST_POOL or not len(sample):
-        return None
-    fitted, size = fitted_rows(len(pool)), len(pool)
-    ratios = _topic_ratios(pool.take(fitted), sample, is_word)
-    guess, evidence = _compare_ranks(ratios[: len(fitted)], ratios[len(fitted) :])
+
+def relevance(pool: IdLists, sample: IdLists, is_word: NDArray[np.bool_]) -> Relevance:
+    """Both hold token ids, and `is_word` says which tokens count."""
+    if len(pool) < _SMALLEST_POOL:
+        return Relevance(None)
+    odds, evidence = log_odds(pool, sample, is_word)
+    nearest = np.arange(len(pool)) if odds is None else np.flatnonzero(odds > 0)
+    is_apart = _stands_apart(pool.take(nearest[fitted_rows(len(nearest))]), sample, is_word)
+    # Such a sample is of a kind that the pool lacks, or it is a few documents. The lines of a
+    # document lean one way together, so they must do that much more clearly to be believed.
+    is_narrow = is_apart or len(nearest) < _FEW_ALIKE * len(pool)
+    if odds is None or (is_narrow and evidence < _EVIDENCE_A_LINE * len(sample)):
+        return Relevance(None, is_apart)
+    return Relevance(odds - _DOUBT * is_apart, is_apart)
+
+
+def log_odds(
+    pool: IdLists, sample: IdLists, is_word: NDArray[np.bool_]
+) -> tuple[Floats | None, float]:
+    """The log-odds that each pool sentence is of the sample's kind, and the evidence, in nats, that
+    the sample is no random draw from the pool. With too little, there are no odds."""
+    if len(pool) < _SMALLEST_POOL:
+        return None, 0
+    fitted = fitted_rows(len(pool))
+    guess, evidence = _compare_ranks(*_topic_ratios(pool.take(fitted), sample, is_word))
     if evidence < _LEAST_EVIDENCE:
-        return None
+        return None, evidence
 
-    lengths = np.concatenate([pool.lengths(), sample.lengths()])
-    length_classes = (2 * np.log2(lengths + 0.5) + 2).astype(np.int32)
-    bags = bags_of(pool.followed_by(sample), is_word, least=2)
-    inside, outside = np.zeros(len(bags)), np.zeros(len(bags))
-    inside[fitted], outside[fitted], inside[size:] = guess, 1 - guess, _SAMPLE_WEIGHT
+    ours, theirs = _Features.of(pool, sample, is_word)
+    some = ours.take(fitted)
+    no_weight = np.zeros(len(sample))
+    sample_counts = theirs.count(no_weight + _SAMPLE_WEIGHT, no_weight)
+    counts = some.count(guess, 1 - guess)
+    inside, outside = np.zeros(len(pool)), np.zeros(len(pool))
+    inside[fitted], outside[fitted] = guess, 1 - guess
     for _ in range(_ROUNDS):
-        scores = _naive_bayes(bags.offsets, bags.ids, len(is_word), inside, outside, 1.0)
-        scores += _LENGTH_WEIGHT * _naive_bayes(
-            np.arange(len(bags) + 1), length_classes, length_classes.max() + 1, inside, outside, 5.0
-        )
-        scores /= np.sqrt(bags.lengths() + 2)
-        share = min(_compare_ranks(scores[fitted], scores[size:])[0].mean(), 0.99)
-        odds: Floats = _SLOPE * scores[:size] + np.log(share / (1 - share))
-        inside[:size] = probability(odds)
-        outside[:size] = 1 - inside[:size]
-    return odds
+        # How large the kind is shows in where the sample ranks, while it has not been learned from.
+        ranked = some.score(counts, inside[fitted], outside[fitted])
+        share = _compare_ranks(ranked, theirs.score(counts, no_weight, no_weight))[0].mean()
+        share = min(share, 0.99)
+        scores = ours.score(counts + sample_counts, inside, outside)
+        odds: Floats = _SLOPE * scores + np.log(share / (1 - share))
+        inside, outside = probability(odds), probability(-odds)
+        counts = ours.count(inside, outside)
+    return odds, evidence
 
 
-def stands_apart(found: IdLists, sample: IdLists, is_word: NDArray[np.bool_]) -> bool:
-    """Whether the sample is easily told even from `found`, the pool's nearest sentences."""
-    if not len(found):
+@dataclass(frozen=True)
+class _Features:
+    """Sentences for a naive Bayes classifier of two classes, *inside* and *outside* the kind.
+
+    Counts are (features, 2): the words, and after them the classes of length.
+    """
+
+    bags: IdLists
+    lengths: NDArray[np.int32]  # each sentence's class of length
+    words: int
+
+    @classmethod
+    def of(
+        cls, pool: IdLists, sample: IdLists, is_word: NDArray[np.bool_]
+    ) -> tuple["_Features", "_Features"]:
+        def features(sentences: IdLists) -> "_Features":
+            lengths = np.minimum(2 * np.log2(sentences.lengths() + 0.5) + 2, _LENGTHS - 1)
+            return cls(bags_of(sentences, is_word), lengths.astype(np.int32), len(is_word))
+
+        return features(pool), features(sample)
+
+    def take(self, rows: NDArray[np.int64]) -> Self:
+        return replace(self, bags=self.bags.take(rows), lengths=self.lengths[rows])
+
+    def count(self, inside: Floats, outside: Floats) -> Floats:
+        words = _count_words(self.bags.offsets, self.bags.ids, self.words, inside, outside)
+        lengths = [np.bincount(self.lengths, weights, _LENGTHS) for weights in (inside, outside)]
+        return np.concatenate([words, np.transpose(lengths)])
+
+    def score(
+        self, counts: Floats, inside: Floats, outside: Floats, smoothing: float = 1.0
+    ) -> Floats:
+        """`inside` and `outside` are each sentence's own part of `counts`, which is left out."""
+        own, bags = (inside, outside), self.bags
+        words, known = _log_ratios(bags.offsets, bags.ids, counts[: self.words], *own, smoothing)
+        one_each = np.arange(len(bags) + 1)
+        lengths, _ = _log_ratios(one_each, self.lengths, counts[self.words :], *own, 5 * smoothing)
+        return np.asarray((words + _LENGTH_WEIGHT * lengths) / np.sqrt(known + 2))
+
+
+def _stands_apart(nearest: IdLists, sample: IdLists, is_word: NDArray[np.bool_]) -> bool:
+    if len(nearest) < min(len(sample) / 2, _SMALLEST_POOL):
         return True
-    found = found.take(fitted_rows(len(found)))
-    bags = bags_of(found.followed_by(sample), is_word, least=2)
-    inside = (np.arange(len(bags)) >= len(found)).astype(np.float64)
-    smoothing = max(len(found) / len(sample), 1.0)
-    scores = _naive_bayes(bags.offsets, bags.ids, len(is_word), inside, 1 - inside, smoothing)
-    scores /= np.sqrt(bags.lengths() + 2)
-    alike, evidence = _compare_ranks(scores[: len(found)], scores[len(found) :])
+    ours, theirs = _Features.of(nearest, sample, is_word)
+    outside = np.zeros(len(nearest)), np.ones(len(nearest))
+    inside = np.ones(len(sample)), np.zeros(len(sample))
+    counts, smoothing = (
+        ours.count(*outside) + theirs.count(*inside),
+        max(len(nearest) / len(sample), 1.0),
+    )
+    alike, evidence = _compare_ranks(
+        ours.score(counts, *outside, smoothing), theirs.score(counts, *inside, smoothing)
+    )
     return bool(alike.mean() < _FEW_ALIKE and evidence > 5 * _LEAST_EVIDENCE)
 
 
@@ -75,20 +143,23 @@ def probability(odds: NDArray[np.floating]) -> Floats:
     return np.asarray(1 / (1 + np.exp(-np.clip(odds, -50, 50, dtype=np.float64))))
 
 
-def _topic_ratios(pool: IdLists, sample: IdLists, is_word: NDArray[np.bool_]) -> Floats:
-    """For the pool and then the sample: how much commoner a sentence's topics are in the sample."""
-    bags = bags_of(pool.followed_by(sample), is_word, least=3)
-    ratios = np.zeros(len(bags))
+def _topic_ratios(
+    pool: IdLists, sample: IdLists, is_word: NDArray[np.bool_]
+) -> tuple[Floats, Floats]:
+    """For the pool and the sample: how much commoner each sentence's topics are in the sample."""
+    bags = bags_of(pool, is_word, least=3), bags_of(sample, is_word)
+    pool_ratios, sample_ratios = np.zeros(len(pool)), np.zeros(len(sample))
     for seed in range(_FITS):
-        mixture = fit_mixture(bags, len(is_word), _TOPICS, rounds=_EM_ROUNDS, seed=seed)
-        shares = softmax(mixture.log_likelihoods(bags) / np.float32(_TEMPERATURE))
-        ours, theirs = shares[: len(pool)], shares[len(pool) :]
+        mixture = fit_mixture(bags[0], len(is_word), _TOPICS, rounds=_EM_ROUNDS, seed=seed)
+        ours, theirs = (
+            softmax(mixture.log_likelihoods(each) / np.float32(_TEMPERATURE)) for each in bags
+        )
         in_pool = ours.mean(axis=0) + 1e-6
         in_sample = theirs.sum(axis=0) + in_pool  # with one line that is like the pool
-        ratios[: len(pool)] += (ours * (in_sample / (len(sample) + 1) / in_pool)).sum(axis=1)
+        pool_ratios += (ours * (in_sample / (len(sample) + 1) / in_pool)).sum(axis=1)
         # A line of the sample is judged by the others alone, as a line of the pool is.
-        ratios[len(pool) :] += (theirs * (in_sample - theirs) / len(sample) / in_pool).sum(axis=1)
-    return ratios
+        sample_ratios += (theirs * (in_sample - theirs) / len(sample) / in_pool).sum(axis=1)
+    return pool_ratios, sample_ratios
 
 
 def _compare_ranks(pool: Floats, sample: Floats) -> tuple[Floats, float]:
@@ -118,31 +189,41 @@ def _compare_ranks(pool: Floats, sample: Floats) -> tuple[Floats, float]:
 
 
 @njit(cache=True, nogil=True)
-def _naive_bayes(
-    offsets: NDArray[np.int64],
-    ids: NDArray[np.int32],
-    words: int,
-    inside: Floats,
-    outside: Floats,
-    smoothing: float,
+def _count_words(
+    offsets: NDArray[np.int64], ids: NDArray[np.int32], words: int, inside: Floats, outside: Floats
 ) -> Floats:
-    """Each bag's log-likelihood ratio of the two classes, with its own counts left out of both."""
     counts = np.zeros((words, 2))
     for x in range(len(inside)):
         for word in ids[offsets[x] : offsets[x + 1]]:
             counts[word, 0] += inside[x]
             counts[word, 1] += outside[x]
+    return counts
+
+
+@njit(cache=True, nogil=True)
+def _log_ratios(
+    offsets: NDArray[np.int64],
+    ids: NDArray[np.int32],
+    counts: Floats,
+    inside: Floats,
+    outside: Floats,
+    smoothing: float,
+) -> tuple[Floats, Floats]:
+    """Each bag's log-likelihood ratio of the two classes, and how many of its words others have."""
     total_in, total_out = counts[:, 0].sum() + 1, counts[:, 1].sum() + 1
     share = total_in / (total_in + total_out)
-    scores = np.zeros(len(inside))
+    scores, known = np.zeros(len(inside)), np.zeros(len(inside))
     for x in range(len(inside)):
         ratio = 1.0
         for word in ids[offsets[x] : offsets[x + 1]]:
-            count_in = max(counts[word, 0] - inside[x], 0) + smoothing * share
-            count_out = max(counts[word, 1] - outside[x], 0) + smoothing * (1 - share)
+            count_in = max(counts[word, 0] - inside[x], 0)
+            count_out = max(counts[word, 1] - outside[x], 0)
+            known[x] += count_in + count_out > 0.5
+            count_in += smoothing * share
+            count_out += smoothing * (1 - share)
             ratio *= count_in * total_out / (count_out * total_in)
             if not 1e-200 < ratio < 1e200:  # one logarithm a sentence, but for very long ones
                 scores[x] += np.log(ratio)
                 ratio = 1.0
         scores[x] += np.log(ratio)
-    return scores
+    return scores, known

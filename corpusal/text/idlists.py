@@ -23,10 +23,6 @@ class IdLists:
     def take(self, rows: NDArray[np.int64]) -> "IdLists":
         return IdLists.from_arrow(self.to_arrow().take(pa.array(rows, pa.int64())))
 
-    def followed_by(self, more: "IdLists") -> "IdLists":
-        offsets = np.concatenate([self.offsets, self.offsets[-1] + more.offsets[1:]])
-        return IdLists(offsets, np.concatenate([self.ids, more.ids]))
-
     def to_arrow(self) -> pa.LargeListArray:
         return pa.LargeListArray.from_arrays(self.offsets, self.ids)
 

@@ -37,7 +37,9 @@ def _folded(texts: pl.Expr) -> pl.Expr:
     """Unicode's full case folding, of the compatibility forms: "STRASSE" is "Straße"."""
     is_special = texts.str.contains(_MAY_NEED_FOLDING)
     special = only(texts, is_special).str.replace_all("´", "", literal=True).str.normalize("NFKC")
-    special = special.str.to_lowercase().str.replace_many(_foldings())
+    special = (
+        special.str.to_lowercase().str.replace_many(_foldings()).str.replace_many(_LANGUAGES_OWN)
+    )
     return pl.when(is_special).then(special).otherwise(texts.str.to_lowercase())
 
 
@@ -45,4 +47,4 @@ def _folded(texts: pl.Expr) -> pl.Expr:
 def _foldings() -> dict[str, str]:
     """From lower case to folded, where they differ. All such letters lie below U+ABC0."""
     letters = (letter for letter in map(chr, range(0xABC0)) if letter.lower() == letter)
-    return {c: c.casefold() for c in letters if c.casefold() != c} | _LANGUAGES_OWN
+    return {c: c.casefold() for c in letters if c.casefold() != c}

@@ -16,7 +16,7 @@ from corpusal.text.words import count_words
 _SHORT = 3, 12  # the fewest words, and bytes of the loose key, of a piece that counts at all
 _LONG = 6, 30  # and of one that counts anywhere
 _MAY_HOLD_SENTENCES = r"[.!?…][\p{Pf}\"')]* \S|[。！？।؟].."
-_BOUNDARY = re.compile(r"[.!?…:;\"“”„«»‘()\[\]。！？：「」।؟—]| '|' | [-–] ")
+_BOUNDARY = re.compile(r"[.!?…:;\"“”„«»‘()\[\]。！？：，「」।؟—]| '|' | [-–] ")
 _PREFIX = 24  # characters; a search for these alone keeps the automaton small
 
 

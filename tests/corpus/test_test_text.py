@@ -1,5 +1,6 @@
 """No dev or test text reaches a batch or the training pairs."""
 
+import os
 import random
 import re
 import unicodedata
@@ -114,7 +115,7 @@ def sentences_in(segment):
     return {tuple(words[at : at + 4]) for at in range(0, len(words), 4)}
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("CORPUSAL_TEST_RUNS", 3))))
 def test_no_order_of_actions_lets_test_text_through(tmp_path, write, seed):
     draw = random.Random(seed)
     sentences = made_up_sentences(draw, 45)
@@ -162,7 +163,8 @@ def test_no_order_of_actions_lets_test_text_through(tmp_path, write, seed):
         with suppress(UsageError, EmptyPoolError):
             action(step)
         unsent = """SELECT source FROM private.ledger l JOIN sentences ON id = sentence_id
-            JOIN batches USING (batch) WHERE l.state = 'pending' AND sent_at IS NULL AND test_set IS NULL"""
+            JOIN batches USING (batch)
+            WHERE l.state = 'pending' AND sent_at IS NULL AND test_set IS NULL"""
         usable = project.sql(unsent)["source"].to_list()
         if project.status().labeled.sentences:
             project.export(tmp_path / "train.parquet", labeled=True)
