@@ -166,7 +166,10 @@ def _check_picks(scoring: Scoring, picks: pa.Table, budget: Budget) -> None:
                 " widen the aim, or buy from the rest with --no-aim."
             )
         raise BudgetError(f"No sentence fits {budget}: the shortest has {shortest:,} words.")
-    wanted = np.unique(candidates.near_keys[buyable]).size
+    keys = candidates.near_keys[buyable]
+    if np.unique(keys[: 2 * picks.num_rows]).size > picks.num_rows:  # as in all but the last batch
+        return
+    wanted = np.unique(keys).size
     if scoring.request.near_copies:
         wanted = len(candidates)
     if picks.num_rows == wanted and candidates.context.experiment.is_live:

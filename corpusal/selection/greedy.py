@@ -43,8 +43,8 @@ def _terms(demand: Floats, labeled: Ints) -> Floats:
 @njit(cache=True, nogil=True)
 def gains(offsets: Longs, ngrams: Ints, words: Floats, demand: Floats, labeled: Ints) -> Floats:
     terms = _terms(demand, labeled)
-    result = np.empty(len(words))
-    for x in range(len(words)):
+    result = np.zeros(len(words))
+    for x in np.flatnonzero(np.isfinite(words)):
         result[x] = _gain(ngrams[offsets[x] : offsets[x + 1]], words[x], terms)
     return result
 

@@ -5,6 +5,8 @@ have. A line belongs to a core if it has all those tokens and their rarest bigra
 half of it or more, and its other tokens stand in short slots.
 """
 
+from itertools import chain, compress
+
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
@@ -22,6 +24,7 @@ _OWN_SHARE = 0.4
 _LONGEST_SLOT = 5  # tokens
 _BANDS = 6
 _FEWEST_IN_BUCKET, _MOST_COMPARED = 4, 16
+_USES_A_MEMBER = 100  # a bucket whose rarest bigram is commoner than this is no template's
 _BIGRAM_BITS = 23
 
 
@@ -31,26 +34,33 @@ def find_templates(sentences: IdLists, is_word: NDArray[np.bool_]) -> Ints:
     keys, bigram_counts = _hash_bigrams(offsets, tokens)
     anchors: dict[tuple[int, ...], int] = {}  # by core: the bin of its rarest bigram
     marks = np.zeros((len(is_word), 2), np.int32)
+    row_bits = len(sentences).bit_length()
     for band in keys:
-        order = np.argsort(band, kind="stable")
-        starts = np.flatnonzero(np.diff(band[order], prepend=-1, append=-1))
+        # Each key carries its row in its low bits, as sorting numbers beats sorting indices.
+        ordered = np.sort(band >> row_bits << row_bits | np.arange(len(band)))
+        rows = ordered & (1 << row_bits) - 1
+        starts = np.flatnonzero(np.diff(ordered >> row_bits, prepend=-1, append=-1))
         large = np.flatnonzero(np.diff(starts) >= _FEWEST_IN_BUCKET)
-        buckets = starts[large], np.minimum(starts[large + 1], starts[large] + _MOST_COMPARED)
-        for *core, anchor in _cores(
-            offsets, tokens, is_word, order, *buckets, bigram_counts, marks
-        ):
+        buckets = rows, starts[large], starts[large + 1]
+        for *core, anchor in _cores(offsets, tokens, is_word, *buckets, bigram_counts, marks):
             anchors.setdefault(tuple(sorted(core)), anchor)
-    if not anchors:
-        return np.full(len(sentences), -1, np.int32)
+
+    def match(cores: list[tuple[int, ...]], ranks: Longs) -> tuple[Ints, Longs]:
+        bins = np.array([anchors[core] for core in cores], np.int64)
+        is_anchor = np.zeros(len(bigram_counts), np.bool_)
+        is_anchor[bins] = True
+        core_offsets = np.cumsum([0, *map(len, cores)])
+        core_tokens = np.fromiter(chain.from_iterable(cores), np.int64)
+        found: tuple[Ints, Longs] = _match(
+            offsets, tokens, is_anchor, bins, core_offsets, core_tokens, len(is_word), ranks
+        )
+        return found
 
     cores = sorted(anchors, key=anchors.__getitem__)
-    bins = np.array([anchors[core] for core in cores])
-    is_anchor = np.zeros(len(bigram_counts), np.bool_)
-    is_anchor[bins] = True
-    index = is_anchor, bins, np.cumsum([0, *map(len, cores)]), np.concatenate(cores), len(is_word)
-    sizes = _match(offsets, tokens, *index, np.zeros(len(cores), np.int64))[1]
-    is_template = sizes >= np.maximum(FEWEST_LINES, _OWN_SHARE * bigram_counts[bins])
-    return np.asarray(_match(offsets, tokens, *index, sizes * is_template)[0])
+    sizes = match(cores, np.zeros(len(cores), np.int64))[1]
+    uses = bigram_counts[[anchors[core] for core in cores]]
+    is_template = sizes >= np.maximum(FEWEST_LINES, _OWN_SHARE * uses)
+    return match(list(compress(cores, is_template)), sizes[is_template])[0]
 
 
 @njit(cache=True, inline="always")
@@ -99,7 +109,8 @@ def _cores(
     found = []
     lines_with, last_in = marks[:, 0], marks[:, 1]
     for bucket in range(len(starts)):
-        members = order[starts[bucket] : ends[bucket]]
+        size = ends[bucket] - starts[bucket]
+        members = order[starts[bucket] : ends[bucket]][:_MOST_COMPARED]
         for x in members:
             for token in tokens[offsets[x] : offsets[x + 1]]:
                 lines_with[token] += last_in[token] != x + 1
@@ -118,7 +129,8 @@ def _cores(
                     bigram = _bin(line[at - 1], token)
                     if rarest < 0 or bigram_counts[bigram] < bigram_counts[rarest]:
                         rarest = bigram
-        if words >= FEWEST_WORDS and 2 * fixed >= len(line) and rarest >= 0:
+        is_rare = rarest >= 0 and FEWEST_LINES <= bigram_counts[rarest] <= _USES_A_MEMBER * size
+        if words >= FEWEST_WORDS and 2 * fixed >= len(line) and is_rare:
             core.append(rarest)
             found.append(core)
         for x in members:

@@ -129,8 +129,9 @@ def _probability(odds: NDArray[np.float32]) -> Floats:
 
 
 def _sizes(candidates: Candidates, odds: NDArray[np.float32]) -> Floats:
-    """words(x) / p(x)"""
-    return candidates.words / np.maximum(_probability(odds[candidates.ids]), 1e-6)
+    """words(x) / p(x). It is infinite where p is 0, and such a sentence is not even read."""
+    with np.errstate(divide="ignore"):
+        return candidates.words / _probability(odds[candidates.ids])
 
 
 def _pick(
