@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import asyncio
 import functools
+import threading
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
@@ -38,6 +39,33 @@ async def call(
         raise
     except Exception as error:
         raise CorpusalError(f"Unexpected {type(error).__name__}: {error}") from error
+
+
+class OneAtATime:
+    """For a `@read_worker`'s slow reads, whose threads cannot be called off and would pile up.
+
+    A call waits for the one before it, and is dropped if a newer one comes meanwhile.
+    """
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._newest: object = None
+
+    async def call(
+        self,
+        function: Callable[Arguments, Result],
+        /,
+        *args: Arguments.args,
+        **kwargs: Arguments.kwargs,
+    ) -> Result:
+        def run() -> Result:
+            with self._lock:
+                if self._newest is not run:
+                    raise CancelledError("A newer read has taken this one's place.")
+                return function(*args, **kwargs)
+
+        self._newest = run
+        return await call(run)
 
 
 def spawn(

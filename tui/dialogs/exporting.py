@@ -47,7 +47,7 @@ class SavingDialog(FormDialog):
             whose = f" for {quote.vendor}" if quote.vendor else ""
             cost = money(quote.cost, self.project.settings.currency)
             said.append(f"Quote{whose}: {counted(quote.words, 'word')}{cost and ', '}{cost}.")
-        return " ".join(said)
+        return "\n".join(filter(None, (" ".join(said), exported.screened)))
 
 
 class ExportBatchDialog(SavingDialog):

@@ -12,17 +12,19 @@ from textual.content import Content
 from textual.widgets import Input, Select
 
 from corpusal.corpus.records import Batch
-from corpusal.text.display import counted, money
+from corpusal.text.display import counted, money, percent
 
 from ..dialogs.confirm import ConfirmDialog
 from ..dialogs.exporting import ExportBatchDialog, FillDialog
 from ..dialogs.importing import ImportDialog
+from ..dialogs.reading import ReadingDialog
 from ..dialogs.translating import TranslateDialog
 from ..tasks import action_worker, call, read_worker
 from ..text import MUTED, join_with_dots, lines, plain, state
 from ..widgets.form import Choice
 from ..widgets.grid import Grid
 from ..widgets.histogram import HistogramView
+from ..widgets.make_up import MakeUpLines
 from ..widgets.pick_detail import PickDetail
 from ..widgets.pick_table import PickTable
 from .base import Page
@@ -37,14 +39,18 @@ class BatchesPage(Page):
     ABOUT = "The picks, and why; reject, export, import."
     AUTO_FOCUS = "#picks"
     BINDINGS = [
-        Binding("slash", "search", "Search", tooltip="Search the text, or by id or state"),
-        Binding("s", "sort", "Sort", tooltip="Sort by the next column"),
+        Binding(
+            "slash", "search", "Search", tooltip="Search text, origin, id, state, or “off aim”"
+        ),
+        Binding("s", "sort", "Sort", show=False, tooltip="Sort by the next column"),
         Binding("S", "reverse", "Reverse", show=False, tooltip="Reverse the order"),
         Binding("space", "mark", "Mark", show=False, tooltip="Mark a sentence for rejecting"),
+        Binding("a", "mark_found", "Mark all", tooltip="Mark all that the search finds, or unmark"),
         Binding("x", "reject", "Reject", tooltip="Reject the marked, or this one, and refill"),
-        Binding("t", "translate", "Translate", tooltip="Type or correct the translation"),
         Binding("e", "export", "Export", tooltip="Export the batch"),
         Binding("i", "import", "Import", tooltip="Import translations, with a preview"),
+        Binding("u", "make_up", "Make-up", tooltip="The batch's words by origin and topic"),
+        Binding("t", "translate", "Translate", tooltip="Type or correct the translation"),
         Binding("h", "histograms", "Plots", tooltip="Show or hide the histograms"),
         Binding("m", "draft", "Model", show=False, tooltip="Ask the model for its translation"),
         Binding("comma", "step(-1)", "Earlier", show=False, tooltip="The batch before"),
@@ -65,6 +71,7 @@ class BatchesPage(Page):
             yield Choice({_LIVE: _LIVE}, id="experiment")
             yield Choice(id="batch")
             yield Input(placeholder="/ search", compact=True, id="search")
+        yield MakeUpLines()
         with Container(id="review"):
             yield PickTable().titled("").add_class("home")
             with Container(id="side"):
@@ -103,6 +110,9 @@ class BatchesPage(Page):
         is_new = not before or (before.experiment, before.batch) != (batch.experiment, batch.batch)
         self.table.border_title = _describe(batch, project.settings.currency)
         self.table.load(picks, is_new=is_new)
+        if is_new:
+            self.query_one(MakeUpLines).clear("Reading the make-up …")
+        self.query_one(MakeUpLines).load(project, batch)
         self.refresh_bindings()
         self._draw_histograms()
 
@@ -136,8 +146,10 @@ class BatchesPage(Page):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         batch = self._batch
         is_live = batch is not None and batch.experiment == _LIVE
-        if action in ("mark", "reject", "cancel"):
+        if action in ("mark", "mark_found", "reject", "cancel"):
             return (batch and is_live and batch.is_open) or None
+        if action == "make_up":
+            return any(each.in_full for each in self.query(MakeUpLines)) or None
         if action in ("translate", "fill"):
             return is_live or None
         return batch is not None or action not in ("export", "draft") or None
@@ -153,6 +165,13 @@ class BatchesPage(Page):
 
     def action_mark(self) -> None:
         self.table.mark()
+
+    def action_mark_found(self) -> None:
+        self.table.mark_found()
+
+    def action_make_up(self) -> None:
+        if self._batch and (text := self.query_one(MakeUpLines).in_full):
+            self.app.push_screen(ReadingDialog(f"The make-up of batch {self._batch.batch}", text))
 
     def action_step(self, by: int) -> None:
         self.query_one("#batch", Choice).step(by)
@@ -236,6 +255,7 @@ class BatchesPage(Page):
         self._batch = None
         self.table.border_title = ""
         self.table.clear("No batch yet. Choose one on the Launch page.")
+        self.query_one(MakeUpLines).clear()
         for view in self.query(HistogramView):
             view.show(None)
         self.refresh_bindings()
@@ -248,5 +268,6 @@ def _describe(batch: Batch, currency: str) -> Content:
         counted(batch.sentences, "sentence"),
         counted(batch.words, "word"),
         money(batch.cost, currency),
+        None if batch.on_aim is None else f"{percent(batch.on_aim)} on aim",
         f"{batch.pending:,} still out" if 0 < batch.pending < batch.sentences else None,
     )

@@ -18,8 +18,9 @@ from textual.widgets import Input, Select
 from corpusal.corpus.browsing import STATES
 from corpusal.text.display import counted
 
+from ..dialogs.flagged import MaskDialog, RestoreDialog
 from ..dialogs.translating import TranslateDialog
-from ..tasks import action_worker, call
+from ..tasks import action_worker, call, read_worker
 from ..text import ERROR, MUTED, SUCCESS, join_with_dots, lines, plain, state
 from ..widgets.form import Choice
 from ..widgets.grid import Grid
@@ -31,18 +32,22 @@ if TYPE_CHECKING:
     import polars as pl
 
 _DEBOUNCE_SECONDS = 0.25
+_ALL = 2**31  # more rows than a project has ids
 _ID = re.compile(r"#([0-9]{1,10})")
 
 
 class CorpusPage(Page):
     LABEL = "Corpus"
-    ABOUT = "Browse and search all sentences; restore flagged ones."
+    ABOUT = "Search all sentences; restore or mask flagged ones."
     AUTO_FOCUS = "#sentences"
     BINDINGS = [
         Binding("slash", "search", "Search", tooltip="Search the text; #123 goes to an id"),
         Binding("s", "state", "State", tooltip="Show only the next state"),
         Binding("f", "flagged", "Flagged", tooltip="Show only flagged sentences, or all"),
         Binding("r", "restore", "Restore", tooltip="Clear this sentence's flag"),
+        Binding("m", "mask", "Mask", tooltip="Offer this private sentence with placeholders"),
+        Binding("R", "restore_found", "Restore all", show=False, tooltip="Restore all found"),
+        Binding("M", "mask_found", "Mask all", show=False, tooltip="Mask all found"),
         Binding("x", "exclude", "Exclude", tooltip="Neither buy this sentence nor train on it"),
         Binding("t", "translate", "Translate", tooltip="Type or correct the translation"),
     ]
@@ -101,6 +106,7 @@ class CorpusPage(Page):
         row = self.table.current if self.query(SentenceTable) else None
         states = {
             "restore": ("excluded",),
+            "mask": ("excluded",),
             "exclude": ("pool", "labeled"),  # a pending one is rejected from its batch
             "translate": ("pending", "labeled"),
         }
@@ -122,6 +128,33 @@ class CorpusPage(Page):
             changed = await call(self.project.restore, f"id = {row['id']}")
             if changed:
                 self.shell.say(f"Cleared the flag of sentence {row['id']}.")
+
+    @action_worker("Masking")
+    async def action_mask(self) -> None:
+        if row := self.table.current:
+            if await call(self.project.mask, f"id = {row['id']}"):
+                self.shell.say(f"Sentence {row['id']} has a masked copy, and stays held back.")
+            else:
+                fault = f"Sentence {row['id']} is not flagged as private, or is masked already."
+                self.shell.say(fault, severity="warning")
+
+    def action_restore_found(self) -> None:
+        self._ask_about_found(RestoreDialog)
+
+    def action_mask_found(self) -> None:
+        self._ask_about_found(MaskDialog)
+
+    @read_worker
+    async def _ask_about_found(self, dialog: type[RestoreDialog | MaskDialog]) -> None:
+        """All the excluded sentences that the search and the state find, in view or not."""
+        found = None
+        if self.query_one(Choice).chosen in ("", "excluded"):
+            search = self.table.search
+            found = await call(self.project.sentences, search=search, state="excluded", limit=_ALL)
+        if found is None or found.is_empty():
+            self.shell.say("None of the sentences found is flagged.", severity="warning")
+        elif self.is_active:
+            self.app.push_screen(dialog(found.select("id", "flag")))
 
     @action_worker("Excluding")
     async def action_exclude(self) -> None:

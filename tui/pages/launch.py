@@ -17,6 +17,7 @@ from corpusal.options import JOB_OPTIONS
 from ..dialogs.trusting import TrustDialog
 from ..tasks import action_worker, call, read_worker
 from ..text import MUTED, SUCCESS, WARNING, lines, plain
+from ..widgets.aim_line import AimLine
 from ..widgets.grid import Grid
 from ..widgets.job_form import JobForm
 from ..widgets.panel import Panel
@@ -36,6 +37,7 @@ _SUMMARIES = {
     "evaluate": "Score the model in use on every test set.",
 }
 _RANDOM_TEST_SET = "A test set is drawn at random, so no strategy is used."
+_OVERRIDES = "“Text like” replaces it. Without “Aim”, or with a paper's strategy, it is off."
 
 
 class LaunchPage(Page):
@@ -78,6 +80,7 @@ class LaunchPage(Page):
         tabs.can_focus = False
         yield tabs
         yield Static(id="job-summary")
+        yield AimLine()
         with Horizontal(id="choices"):
             yield StrategyList().titled("Strategy").add_class("home")
             with Vertical(id="job-options", classes="box") as box:
@@ -99,11 +102,13 @@ class LaunchPage(Page):
     @read_worker
     async def reload(self) -> None:
         await self._check()
+        self.query_one(AimLine).show((await call(self.project.status)).aim, _OVERRIDES)
 
     async def _check(self) -> JobForm:
         """Show the current job's form, and ask the project whether the job can run."""
         project, form = self.project, self.form
         self.query_one("#job-summary", Static).update(_SUMMARIES.get(form.action, ""))
+        self.query_one(AimLine).display = "aim" in form.options
         for each in self._forms.values():
             each.display = each is form
         await form.build()

@@ -20,6 +20,7 @@ from ..dialogs.exporting import ExportBatchDialog, ExportLabeledDialog
 from ..dialogs.importing import ImportDialog
 from ..tasks import call, read_worker
 from ..text import MUTED, SUCCESS, join_with_dots, lines, local_time, plain, state
+from ..widgets.aim_line import AimLine
 from ..widgets.chart import Chart, curve_lines
 from ..widgets.grid import Column, Grid
 from ..widgets.latest_scores import LABELS, LatestScores, latest_curves
@@ -75,6 +76,7 @@ class OverviewPage(Page):
         with HorizontalGroup(id="tiles"):
             for name in ("Labeled", "Pool", "Pending", "Bought"):
                 yield Tile(name)
+        yield AimLine()
         with HorizontalGroup(id="next", classes="box") as step:
             step.border_title = "Next"
             yield Static(id="step")
@@ -96,6 +98,7 @@ class OverviewPage(Page):
         self._status = status
         self._show_sizes(status)
         self._show_step(status)
+        self.query_one(AimLine).show(status.aim)
         self.set_class(not batches and not status.pool.sentences, "-new")
         self.query_one("#guide", Panel).show(_guide(status))
         self.query_one("#aside", Panel).show(_held_out_and_excluded(status))

@@ -9,6 +9,7 @@ from .launch import LaunchPage
 from .overview import OverviewPage
 from .ranking.page import RankingPage
 from .sql import SqlPage
+from .topics import TopicsPage
 
 PAGES: tuple[type[Page], ...] = (
     OverviewPage,
@@ -19,4 +20,5 @@ PAGES: tuple[type[Page], ...] = (
     CorpusPage,
     SqlPage,
     RankingPage,
+    TopicsPage,
 )

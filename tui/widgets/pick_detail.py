@@ -103,6 +103,8 @@ def _stored_parts(pick: Record, currency: str) -> dict[str, Content]:
         money(pick["cost"], currency),
         f"{copies:,} copies" if copies > 1 else None,
         pick["vendor"],
+        pick["origin"],
+        "off aim" if pick["on_aim"] is False else None,
     )
     parts = {"Source": lines(marked_source(pick), facts.stylize_before(MUTED))}
     if pick["target"]:

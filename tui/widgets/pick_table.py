@@ -11,7 +11,7 @@ from textual.content import Content
 from corpusal.text.display import money, significant
 
 from ..highlighting import with_search
-from ..text import MUTED, plain, state
+from ..text import MUTED, WARNING, plain, state
 from .grid import Column, FrameRows, Grid, Record
 from .pick_detail import marked_source
 
@@ -20,8 +20,9 @@ if TYPE_CHECKING:
 
 _ORDERS = {
     "#": "rank", "Score": "score", "Words": "words", "Cost": "cost", "State": "state",
-    "Source": "source", "Target": "target",
+    "Source": "source", "Target": "target", "Origin": "origin", "Aim": "on_aim",
 }  # fmt: skip
+_OFF_AIM = "off aim"  # a search that finds such picks
 
 
 class PickTable(Grid[Record]):
@@ -29,6 +30,7 @@ class PickTable(Grid[Record]):
         super().__init__(id="picks")
         self.marked: set[int] = set()
         self._picks: pl.DataFrame | None = None
+        self._found: set[int] = set()  # the pending picks that the search leaves
         self._search = ""
         self._order, self._descending = "#", False
 
@@ -39,7 +41,7 @@ class PickTable(Grid[Record]):
         self._arrange(cursor=0 if is_new else None)
 
     def clear(self, reason: str) -> None:
-        self._picks, self.marked = None, set()
+        self._picks, self.marked, self._found = None, set(), set()
         self.show((), empty=reason)
 
     def sources(self, ids: set[int]) -> dict[int, str]:
@@ -54,7 +56,7 @@ class PickTable(Grid[Record]):
         self._arrange(cursor=0)
 
     def sort_by_next(self) -> None:
-        titles = ["#", "Score", "Words", "State", "Source"]
+        titles = ["#", "Score", "Words", "State", "Source", "Origin"]
         after = titles.index(self._order) + 1 if self._order in titles else 0
         self._order, self._descending = titles[after % len(titles)], False
         self._arrange(cursor=0)
@@ -69,6 +71,12 @@ class PickTable(Grid[Record]):
             self._arrange()
         self.action_move(1)
 
+    def mark_found(self) -> None:
+        """Mark all that the search finds. If they are marked already, unmark them."""
+        are_marked = self._found <= self.marked
+        self.marked = self.marked - self._found if are_marked else self.marked | self._found
+        self._arrange()
+
     @on(Grid.HeaderClicked)
     def sort_by_header(self, event: Grid.HeaderClicked) -> None:
         if (title := event.title) in _ORDERS:
@@ -80,13 +88,16 @@ class PickTable(Grid[Record]):
         if (picks := self._picks) is None:
             return
         rows, wanted = picks, self._search.lower()
-        if wanted:
+        if wanted == _OFF_AIM:
+            rows = rows.filter(on_aim=False)
+        elif wanted:
             found = [
                 rows[column].str.to_lowercase().str.contains(wanted, literal=True)
-                for column in ("source", "target")
+                for column in ("source", "target", "origin")
             ]
             is_named = (rows["state"] == wanted) | (rows["sentence_id"].cast(str) == wanted)
-            rows = rows.filter(found[0] | found[1] | is_named)
+            rows = rows.filter(found[0] | found[1] | found[2] | is_named)
+        self._found = set(rows.filter(state="pending")["sentence_id"])
         order = _ORDERS[self._order]
         rows = rows.sort(order, descending=self._descending, nulls_last=True, maintain_order=True)
         counts = [f"{rows.height:,} of {picks.height:,}"] * bool(wanted)
@@ -100,9 +111,11 @@ class PickTable(Grid[Record]):
         columns: list[Column[Record]] = [
             Column("#", self._rank, digits + 1, right=True),
             Column("Score", _score, 9, right=True),
-            Column("Words", lambda pick: pick["words"], 6, right=True, needs=90),
+            Column("Words", lambda pick: pick["words"], 6, right=True, needs=110),
             Column("Cost", lambda pick: money(pick["cost"]), 5, right=True),
             Column("State", lambda pick: state(pick["state"]), 9),
+            Column("Aim", _aim, 4),
+            Column("Origin", self._origin, 10, needs=90),
             Column("Source", self._source, 20, grow=3),
             Column("Target", self._target, 10, grow=2, needs=130),
         ]
@@ -125,6 +138,15 @@ class PickTable(Grid[Record]):
 
     def _target(self, pick: Record) -> Content:
         return with_search(plain(pick["target"] or ""), self._search)
+
+    def _origin(self, pick: Record) -> Content:
+        return with_search(plain(pick["origin"] or "", MUTED), self._search)
+
+
+def _aim(pick: Record) -> Content:
+    if pick["on_aim"] is None:
+        return Content()
+    return plain("on", MUTED) if pick["on_aim"] else plain("off", WARNING)
 
 
 def _score(pick: Record) -> str:

@@ -1,0 +1,13 @@
+"""The line that says what a project's purchases aim at."""
+
+from textual.widgets import Static
+
+from corpusal.store.aims import AimInfo
+
+from ..text import MUTED, lines, plain
+
+
+class AimLine(Static):
+    def show(self, aim: AimInfo, remark: str | None = None) -> None:
+        line = plain("Aim: ", "bold") + plain(f"{aim.description}.")
+        self.update(lines(line, plain(remark, MUTED) if remark else None))
