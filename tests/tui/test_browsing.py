@@ -94,7 +94,7 @@ def test_readiness_depends_on_the_job(shop, project):
 
     assert "needs a model" in lacks("select")["lc"]
     assert "needs a model" not in (lacks("iterate")["lc"] or "")
-    assert "training must be on" in lacks("simulate", train=False)["lc"]
+    assert "does not go with --no-train" in lacks("simulate", train=False)["lc"]
     assert "no model yet" in shop.readiness("evaluate").lacks
     assert "pool is empty" in project.readiness("select").lacks
 

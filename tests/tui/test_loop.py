@@ -191,7 +191,7 @@ def test_a_refill_is_sent_and_a_correction_keeps_its_bidi_marks(drive, stocked, 
 
 
 def test_the_corpus_is_paged_searched_and_restored(drive, stocked, write):
-    stocked.add_pool(write("junk.txt", ["12 34 56 78 90"]))
+    stocked.add_pool(write("junk.txt", ["12 + 34 = 46"]))
 
     async def scenario(user):
         await user.press("6")
@@ -211,7 +211,7 @@ def test_the_corpus_is_paged_searched_and_restored(drive, stocked, write):
         await user.fill(search="")
         await user.press("enter", "f", "j")
         assert len(table.rows) == 2
-        assert "12 34 56 78 90" in user.screen
+        assert "12 + 34 = 46" in user.screen
         await user.press("r")
         assert [row["id"] for row in table.rows] == [699]
 

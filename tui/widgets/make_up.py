@@ -62,7 +62,7 @@ def _in_full(batch: Batch, found: MakeUp) -> Content:
         return Content.assemble(share, share_bar(part.share, 12), " ", number, plain(part.name))
 
     return lines(
-        *(plain("Aim", _HEADING), _aim(batch), ""),
-        *(plain("Words by origin", _HEADING), *map(row, found.origins), ""),
-        *(plain("Words by topic", _HEADING), *map(row, found.topics)),
+        lines(plain("Aim", _HEADING), _aim(batch), ""),
+        lines(plain("Words by origin", _HEADING), *map(row, found.origins), ""),
+        lines(plain("Words by topic", _HEADING), *map(row, found.topics)),
     )
