@@ -102,7 +102,7 @@ class LaunchPage(Page):
     @read_worker
     async def reload(self) -> None:
         await self._check()
-        self.query_one(AimLine).show((await call(self.project.status)).aim, _OVERRIDES)
+        self.query_one(AimLine).show(await call(self.project.status), _OVERRIDES)
 
     async def _check(self) -> JobForm:
         """Show the current job's form, and ask the project whether the job can run."""

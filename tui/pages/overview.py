@@ -98,7 +98,7 @@ class OverviewPage(Page):
         self._status = status
         self._show_sizes(status)
         self._show_step(status)
-        self.query_one(AimLine).show(status.aim)
+        self.query_one(AimLine).show(status)
         self.set_class(not batches and not status.pool.sentences, "-new")
         self.query_one("#guide", Panel).show(_guide(status))
         self.query_one("#aside", Panel).show(_held_out_and_excluded(status))

@@ -10,7 +10,6 @@ from textual.content import Content
 from textual.widgets import Select
 
 from corpusal.errors import EmptyPoolError
-from corpusal.store.aims import AimInfo
 from corpusal.text.display import counted
 
 from ..dialogs.aiming import AimDialog
@@ -39,7 +38,7 @@ class TopicsPage(Page):
 
     def __init__(self) -> None:
         super().__init__()
-        self._aim: AimInfo | None = None
+        self._has_stored_aim = False
         self._latest_batch: str | None = None
         self._reads = OneAtATime()
 
@@ -64,8 +63,8 @@ class TopicsPage(Page):
         """Storing new topics changes the project, so one more reload follows, which only reads."""
         project, choice = self.project, self.query_one(Choice)
         status, batches = await call(lambda: (project.status(), project.batches()))
-        self._aim = status.aim
-        self.query_one(AimLine).show(status.aim)
+        self._has_stored_aim = status.aim.kind not in ("dev", "pool")
+        self.query_one(AimLine).show(status)
         titles = {str(batch.batch): f"Batch {batch.batch} · {batch.state}" for batch in batches}
         latest = next(reversed(titles), None)
         choice.offer(titles or {"": "No batches"}, None if latest == self._latest_batch else latest)
@@ -91,7 +90,7 @@ class TopicsPage(Page):
         if action in ("tick", "aim"):
             return bool(self.query(TopicTable) and self.table.current) or None
         if action == "clear":
-            return (self._aim is not None and self._aim.kind not in ("dev", "pool")) or None
+            return self._has_stored_aim or None
         return True
 
     def action_tick(self) -> None:

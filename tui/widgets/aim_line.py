@@ -2,12 +2,12 @@
 
 from textual.widgets import Static
 
-from corpusal.store.aims import AimInfo
+from corpusal.corpus.records import Status
 
 from ..text import MUTED, lines, plain
 
 
 class AimLine(Static):
-    def show(self, aim: AimInfo, remark: str | None = None) -> None:
-        line = plain("Aim: ", "bold") + plain(f"{aim.description}.")
+    def show(self, status: Status, remark: str | None = None) -> None:
+        line = plain("Aim: ", "bold") + plain(f"{status.aim.description}.")
         self.update(lines(line, plain(remark, MUTED) if remark else None))
