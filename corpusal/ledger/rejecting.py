@@ -105,6 +105,8 @@ def _buy_more(database: Database, number: int, lost_rank: int, unwanted: str | N
         return 0
     scoring = score_pool(database, live, request, refill_of=batch.iteration)
     picks = scoring.pick(Budget(left, terms.budget.unit))
+    if not picks.num_rows and request.aimed_at and request.aimed_at.is_named:
+        progress.note(f"Batch {number} stops short: no other sentence on its aim fits.")
     if picks.num_rows:
         with database.writing() as db:
             live.check_unmoved(db)

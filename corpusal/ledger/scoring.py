@@ -10,9 +10,10 @@ import numpy as np
 from corpusal.corpus.records import Scored
 from corpusal.errors import UsageError
 from corpusal.options import ScoreOptions
-from corpusal.selection.choosing import digest, score_pool
+from corpusal.selection.choosing import score_pool
 from corpusal.selection.registry import strategy_names
 from corpusal.selection.request import Request
+from corpusal.selection.signature import digest
 from corpusal.selection.strategy import Scores
 from corpusal.store import Database, find_experiment, redo_if_stale
 from corpusal.store.revisions import move_revision

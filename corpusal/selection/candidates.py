@@ -94,7 +94,7 @@ class Candidates:
         if self.context.aim is None:
             return None
         focus = self.context.focus
-        return None if focus.odds is None or focus.is_too_small else focus.odds[self.ids] > 0
+        return None if focus.odds is None or not focus.can_tell else focus.odds[self.ids] > 0
 
     def sources(self, ids: NDArray[np.int32] | None = None) -> pl.Series:
         """The text of the candidates, or of the sentences with the given ids."""

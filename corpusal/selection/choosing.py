@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import hashlib
-import json
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 
-from corpusal import __version__
 from corpusal.errors import EmptyPoolError, UsageError
 from corpusal.runtime import progress
 from corpusal.selection.basket import Basket, Budget
@@ -18,6 +15,7 @@ from corpusal.selection.candidates import Candidates, Context
 from corpusal.selection.registry import strategy_names
 from corpusal.selection.request import Request
 from corpusal.selection.requirements import check_request
+from corpusal.selection.signature import sign
 from corpusal.selection.strategy import Scores, Strategy
 from corpusal.store import Connection, Database, Experiment
 from corpusal.store.queries import sentences_where
@@ -96,7 +94,7 @@ def score_pool(
 
     strategy, *shortlister = check_request(context, request)
     candidates = allowed_candidates(context, request)
-    signature = _sign(context, request, strategy, shortlister)
+    signature = sign(context, request, strategy, shortlister)
     if run is not None and (
         (refill_of is not None and not strategy.is_greedy)
         or (run.is_reusable and (run.signature, run.revision) == (signature, experiment.revision))
@@ -175,27 +173,3 @@ def _stored(candidates: Candidates, run: ScoreRun) -> tuple[Candidates, Scores]:
         raise EmptyPoolError("None of the sentences that were scored is still in the pool.")
     candidates = candidates.subset(scored)
     return candidates, scores[ids.searchsorted(candidates.ids)]
-
-
-def _sign(
-    context: Context, request: Request, strategy: Strategy, shortlister: list[Strategy]
-) -> str:
-    parts = {
-        "strategy": request.strategy,
-        **strategy.settings(),
-        "seed": request.seed,
-        **strategy.basis(context),
-        "case": "fold" if context.database.settings.case_fold else "keep",
-        "where": request.where and digest(request.where),
-        "aim": request.aimed_at and request.aimed_at.digest,
-        "near-copies": "yes" if request.near_copies else None,
-    }
-    for cheap in shortlister:
-        terms = digest([cheap.settings(), dict(cheap.basis(context))])
-        parts["shortlist"] = f"{request.shortlist},{request.shortlist_by},{terms}"
-    parts["version"] = __version__
-    return "|".join(f"{name}:{value}" for name, value in parts.items() if value is not None)
-
-
-def digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, default=str).encode()).hexdigest()[:8]

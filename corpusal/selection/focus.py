@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from corpusal.runtime import progress
 from corpusal.selection.aim import Aim, foreign_language
 from corpusal.selection.corpus_words import Arrays, CorpusWords
-from corpusal.selection.relevance import Relevance, log_odds, probability, relevance
+from corpusal.selection.relevance import SMALLEST_POOL, Relevance, log_odds, probability, relevance
 from corpusal.selection.templates import find_templates
 from corpusal.store import Database, Experiment, read_sql
 from corpusal.text.idlists import IdLists
@@ -98,6 +98,13 @@ class Focus:
             return False
         return bool(min(len(self.aim.sample), self.corpus.is_pooled.sum() // 5) < _FEWEST_LINES)
 
+    @property
+    def can_tell(self) -> bool:
+        """Whether `odds` say what is on aim, and do not merely let everything pass."""
+        if self.odds is None or self.is_too_small:
+            return False
+        return bool(self._learned["is_telling"] or not self._learned["is_unlike"])
+
     def sample_counts(self) -> tuple[NDArray[np.int32], NDArray[np.int64], int]:
         """The ids and counts of the sample's n-grams that the project has, and the sum of all."""
         return self._learned["ngrams"], self._learned["counts"], int(self._learned["size"])
@@ -122,13 +129,17 @@ class Focus:
         if found.odds is not None:
             odds[~is_member] = -_SURE
             odds[rows] = np.clip(found.odds, -_SURE, _SURE)
+        is_judged = len(sample) >= _FEWEST_TO_LEARN and len(rows) >= SMALLEST_POOL
+        is_pointed_at = bool(aim.members) and (is_member & corpus.is_pooled).any()
+        if is_pointed_at and (found.is_apart or not is_judged):  # the rest is not known to be alike
+            odds[~is_member] = -_SURE
         is_in_pool = 2 * (is_member & corpus.is_pooled).sum() >= len(sample)
         is_foreign = self._share_known(sample) < _FEWEST_KNOWN
         # The language of an aim that the user named was checked then.
         language = None if aim.is_named else foreign_language(aim, self.database.settings.source)
         return {
             "odds": odds,
-            "is_telling": np.array(found.odds is not None),
+            "is_telling": np.array(found.odds is not None or is_pointed_at),
             "is_unlike": np.array((found.is_apart or is_foreign) and not is_in_pool),
             "language": np.array(language or ""),
             **self._count(aim),

@@ -28,7 +28,7 @@ _EVIDENCE_A_LINE = 0.5  # nats; single documents of a pool's own kind stayed bel
 _FEW_ALIKE = 0.1  # as a share of sentences
 _DOUBT = 1.0  # taken off the log-odds if even those are unlike the sample
 _LENGTHS = 20
-_SMALLEST_POOL = 100  # sentences
+SMALLEST_POOL = 100  # sentences
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Relevance:
 
 def relevance(pool: IdLists, sample: IdLists, is_word: NDArray[np.bool_]) -> Relevance:
     """Both hold token ids, and `is_word` says which tokens count."""
-    if len(pool) < _SMALLEST_POOL:
+    if len(pool) < SMALLEST_POOL:
         return Relevance(None)
     odds, evidence = log_odds(pool, sample, is_word)
     nearest = np.arange(len(pool)) if odds is None else np.flatnonzero(odds > 0)
@@ -57,7 +57,7 @@ def log_odds(
 ) -> tuple[Floats | None, float]:
     """The log-odds that each pool sentence is of the sample's kind, and the evidence, in nats, that
     the sample is no random draw from the pool. With too little, there are no odds."""
-    if len(pool) < _SMALLEST_POOL:
+    if len(pool) < SMALLEST_POOL:
         return None, 0
     fitted = fitted_rows(len(pool))
     guess, evidence = _compare_ranks(*_topic_ratios(pool.take(fitted), sample, is_word))
@@ -124,7 +124,7 @@ class _Features:
 
 
 def _stands_apart(nearest: IdLists, sample: IdLists, is_word: NDArray[np.bool_]) -> bool:
-    if len(nearest) < min(len(sample) / 2, _SMALLEST_POOL):
+    if len(nearest) < min(len(sample) / 2, SMALLEST_POOL):
         return True
     ours, theirs = _Features.of(nearest, sample, is_word)
     outside = np.zeros(len(nearest)), np.ones(len(nearest))

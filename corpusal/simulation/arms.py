@@ -12,10 +12,10 @@ from corpusal.models.live import check_seed
 from corpusal.models.records import CEILING
 from corpusal.options import ChoiceOptions, SimulateOptions, split_names
 from corpusal.selection import Need
-from corpusal.selection.choosing import digest
 from corpusal.selection.registry import make_strategy, strategy_class
 from corpusal.selection.request import Request
 from corpusal.selection.requirements import PlannedModel, check_request, live_context, needs_of
+from corpusal.selection.signature import digest
 from corpusal.store import Database
 
 _BEFORE_SETTING = re.compile(r":(?=[\w-]+=)")  # not every colon: a value may be C:\sample.txt

@@ -104,6 +104,14 @@ def test_a_condition_finds_its_kind_in_other_files(mixed, sample, bought):
     assert bought(mixed)[HEALTH] > 0.95
 
 
+def test_a_condition_that_has_all_of_its_kind_is_not_diluted(mixed, write, bought, domains, notes):
+    mixed.add_pool(write("travel.txt", domains[TRAVEL][:200]))
+    mixed.aim(where="origin = 'travel.txt'")
+    mixed.select(words=5000)
+    assert bought(mixed) == {TRAVEL: 1}
+    assert "Nothing in the pool" not in notes.text
+
+
 def test_topics_show_the_domains_and_can_be_bought_from(mixed, sample, bought, cli, write, domains):
     mixed.add_dev(sample(HEALTH), sample(HEALTH))
     topics = mixed.topics()

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from corpusal.runtime import progress
 from corpusal.selection.basket import Basket
 from corpusal.selection.candidates import Candidates, Context
-from corpusal.selection.choosing import digest
+from corpusal.selection.signature import digest
 from corpusal.selection.strategy import Scores, Strategy
 from corpusal.text.debris import DEBRIS, LETTER
 from corpusal.validation import Fraction
