@@ -1,8 +1,9 @@
 """Finds the lines that a program made from one template, such as "Order N for NAME has shipped."
 
 Lines that share their lowest-hashing bigrams suggest a *core*: the tokens that nearly all of them
-have. A line belongs to a core if it has all those tokens and their rarest bigram, they make up
-half of it or more, and its other tokens stand in short slots.
+have. Such lines may share a slot's value too, so the lines of each of the core's bigrams suggest
+a core as well. A line belongs to a core if it has all those tokens and their rarest bigram, they
+make up half of it or more, and its other tokens stand in short slots.
 """
 
 from itertools import chain, compress
@@ -15,6 +16,7 @@ from corpusal.text.idlists import IdLists
 
 Ints = NDArray[np.int32]
 Longs = NDArray[np.int64]
+Core = tuple[int, tuple[int, ...]]  # the bin of its rarest bigram, and its tokens
 
 FEWEST_LINES = 20
 FEWEST_WORDS = 4  # fixed ones; all numbers together count as one
@@ -22,7 +24,7 @@ FEWEST_WORDS = 4  # fixed ones; all numbers together count as one
 # A template has at least one bigram for which it accounts for this share of all the uses.
 _OWN_SHARE = 0.4
 _LONGEST_SLOT = 5  # tokens
-_BANDS = 6
+_BANDS = 4
 _FEWEST_IN_BUCKET, _MOST_COMPARED = 4, 16
 _USES_A_MEMBER = 100  # a bucket whose rarest bigram is commoner than this is no template's
 _BIGRAM_BITS = 23
@@ -32,33 +34,38 @@ def find_templates(sentences: IdLists, is_word: NDArray[np.bool_]) -> Ints:
     """For each sentence the number of its template, or -1. All numbers must share one token id."""
     offsets, tokens = sentences.offsets, sentences.ids
     keys, bigram_counts = _hash_bigrams(offsets, tokens)
-    anchors: dict[tuple[int, ...], int] = {}  # by core: the bin of its rarest bigram
+    found: set[Core] = set()
     marks = np.zeros((len(is_word), 2), np.int32)
+    is_fixed = np.zeros(len(bigram_counts), np.bool_)  # by bin: whether it is in a core
+
+    def add_cores(*buckets: Longs) -> None:
+        cores = _cores(offsets, tokens, is_word, *buckets, bigram_counts, marks, is_fixed)
+        found.update((anchor, tuple(sorted(core))) for *core, anchor in cores)
+
     row_bits = len(sentences).bit_length()
     for band in keys:
         # Each key carries its row in its low bits, as sorting numbers beats sorting indices.
         ordered = np.sort(band >> row_bits << row_bits | np.arange(len(band)))
-        rows = ordered & (1 << row_bits) - 1
         starts = np.flatnonzero(np.diff(ordered >> row_bits, prepend=-1, append=-1))
         large = np.flatnonzero(np.diff(starts) >= _FEWEST_IN_BUCKET)
-        buckets = rows, starts[large], starts[large + 1]
-        for *core, anchor in _cores(offsets, tokens, is_word, *buckets, bigram_counts, marks):
-            anchors.setdefault(tuple(sorted(core)), anchor)
+        first, sizes = starts[large], np.diff(starts)[large]
+        add_cores(ordered & (1 << row_bits) - 1, first, sizes)
+    add_cores(*_lines_by_bigram(offsets, tokens, is_fixed, bigram_counts))
 
-    def match(cores: list[tuple[int, ...]], ranks: Longs) -> tuple[Ints, Longs]:
-        bins = np.array([anchors[core] for core in cores], np.int64)
+    def match(cores: list[Core], ranks: Longs) -> tuple[Ints, Longs]:
+        bins = np.array([anchor for anchor, _ in cores], np.int64)
         is_anchor = np.zeros(len(bigram_counts), np.bool_)
         is_anchor[bins] = True
-        core_offsets = np.cumsum([0, *map(len, cores)])
-        core_tokens = np.fromiter(chain.from_iterable(cores), np.int64)
-        found: tuple[Ints, Longs] = _match(
+        core_offsets = np.cumsum([0, *(len(core) for _, core in cores)])
+        core_tokens = np.fromiter(chain.from_iterable(core for _, core in cores), np.int64)
+        matched: tuple[Ints, Longs] = _match(
             offsets, tokens, is_anchor, bins, core_offsets, core_tokens, len(is_word), ranks
         )
-        return found
+        return matched
 
-    cores = sorted(anchors, key=anchors.__getitem__)
+    cores = sorted(found)
     sizes = match(cores, np.zeros(len(cores), np.int64))[1]
-    uses = bigram_counts[[anchors[core] for core in cores]]
+    uses = bigram_counts[[anchor for anchor, _ in cores]]
     is_template = sizes >= np.maximum(FEWEST_LINES, _OWN_SHARE * uses)
     return match(list(compress(cores, is_template)), sizes[is_template])[0]
 
@@ -95,28 +102,51 @@ def _hash_bigrams(offsets: Longs, tokens: Ints) -> tuple[Longs, Ints]:
 
 
 @njit(cache=True, nogil=True)
+def _lines_by_bigram(
+    offsets: Longs, tokens: Ints, is_wanted: NDArray[np.bool_], bigram_counts: Ints
+) -> tuple[Longs, Longs, Longs]:
+    """A bucket for each wanted bigram, with evenly spaced ones of its lines: as `_cores` takes."""
+    bins = np.flatnonzero(is_wanted)
+    sizes = bigram_counts[bins].astype(np.int64)
+    rows, seen = np.zeros(len(bins) * _MOST_COMPARED, np.int64), np.zeros(len(bins), np.int64)
+    buckets = np.cumsum(is_wanted).astype(np.int32) - 1
+    for x in range(len(offsets) - 1):
+        for at in range(offsets[x], offsets[x + 1] - 1):
+            bigram = _bin(tokens[at], tokens[at + 1])
+            if is_wanted[bigram]:
+                bucket = buckets[bigram]
+                rows[bucket * _MOST_COMPARED + seen[bucket] * _MOST_COMPARED // sizes[bucket]] = x
+                seen[bucket] += 1
+    return rows, np.arange(len(bins)) * _MOST_COMPARED, sizes
+
+
+@njit(cache=True, nogil=True)
 def _cores(
     offsets: Longs,
     tokens: Ints,
     is_word: NDArray[np.bool_],
     order: Longs,
     starts: Longs,
-    ends: Longs,
+    sizes: Longs,
     bigram_counts: Ints,
     marks: Ints,
+    is_fixed: NDArray[np.bool_],
 ) -> list[list[int]]:
-    """Each bucket's core, if it has one, followed by the bin of the core's rarest bigram."""
+    """Each bucket's core, if it has one, followed by the bin of the core's rarest bigram.
+
+    A bucket's rows begin at its start in `order`. The cores' bigrams are marked in `is_fixed`.
+    """
     found = []
     lines_with, last_in = marks[:, 0], marks[:, 1]
     for bucket in range(len(starts)):
-        size = ends[bucket] - starts[bucket]
-        members = order[starts[bucket] : ends[bucket]][:_MOST_COMPARED]
+        size = sizes[bucket]
+        members = order[starts[bucket] : starts[bucket] + min(size, _MOST_COMPARED)]
         for x in members:
             for token in tokens[offsets[x] : offsets[x + 1]]:
                 lines_with[token] += last_in[token] != x + 1
                 last_in[token] = x + 1
         line = tokens[offsets[members[0]] : offsets[members[0] + 1]]
-        core, fixed, words, rarest = [0][:0], 0, 0, -1
+        core, bigrams, fixed, words, rarest = [0][:0], [0][:0], 0, 0, -1
         least = 0.8 * len(members)
         for at, token in enumerate(line):
             if lines_with[token] >= least:
@@ -127,12 +157,17 @@ def _cores(
                     last_in[token] = 0
                 if at and lines_with[line[at - 1]] >= least:
                     bigram = _bin(line[at - 1], token)
-                    if rarest < 0 or bigram_counts[bigram] < bigram_counts[rarest]:
+                    bigrams.append(bigram)
+                    # One that is rarer than the bucket's lines comes from a slot.
+                    is_shared = bigram_counts[bigram] >= 0.8 * size
+                    if is_shared and (rarest < 0 or bigram_counts[bigram] < bigram_counts[rarest]):
                         rarest = bigram
-        is_rare = rarest >= 0 and FEWEST_LINES <= bigram_counts[rarest] <= _USES_A_MEMBER * size
-        if words >= FEWEST_WORDS and 2 * fixed >= len(line) and is_rare:
-            core.append(rarest)
-            found.append(core)
+        if words >= FEWEST_WORDS and 2 * fixed >= len(line) and rarest >= 0:
+            for bigram in bigrams:
+                is_fixed[bigram] |= bigram_counts[bigram] >= FEWEST_LINES
+            if FEWEST_LINES <= bigram_counts[rarest] <= _USES_A_MEMBER * size:
+                core.append(rarest)
+                found.append(core)
         for x in members:
             for token in tokens[offsets[x] : offsets[x + 1]]:
                 lines_with[token] = last_in[token] = 0

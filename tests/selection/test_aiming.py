@@ -15,6 +15,8 @@ from corpusal.demo.sample import generate_pairs
 from corpusal.errors import EmptyPoolError, InputError, UsageError
 from corpusal.selection.greedy import clear_debris
 from corpusal.selection.relevance import _count_words, _log_ratios
+from corpusal.selection.templates import find_templates
+from corpusal.text.idlists import IdLists
 
 SOFTWARE, HEALTH, BUSINESS, KITCHEN, TRAVEL = range(5)
 
@@ -289,3 +291,15 @@ def test_naive_bayes_leaves_each_sentence_out_of_its_own_counts():
         counts = np.array([inside[others], 1 - inside[others]]) @ has[others]
         rates = (counts + 2 * totals[:, None] / totals.sum()) / totals[:, None]
         assert scores[x] == pytest.approx(np.log(rates[0] / rates[1])[has[x]].sum())
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_template_is_one_whatever_its_slots_share_with_its_fixed_words(seed):
+    draw = random.Random(seed)
+    fixed = {1: [1, 2, 3, 4, None, None, 5, 6, 7], 2: [8, 9, None, None, 10, 11, 12, 4, None]}
+    values = [*range(1, 13), *range(100, 140)]  # few, so that many lines share one
+    kinds = [draw.choice([1, 2]) for _ in range(3000)]
+    lines = [[token or draw.choice(values) for token in fixed[kind]] for kind in kinds]
+    lists = IdLists(offsets=np.arange(3001) * 9, ids=np.array(lines, np.int32).ravel())
+    found = find_templates(lists, np.ones(140, np.bool_))
+    assert found.min() >= 0 and len(set(zip(kinds, found, strict=True))) == len(set(found)) == 2

@@ -17,7 +17,6 @@ def pool(project):
     return set(project.sentences(state="pool", limit=1000)["source"])
 
 
-@pytest.mark.xfail(strict=True, reason="adding/masked_ids.sql has an ambiguous column `source`")
 def test_one_sentence_or_all_found_are_masked(drive, tickets):
     async def scenario(user):
         await user.press("6", "m")
