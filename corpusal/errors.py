@@ -22,6 +22,10 @@ class InputError(CorpusalError):
         super().__init__(cause if path is None else f"{place}: {cause}")
 
 
+class OverwriteError(InputError):
+    """Writing would replace a file that is not as corpusal left it."""
+
+
 class ProjectError(CorpusalError):
     """The project is missing, damaged, or cannot be written."""
 

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from corpusal.cli.options import Experiment, Json, open_project
+from corpusal.cli.options import Experiment, Force, Json, open_project
+from corpusal.cli.orders import say_invoice
 from corpusal.cli.output import say, say_json, say_table, tell
-from corpusal.corpus.records import Batch, InvoiceLine, Part
+from corpusal.corpus.records import Batch, Part
 from corpusal.errors import UsageError
 from corpusal.text.display import counted, money, percent
 
@@ -39,10 +39,6 @@ def describe_aim(batch: Batch) -> str:
         return "Aim: none; chosen from the pool as it is."
     share = "" if batch.on_aim is None else f" {percent(batch.on_aim)} of the words are on aim."
     return f"Aim: {batch.aim}.{share}"
-
-
-def show_rate(rate: Decimal | None) -> str:
-    return "" if rate is None else format(rate.normalize(), "f")
 
 
 @app.command("list")
@@ -95,8 +91,22 @@ def show(
         *_parts("By topic", make_up.topics),
         "",
     )
-    columns = ["rank", "id", "score", "words", "origin", "source", "target", "state", "why"]
-    table = [{**row, "id": row["sentence_id"], "why": _why(row)} for row in rows]
+    columns = [
+        "rank",
+        "id",
+        "score",
+        "words",
+        "match",
+        "origin",
+        "source",
+        "target",
+        "state",
+        "why",
+    ]
+    table = [
+        {**row, "id": row["sentence_id"], "match": row["match"] or None, "why": _why(row)}
+        for row in rows
+    ]
     if all(row["state"] == "pending" for row in rows):
         columns.remove("state")
     columns = [name for name in columns if any(row[name] is not None for row in table)]
@@ -155,10 +165,14 @@ def reject(
 
 
 @app.command()
-def cancel(number: Number, json: Json = False) -> None:
-    """Return what is still out to the pool. Translations that came back stay."""
+def cancel(
+    number: Number,
+    vendor: Annotated[str | None, typer.Option(help="Only this vendor's part.")] = None,
+    json: Json = False,
+) -> None:
+    """Return what is still out to the pool. Work that arrives after this is held."""
     project = open_project()
-    batch = project.cancel(number)
+    batch = project.cancel(number, vendor=vendor)
     if json:
         say_json(batch)
     else:
@@ -185,28 +199,13 @@ def split(
     rates = {name: rate or None for name, _, rate in (v.partition("=") for v in vendors)}
     if len(rates) < len(vendors):
         raise UsageError("Name each vendor once.")
-    _say_invoice(open_project().split_batch(number, rates, shares=shares), json)
+    say_invoice(open_project().split_batch(number, rates, shares=shares), json)
 
 
 @app.command()
 def invoice(number: Latest = None, json: Json = False) -> None:
     """Set the words quoted beside the words accepted, to check a vendor's invoice."""
-    _say_invoice(open_project().invoice(number), json)
-
-
-def _say_invoice(lines: Sequence[InvoiceLine], json: bool) -> None:
-    if json:
-        say_json(lines)
-        return
-    say_table(
-        ("vendor", "rate", "quoted words", "quote", "accepted words", "to pay", "words still out"),
-        [
-            (line.vendor, show_rate(line.rate), line.quoted_words, money(line.quoted_cost),
-             line.accepted_words, money(line.accepted_cost), line.pending_words)
-            for line in lines
-        ],
-        right=("rate", "quote", "to pay"),
-    )  # fmt: skip
+    say_invoice(open_project().invoice(number), json)
 
 
 @app.command()
@@ -216,6 +215,7 @@ def fill(
         Path | None,
         typer.Option("--output", "-o", help="File to write.", show_default="batch-N-filled.tsv"),
     ] = None,
+    force: Force = False,
     json: Json = False,
 ) -> None:
     """Play the translator: write a return file from the pool's hidden references.
@@ -224,7 +224,7 @@ def fill(
     """
     project = open_project()
     number = project.batch(number).batch
-    filled = project.fill(output or f"batch-{number}-filled.tsv", batch=number)
+    filled = project.fill(output or f"batch-{number}-filled.tsv", batch=number, force=force)
     if json:
         say_json(filled)
         return

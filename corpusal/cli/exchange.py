@@ -1,17 +1,20 @@
 """`corpusal export` and `corpusal import`."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from corpusal.cli.adding import say_skipped
-from corpusal.cli.batches import describe_batch, show_rate
-from corpusal.cli.options import Experiment, Json, open_project, with_layout
+from corpusal.cli.batches import describe_batch
+from corpusal.cli.options import Experiment, Force, Json, open_project, with_layout
+from corpusal.cli.orders import Due, Instructions, describe_quote
 from corpusal.cli.output import say, say_json, tell
 from corpusal.errors import UsageError
-from corpusal.text.display import counted, money
+from corpusal.ledger.records import Query
+from corpusal.text.display import counted
 
 _QUERIES_SHOWN = 10
 
@@ -31,14 +34,15 @@ def export(
     since: Annotated[str | None, typer.Option(help="From this batch or date (UTC) on.")] = None,
     experiment: Experiment = "live",
     vendor: Annotated[str | None, typer.Option(help="Only this vendor's share.")] = None,
+    order: Annotated[str | None, typer.Option(help="Only this order.")] = None,
+    due: Due = None,
+    instructions: Instructions = None,
     pending: Annotated[bool, _switch("--pending", "Only what has not come back.")] = False,
     with_metadata: Annotated[bool, _switch("--with-metadata", "Add rank, score …")] = False,
     with_context: Annotated[bool, _switch("--with-context", "Add neighbouring text.")] = False,
     with_draft: Annotated[bool, _switch("--with-draft", "Add the model's draft.")] = False,
     format: Annotated[str | None, typer.Option(help="Such as xliff2, whatever the name.")] = None,
-    force: Annotated[
-        bool, _switch("--force", "Replace a file that holds new translations.")
-    ] = False,
+    force: Force = False,
     json: Json = False,
 ) -> None:
     """Write a batch for the translators, or the labeled pairs for training.
@@ -53,6 +57,9 @@ def export(
         since=since,
         experiment=experiment,
         vendor=vendor,
+        order=order,
+        due=due,
+        instructions=instructions,
         pending_only=pending,
         with_metadata=with_metadata,
         with_context=with_context,
@@ -67,10 +74,7 @@ def export(
     whence = "" if labeled else f" of batch {', '.join(map(str, exported.batches))}"
     say(f"Wrote {what}{whence} to {' and '.join(map(str, exported.files))}.")
     for quote in exported.quotes:
-        cost = money(quote.cost, project.settings.currency)
-        priced = f" × {show_rate(quote.rate)} = {cost}" if cost else ""
-        whose = f" for {quote.vendor}" if quote.vendor else ""
-        say(f"  Quote{whose}: {counted(quote.words, 'word')}{priced}")
+        say(*describe_quote(quote, project.settings.currency))
     if exported.screened:
         say(f"  {exported.screened}")
 
@@ -95,12 +99,17 @@ def import_translations(
     queries: Annotated[
         Path | None, typer.Option(help="Write the doubtful rows to this table, to send back.")
     ] = None,
-    strict: Annotated[bool, _switch("--strict", "Leave rows that fail a check pending.")] = False,
+    strict: Annotated[bool, _switch("--strict", "Skip doubtful rows, and hold none.")] = False,
     accept_copies: Annotated[
         bool, _switch("--accept-copies", "Take targets that equal their source.")
     ] = False,
+    accept_doubtful: Annotated[
+        bool, _switch("--accept-doubtful", "Take rows that fail a check, and hold none.")
+    ] = False,
+    order: Annotated[str | None, typer.Option(help="Its order, if the file does not say.")] = None,
     batch: Annotated[int | None, typer.Option(help="Take only this batch's sentences.")] = None,
     vendor: Annotated[str | None, typer.Option(help="Who translated the file.")] = None,
+    force: Force = False,
     json: Json = False,
     layout: Any = None,
 ) -> None:
@@ -117,7 +126,10 @@ def import_translations(
         dry_run=dry_run,
         strict=strict,
         accept_copies=accept_copies,
+        accept_doubtful=accept_doubtful,
+        order=order,
         queries=queries,
+        force=force,
         layout=layout,
     )
     if json:
@@ -127,21 +139,32 @@ def import_translations(
         say(
             f"{result.origin}: read {result.read:,} = accepted {result.accepted:,}"
             f" ({counted(result.words, 'word')}) + corrected {result.corrected:,}"
-            f" + unchanged {result.unchanged:,} + skipped {skipped:,}"
+            f" + held {result.held:,} + unchanged {result.unchanged:,} + skipped {skipped:,}"
         )
         say_skipped(result.skipped)
-        doubts = [query for query in result.queries if query.accepted]
-        if doubts:
-            say(f"  {len(doubts):,} taken with a query:")
-            say(*(f"    line {q.line}, id {q.id}: {q.problem}" for q in doubts[:_QUERIES_SHOWN]))
+        _say_queries(result.queries, "held", "held, so neither billed nor trained on")
+        _say_queries(result.queries, "accepted", "taken with a query")
+        if result.comments:
+            shown_by = 'corpusal returns list --where "comment IS NOT NULL"'
+            say(f"  {counted(result.comments, 'comment')} from the translator: {shown_by}")
         say(*(describe_batch(batch, project.settings.currency) for batch in result.batches))
         if dry_run:
             say("Dry run: nothing changed.")
         elif result.action is None:
             say("Already imported: nothing changed." if result.unchanged else "Nothing changed.")
-    if any(skip.reason == "copied source" for skip in result.skipped):
+    if any(query.problem == "copied source" for query in result.queries):
         tell("If the copies are meant, import the file again with --accept-copies.")
+    if result.held and not dry_run:
+        tell("Next: `corpusal returns list`, to accept or refuse the held rows.")
     if queries is not None:
         tell(f"Wrote {counted(len(result.queries), 'query', 'queries')} to {queries}.")
     elif result.queries:
         tell("To send the queries back, add --queries queries.xlsx.")
+
+
+def _say_queries(queries: Sequence[Query], status: str, title: str) -> None:
+    if chosen := [query for query in queries if query.status == status]:
+        say(f"  {counted(sum(query.sentences for query in chosen), 'row')} {title}:")
+        say(*(f"    line {q.line}, id {q.id}: {q.problem}" for q in chosen[:_QUERIES_SHOWN]))
+        if more := len(chosen[_QUERIES_SHOWN:]):
+            say(f"    and {more:,} more")

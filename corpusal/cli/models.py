@@ -107,6 +107,7 @@ def translate(
         typer.Option("--identity/--no-identity", help="Whether the expert may keep such a word."),
     ] = True,
     encoding: Annotated[str | None, typer.Option(help="Of the input, such as cp1251.")] = None,
+    force: shared.Force = False,
     cluster: shared.Cluster = None,
 ) -> None:
     """Translate a file line by line.
@@ -124,6 +125,7 @@ def translate(
             oov_expert=oov_expert,
             identity=identity,
             encoding=encoding,
+            force=force,
             cluster=cluster,
         )
     if output is not None:

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from corpusal.cli import options as shared
-from corpusal.cli.options import open_project, with_layout
+from corpusal.cli.options import Force, open_project, with_layout
 from corpusal.cli.output import say, say_json, say_table, tell
 from corpusal.oov.records import FEATURES, SIMULATED, Weights
 from corpusal.text.display import counted
@@ -95,9 +95,10 @@ def export(
     output: Annotated[Path, typer.Option("-o", "--output", help="An .xlsx, .tsv or .csv file.")],
     batch: Annotated[int | None, typer.Option(min=1, show_default="the latest")] = None,
     ranker: Ranker = None,
+    force: Force = False,
 ) -> None:
     """Write a batch as a table to be ranked elsewhere."""
-    say(f"Wrote {open_project().oov_export(output, batch=batch, ranker=ranker)}")
+    say(f"Wrote {open_project().oov_export(output, batch=batch, ranker=ranker, force=force)}")
     tell(
         "In the column rank, put 1 for the translations that best keep the marked word's meaning,"
         " 2 to 4 for worse ones, and x for useless ones. Ties are welcome."

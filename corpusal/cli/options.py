@@ -22,6 +22,9 @@ Command = Callable[..., None]
 project_folder: ContextVar[Path | None] = ContextVar("project_folder", default=None)
 
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+Force = Annotated[
+    bool, typer.Option("--force", help="Replace a file that is not as corpusal wrote it.")
+]
 Seed = Annotated[int, typer.Option(min=0, help="Seed of anything random.")]
 Experiment = Annotated[str, typer.Option(help="An arm of a simulation, in place of live.")]
 Cluster = Annotated[

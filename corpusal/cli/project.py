@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from corpusal.cli.batches import describe_batch
-from corpusal.cli.options import Json, open_project, project_folder
+from corpusal.cli.options import Force, Json, open_project, project_folder
+from corpusal.cli.orders import describe_order
 from corpusal.cli.output import say, say_json, say_table, tell
 from corpusal.text.display import counted, money
 
@@ -57,9 +58,15 @@ def status(json: Json = False) -> None:
     )
     if now.spent is not None:
         spending += f" for {money(now.spent, now.currency)}"
+    if now.words_out:
+        spending += f"; {counted(now.words_out, 'word')} more are ordered"
+        spending += f", for {money(now.committed, now.currency)} in all" * bool(now.committed)
     if now.budget is not None:
         spending += f", of a budget of {money(now.budget, now.currency)}"
     say("", f"{spending}.", *(describe_batch(batch, now.currency) for batch in now.open_batches))
+    say(*(describe_order(order, now.currency) for order in now.overdue))
+    if now.held:
+        say(f"{counted(now.held, 'returned row')} held, so neither billed nor trained on.")
     say(f"Aim: {now.aim.description}.", f"Next: {now.next_step}")
 
 
@@ -91,7 +98,7 @@ def undo(
     ] = None,
     json: Json = False,
 ) -> None:
-    """Revert an add, an import or a holdout, or say what depends on it."""
+    """Revert an add, a holdout or, by its id, an import; or say what depends on it."""
     undone = open_project().undo(action)
     if json:
         say_json(undone)
@@ -153,10 +160,12 @@ def remove(
 
 
 def snapshot(
-    output: Annotated[Path, typer.Argument(metavar="OUT.duckdb")], json: Json = False
+    output: Annotated[Path, typer.Argument(metavar="OUT.duckdb")],
+    force: Force = False,
+    json: Json = False,
 ) -> None:
     """Copy the database, for notebooks and SQL clients that stay open. DuckDB 1.1 reads it."""
-    path = open_project().snapshot(output)
+    path = open_project().snapshot(output, force=force)
     if json:
         say_json({"file": path})
     else:

@@ -46,6 +46,7 @@ def report(
             "-o", "--output", metavar="DIR", help="Where to.", show_default="reports/NAME"
         ),
     ] = None,
+    force: shared.Force = False,
     json: shared.Json = False,
 ) -> None:
     """Write the curves and tables as one HTML page, with PNG, SVG and CSV files beside it.
@@ -53,7 +54,7 @@ def report(
     Example: corpusal report sim1 -o results
     """
     project = open_project()
-    page = project.report(name, folder=output)
+    page = project.report(name, folder=output, force=force)
     if json:
         say_json({"file": page, "summary": project.summary(name)})
     else:

@@ -11,8 +11,7 @@ from typing import TYPE_CHECKING
 from corpusal.corpus.records import Batch, HeldOutSet
 from corpusal.errors import UsageError
 from corpusal.store import Connection, Database, find_experiment, read_sql
-from corpusal.store.actions import protected_files
-from corpusal.store.outputs import log_output
+from corpusal.store.outputs import OutputGuard
 from corpusal.store.queries import run_query
 
 if TYPE_CHECKING:
@@ -54,13 +53,14 @@ class Histogram:
     batch_median: float | None
 
 
-def export_query(database: Database, query: str, path: Path, cancel: Event | None) -> int:
+def export_query(
+    database: Database, query: str, path: Path, cancel: Event | None, force: bool
+) -> int:
     from corpusal.formats import write_table
 
     with database.reading() as db:
         rows = run_query(db, query, cancel=cancel)
-    write_table(rows, path, protected_files(database))
-    log_output(database, [path], "any")
+    write_table(rows, path, OutputGuard(database, force))
     return rows.height
 
 

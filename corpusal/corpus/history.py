@@ -20,6 +20,8 @@ _OTHER_WAYS_BACK = {
     "exclude": "Use `corpusal restore`.",
     "restore": "Use `corpusal exclude`.",
     "mask": "Use `corpusal exclude` on the masked sentences.",
+    "accept": "Use `corpusal returns refuse`.",
+    "refuse": "Use `corpusal returns accept`.",
     "aim": "Set another aim, or run `corpusal aim --clear`.",
 }
 
@@ -49,12 +51,10 @@ def _undoable(actions: list[Action], action_id: int | None) -> Action:
         for action in reversed(actions):
             if not action.is_undoable or action.undone:
                 continue
-            later = [each for each in actions if each.id > action.id and not each.undone]
-            if action.kind == "import" and later:  # paid work is not undone on a guess
+            if action.kind == "import":  # paid work is not undone on a guess
                 raise UsageError(
-                    f"The latest action is {later[-1].kind}, which `undo` does not revert."
-                    f" {_OTHER_WAYS_BACK.get(later[-1].kind, '')} To undo the import before it"
-                    f" ({action.summary}), run `corpusal undo {action.id}`."
+                    f"The latest action that `undo` reverts is an import ({action.summary}), and"
+                    f" that takes its id: `corpusal undo {action.id}`."
                 )
             return action
         raise UsageError("There is no add, import or holdout to undo.")

@@ -36,7 +36,7 @@ _STORE_NGRAMS = """
     INSERT INTO private.sentence_ngrams BY NAME FROM encoded
 """
 _STORE_LINES = """
-    INSERT INTO private.pool_line
+    INSERT INTO private.pool_line (origin_id, position, line, document, sentence_id, reference)
     SELECT origin_id, position, line, document, sentence_id, nullif(target, '') FROM pooled;
     INSERT INTO private.held_out_line SELECT origin_id, position, sentence_id, target FROM held
 """

@@ -6,9 +6,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal
-from pathlib import Path
-
-from corpusal.store.aims import AimInfo
 
 
 @dataclass(frozen=True)
@@ -146,68 +143,6 @@ class Scored:
 
 
 @dataclass(frozen=True)
-class Quote:
-    """What one vendor is asked to translate at one rate."""
-
-    vendor: str | None
-    rate: Decimal | None
-    sentences: int
-    words: int
-    cost: Decimal | None
-
-
-@dataclass(frozen=True)
-class InvoiceLine:
-    vendor: str | None
-    rate: Decimal | None
-    quoted_sentences: int
-    quoted_words: int
-    quoted_cost: Decimal | None
-    accepted_sentences: int
-    accepted_words: int
-    accepted_cost: Decimal | None
-    pending_words: int
-
-
-@dataclass(frozen=True)
-class Exported:
-    files: tuple[Path, ...]
-    sentences: int
-    batches: tuple[int, ...] = ()
-    quotes: tuple[Quote, ...] = ()  # for the sentences still to translate
-    screened: str | None = None  # what was looked for and left out, in a file for a vendor
-
-
-@dataclass(frozen=True)
-class Query:
-    """A point to raise with the translator."""
-
-    line: int
-    id: str | None
-    source: str | None
-    target: str | None
-    problem: str
-    accepted: bool
-
-
-@dataclass(frozen=True)
-class Imported:
-    """read = accepted + corrected + unchanged + skipped."""
-
-    origin: str
-    read: int
-    accepted: int
-    corrected: int
-    unchanged: int
-    skipped: tuple[Skipped, ...]
-    words: int  # newly billable
-    queries: tuple[Query, ...]
-    batches: tuple[Batch, ...]  # those that it touched, as they now stand
-    dry_run: bool
-    action: int | None
-
-
-@dataclass(frozen=True)
 class Size:
     sentences: int = 0
     words: int = 0
@@ -218,39 +153,3 @@ class HeldOutSet:
     name: str
     kind: str  # dev or test
     sentences: int
-
-
-@dataclass(frozen=True)
-class Step:
-    """What to do next."""
-
-    action: str  # add, select, export, import or export_labeled
-    advice: str
-    command: str
-    batch: int | None = None
-    vendor: str | None = None
-    pending: bool = False  # whether to export only what is still out
-
-    def __str__(self) -> str:
-        return f"{self.advice}: {self.command}"
-
-
-@dataclass(frozen=True)
-class Status:
-    folder: Path
-    source: str
-    target: str
-    labeled: Size
-    pool: Size
-    pending: Size
-    excluded: Size
-    flags: Mapping[str, int]
-    sets: tuple[HeldOutSet, ...]
-    batches: int
-    open_batches: tuple[Batch, ...]
-    words_bought: int  # returned and pending
-    spent: Decimal | None
-    budget: Decimal | None
-    currency: str
-    next_step: Step
-    aim: AimInfo

@@ -180,7 +180,7 @@ def _holders(db: Connection, database: Database, actions: list[int]) -> list[str
         if has_it and output.action >= first:
             held.append(output.path)
     query = """
-        SELECT DISTINCT batch, vendor FROM private.selection
+        SELECT DISTINCT batch, vendor FROM private.ledger
         WHERE experiment_id = 0 AND sent_at IS NOT NULL AND sentence_id IN (SELECT id FROM removed)
         ORDER BY ALL
     """

@@ -3,13 +3,12 @@
 from corpusal.formats.files import expand_paths
 from corpusal.formats.reading import read_lines, read_segments, read_table
 from corpusal.formats.segments import SEGMENT_SCHEMA, Layout, Purpose
-from corpusal.formats.writing import aligned_target, write_lines, write_segments, write_table
+from corpusal.formats.writing import write_lines, write_segments, write_table
 
 __all__ = [
     "SEGMENT_SCHEMA",
     "Layout",
     "Purpose",
-    "aligned_target",
     "expand_paths",
     "read_lines",
     "read_segments",

@@ -107,7 +107,7 @@ def _by_name(
     for side in ("source", "target"):
         if side not in roles and closeness("id", getattr(request, side)):
             columns.update((side, at) for at in recognised if fold(header[at]) == "id")
-    for role in ("id", "source", "target", "document"):
+    for role in ("id", "source", "target", "document", "order", "comment"):
         # A translator may add a column of their own and leave ours empty.
         ranks = {
             at: (found.strength > 1 and not table.values(at).is_empty(), found.strength)

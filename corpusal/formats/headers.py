@@ -18,12 +18,18 @@ _SIDES = {
 _TEXT_WORDS = {"text", "texts", "sentence", "sentences", "segment", "segments", "string", "content"}
 _FILLERS = _TEXT_WORDS | {"language", "lang", "in", "final", "your"}
 _ID = re.compile(r"((sentence|segment|seg|unit|string|source|row) ?)?id|#|key|nr|number")
+# Not `note`, which an export fills with what came with the string.
+_COMMENT = re.compile(
+    r"((translator|reviewer|vendor)( ?s)? )?"
+    r"(comments?|remarks?|notes|answer|comentarios?|commentaires?|kommentare?|observaciones)"
+    r"|(translator|reviewer|vendor)( ?s)? note"
+)
 _LONGEST_NAME = 60
 
 
 @dataclass(frozen=True)
 class ColumnRole:
-    role: str  # "id", "source", "target", "document", or "other" for a third language
+    role: str  # "id", "source", "target", "document", "order", "comment", or "other": a language
     strength: int  # of two columns with the same role, the higher is chosen
 
 
@@ -38,6 +44,10 @@ def column_role(name: str, request: Request) -> ColumnRole | None:
         return ColumnRole("id", 9 if folded == "id" else 1)
     if folded in ("document", "doc", "document id", "doc id", "docid"):
         return ColumnRole("document", 1)
+    if request.purpose == "returns" and folded == "order":
+        return ColumnRole("order", 1)
+    if request.purpose == "returns" and _COMMENT.fullmatch(folded):
+        return ColumnRole("comment", 2)
     if folded in ("source", "target"):
         return ColumnRole(folded, 9)
 

@@ -2,10 +2,10 @@
 
 import errno
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, Protocol
 
 import polars as pl
 
@@ -18,23 +18,25 @@ _UNWRITABLE = r"[\x00-\x1f\x{85}\x{2028}\x{2029}\x{fffe}\x{ffff}]+"
 _COMPRESSION_LEVELS = {".gz": {"compresslevel": 6}, ".xz": {"preset": 3}, ".bz2": {}}
 
 
-def check_replaceable(path: Path, protected: Collection[Path] = ()) -> None:
-    if path.exists() and not path.is_file():
-        raise InputError("this is a folder or a device; name a file to write.", path)
-    if path.is_file() and path.resolve() in protected:
-        cause = "it is one of the project's files or inputs, and would be overwritten."
-        raise InputError(f"{cause} Choose another name.", path)
+class Guard(Protocol):
+    """Decides which files may be replaced."""
+
+    def check(self, path: Path) -> None:
+        """Raise an InputError if the path must not be written."""
+
+    def wrote(self, paths: Iterable[Path]) -> None: ...
 
 
 class Outputs:
     """Opens files under temporary names. `writing` renames them once all are complete."""
 
-    def __init__(self, renames: ExitStack, streams: ExitStack) -> None:
+    def __init__(self, renames: ExitStack, streams: ExitStack, guard: Guard | None) -> None:
         self.drafts: dict[Path, Path] = {}  # by final name
-        self._renames, self._streams = renames, streams
+        self._renames, self._streams, self._guard = renames, streams, guard
 
     def open(self, path: Path) -> IO[bytes]:
-        check_replaceable(path)
+        if self._guard:
+            self._guard.check(path)
         path.parent.mkdir(parents=True, exist_ok=True)
         draft = self.drafts[path] = self._renames.enter_context(replacing(path.resolve()))
         stream: IO[bytes] = self._streams.enter_context(draft.open("xb"))
@@ -54,17 +56,20 @@ class _UnnamedStream:
 
 
 @contextmanager
-def writing(path: Path, protected: Collection[Path] = ()) -> Iterator[Outputs]:
-    """Write all of the block's files or none. Errors name `path`; `protected` is never replaced."""
+def writing(path: Path, guard: Guard | None = None) -> Iterator[Outputs]:
+    """Write all of the block's files or none. Errors name `path`."""
     try:
         with ExitStack() as renames:
             with ExitStack() as streams:
-                yield (outputs := Outputs(renames, streams))
+                yield (outputs := Outputs(renames, streams, guard))
             # Whatever can fail is done for every file before the first one is renamed.
             for name, draft in outputs.drafts.items():
-                check_replaceable(name, protected)
+                if guard:
+                    guard.check(name)
                 with draft.open("r+b") as written:
                     os.fsync(written.fileno())
+        if guard:
+            guard.wrote(outputs.drafts)
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
             cause = "the disk is full, so nothing was written. Free some space and try again."

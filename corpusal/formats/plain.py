@@ -101,23 +101,31 @@ def side_files(path: Path, source: str, target: str) -> dict[str, Path]:
     return paths
 
 
+def order_file(path: Path) -> Path:
+    return Path(split_compression(path)[0].with_suffix(".order"))
+
+
 def write(
     frames: Iterable[pl.DataFrame], outputs: Outputs, path: Path, source: str, target: str
 ) -> list[Path]:
     """Write PREFIX.source and, if anything is translated, PREFIX.target.
 
-    A name with any other extension, such as batch.txt, is written too and holds the source.
+    A name with any other extension, such as batch.txt, is written too and holds the source. Plain
+    text has no room for an order's reference, so each line's goes in PREFIX.order.
     """
     paths = side_files(path, source, target)
     columns = {path: "source"} if split_compression(path)[0].suffix else {}
     columns |= {written: column for column, written in paths.items()}
     on_demand = None if paths["target"] == path else paths["target"]
     streams = {written: outputs.open(written) for written in columns if written != on_demand}
-    done = 0
+    done, orders = 0, None
     for frame in frames:
         if on_demand and on_demand not in streams and frame["target"].is_not_null().any():
             streams[on_demand] = outputs.open(on_demand)
             streams[on_demand].write(b"\n" * done)  # the untranslated lines so far
+        if "order" in frame.columns and frame.height:
+            orders = orders or outputs.open(order_file(path))
+            orders.write(f"{frame['order'].fill_null('').str.join(chr(10)).item()}\n".encode())
         for written, stream in streams.items():
             if frame.height:
                 lines = frame[columns[written]].fill_null("").str.join("\n")

@@ -31,7 +31,7 @@ def read(file: InputFile, request: Request) -> Iterator[Unit]:
             pairs = [(entry.msgid, forms[one]), (entry.msgid_plural, forms[more])]
         for original, translation in pairs:
             source, target, why = languages.oriented(original, translation or None, skip, way)
-            yield entry.linenum or 1, None, source, target, None, why
+            yield Unit(entry.linenum or 1, None, source, target, None, why)
 
 
 def _parse(file: InputFile, encoding: str | None) -> polib.POFile:

@@ -12,12 +12,14 @@ from corpusal.errors import UsageError
 from corpusal.formats import (
     delimited,
     excel,
+    excel_export,
     jsonl,
     parquet,
     plain,
     po,
     sgml,
     tmx,
+    tmx_export,
     wmt,
     xliff,
     xliff_export,
@@ -43,7 +45,7 @@ class Format:
     # Tables: rows with columns to choose from.
     read_tables: Callable[[InputFile, Layout, Recognise], Iterator[Table]] | None = None
     write_table: Callable[[Frames, IO[bytes]], None] | None = None
-    write_guarded: Callable[[Frames, IO[bytes]], None] | None = None  # escapes formulas too
+    write_exact: Callable[[Frames, IO[bytes]], None] | None = None  # leaves formulas unescaped
     holds_lists: bool = False  # whether a cell may be a list or a struct
     # Bilingual files: units that are labelled with their languages.
     read_units: Callable[[InputFile, Request], Iterator[Unit]] | None = None
@@ -65,8 +67,8 @@ FORMATS = [
         "tsv",
         ("tsv", "tab"),
         read_tables=delimited.read_tsv,
-        write_table=delimited.write_tsv,
-        write_guarded=partial(delimited.write_tsv, guard=True),
+        write_table=partial(delimited.write_tsv, guard=True),
+        write_exact=delimited.write_tsv,
     ),
     Format("csv", ("csv",), read_tables=delimited.read_csv, write_table=delimited.write_csv),
     Format(
@@ -84,8 +86,8 @@ FORMATS = [
         write_table=parquet.write,
         holds_lists=True,
     ),
-    Format("xlsx", ("xlsx", "xlsm"), read_tables=excel.read, write_table=excel.write),
-    Format("tmx", ("tmx",), roots=("tmx",), read_units=tmx.read, write_units=tmx.write),
+    Format("xlsx", ("xlsx", "xlsm"), read_tables=excel.read, write_table=excel_export.write),
+    Format("tmx", ("tmx",), roots=("tmx",), read_units=tmx.read, write_units=tmx_export.write),
     Format(
         "xliff",
         ("xlf", "sdlxliff", "mqxliff", "mxliff", "xliff1.2"),

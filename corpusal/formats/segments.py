@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import polars as pl
 
@@ -16,8 +16,13 @@ SEGMENT_SCHEMA = pl.Schema(
         "target": pl.String,  # null where the file holds no translation
         "document": pl.String,  # where the format has documents, else null
         "skip": pl.String,  # why the reader sets this segment aside, else null
+        "order": pl.String,  # the reference that an export carried, else null
+        "comment": pl.String,  # the translator's, in a return
+        "note": pl.String,  # the context or comment that came with the source, for the translator
     }
 )
+
+ORDER_REFERENCE = r"ORD[0-9]+-[0-9A-F]{4}"
 
 # What the caller needs of a file; it settles, for one, whether a lone column is source or target.
 #   pool     a source, and a target if there is one
@@ -57,8 +62,19 @@ class Request:
 
 FRAME_ROWS = 100_000
 
-# A row of SEGMENT_SCHEMA, for the formats that are read one unit at a time.
-Unit = tuple[int, str | None, str | None, str | None, str | None, str | None]
+
+class Unit(NamedTuple):
+    """A row of SEGMENT_SCHEMA, for the formats that are read one unit at a time."""
+
+    line: int
+    id: str | None = None
+    source: str | None = None
+    target: str | None = None
+    document: str | None = None
+    skip: str | None = None
+    order: str | None = None
+    comment: str | None = None
+    note: str | None = None
 
 
 def as_segments(frame: pl.DataFrame) -> pl.DataFrame:

@@ -1,19 +1,12 @@
 """TMX 1.1 to 1.4: translation memories, with any number of languages in a unit."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache
-from importlib.metadata import version
-from typing import IO
-from xml.sax.saxutils import quoteattr
-
-import polars as pl
 
 from corpusal.formats import languages, markup
 from corpusal.formats.files import InputFile
-from corpusal.formats.markup import XML_LANG, Element, escaped, wrapped
+from corpusal.formats.markup import XML_LANG, Element
 from corpusal.formats.segments import Request, Unit
-
-_PROPERTIES = {"before": "x-context-before", "after": "x-context-after", "draft": "x-machine-draft"}
 
 
 def read(file: InputFile, request: Request) -> Iterator[Unit]:
@@ -35,7 +28,8 @@ def read(file: InputFile, request: Request) -> Iterator[Unit]:
             _text(file, best[name][1]) if name in best else None for name in ("source", "target")
         )
         skip = None if source is not None else f"no text in {source_code}"
-        yield markup.line_of(unit), unit.get("tuid"), source, target, None, skip
+        order = unit.findtext("{*}prop[@type='x-order']") if request.purpose == "returns" else None
+        yield Unit(markup.line_of(unit), unit.get("tuid"), source, target, None, skip, order)
 
     found = {side[0] for code in list(codes) if (side := side_of(code))}
     # An export that comes back untouched has no other language at all, and is not an error.
@@ -43,33 +37,6 @@ def read(file: InputFile, request: Request) -> Iterator[Unit]:
     needed = {"source"} if request.purpose == "pool" or untouched else {"source", "target"}
     if codes and not needed <= found:
         raise file.error(languages.mismatch(codes, request))
-
-
-def write(frames: Iterable[pl.DataFrame], stream: IO[bytes], source: str, target: str) -> None:
-    source, target = markup.language_tag(source), markup.language_tag(target)
-    stream.write(
-        f'{markup.DECLARATION}<tmx version="1.4">\n'
-        f'<header creationtool="corpusal" creationtoolversion="{version("corpusal")}" '
-        'segtype="sentence" '
-        f'o-tmf="corpusal" adminlang="en" srclang={source} datatype="plaintext"/>\n'
-        "<body>\n".encode()
-    )
-    for frame in frames:
-        kinds = {name: _PROPERTIES.get(name, f"x-{name}") for name in frame.columns[3:]}
-        unit = wrapped(
-            '<tu tuid="',
-            escaped("id"),
-            '">\n',
-            *(
-                wrapped(f"  <prop type={quoteattr(kind)}>", escaped(name), "</prop>\n")
-                for name, kind in kinds.items()
-            ),
-            wrapped(f"  <tuv xml:lang={source}><seg>", escaped("source"), "</seg></tuv>\n"),
-            wrapped(f"  <tuv xml:lang={target}><seg>", escaped("target"), "</seg></tuv>\n"),
-            "</tu>\n",
-        )
-        stream.write(markup.rendered(frame, unit))
-    stream.write(b"</body>\n</tmx>\n")
 
 
 def _text(file: InputFile, variant: Element) -> str:

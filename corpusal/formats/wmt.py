@@ -22,7 +22,9 @@ def read(file: InputFile, request: Request) -> Iterator[Unit]:
         name = document.get("id")
         if original is None:
             for segment in versions[0].iter("seg") if versions else ():
-                yield markup.line_of(segment), None, None, None, name, f"no text in {source_code}"
+                yield Unit(
+                    markup.line_of(segment), None, None, None, name, f"no text in {source_code}"
+                )
             continue
         usable = usable or translation is not None or request.purpose == "pool"
         segments = () if translation is None else translation.iter("seg")
@@ -35,7 +37,7 @@ def read(file: InputFile, request: Request) -> Iterator[Unit]:
                 markup.plain_text(file, segment),
                 targets.get(segment.get("id", str(at))),
             )
-            yield markup.line_of(segment), None, source, target, name, None
+            yield Unit(markup.line_of(segment), None, source, target, name, None)
     if found and not usable:
         raise file.error(languages.mismatch(found, request))
 

@@ -1,14 +1,13 @@
 """Writing segments and tables in the format that a file's name asks for."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 
 import polars as pl
 
 from corpusal.errors import InputError
-from corpusal.formats import plain
 from corpusal.formats.files import split_compression
-from corpusal.formats.output import on_one_line, writing
+from corpusal.formats.output import Guard, on_one_line, writing
 from corpusal.formats.registry import (
     TEXT,
     Format,
@@ -27,12 +26,13 @@ def write_segments(
     source: str,
     target: str,
     format: str | None = None,
-    protected: Collection[Path] = (),
+    exact: bool = False,
+    guard: Guard | None = None,
 ) -> list[Path]:
     """Write one or more frames of `id`, `source`, `target` and any further columns.
 
     `before` and `after` are context and `draft` is a machine translation; a draft is never written
-    as a target. Returns the files written, all of them or none: none if one is among `protected`.
+    as a target. Returns the files written, all of them or none.
     """
     path = Path(path)
     kind = _format_for(path, source, target, format)
@@ -47,23 +47,18 @@ def write_segments(
         on_one_line(frame.select("id", texts, pl.exclude("id", "source", "target")))
         for frame in frames
     )
-    with writing(path, protected) as outputs:
+    with writing(path, guard) as outputs:
         if kind.write_sides:
             return kind.write_sides(ready, outputs, path, source, target)
         if kind.write_units:
             kind.write_units(ready, outputs.open(path), source, target)
         elif kind.write_table:
-            kind.write_table(ready, outputs.open(path))
+            # Pairs to train on stay exact; what goes to a vendor will be opened in a spreadsheet.
+            ((exact and kind.write_exact) or kind.write_table)(ready, outputs.open(path))
     return [path]
 
 
-def aligned_target(path: Path, *, source: str, target: str, format: str | None) -> Path | None:
-    """The file that `write_segments` would put the targets in, if it is to write aligned text."""
-    is_text = _format_for(path, source, target, format) is TEXT
-    return plain.side_files(path, source, target)["target"] if is_text else None
-
-
-def write_table(frame: pl.DataFrame, path: Path, protected: Collection[Path] = ()) -> Path:
+def write_table(frame: pl.DataFrame, path: Path, guard: Guard | None = None) -> Path:
     """Write any frame in a table format. No text becomes a formula."""
     path = Path(path)
     kind = format_of_extension(_extension(path))
@@ -71,13 +66,13 @@ def write_table(frame: pl.DataFrame, path: Path, protected: Collection[Path] = (
         raise InputError(f"a table is written as one of {table_extensions()}.", path)
     if not kind.holds_lists:
         frame = on_one_line(_flat(frame))
-    with writing(path, protected) as outputs:
-        (kind.write_guarded or kind.write_table)([frame], outputs.open(path))
+    with writing(path, guard) as outputs:
+        kind.write_table([frame], outputs.open(path))
     return path
 
 
-def write_lines(lines: Iterable[str], path: Path) -> None:
-    with writing(path) as outputs:
+def write_lines(lines: Iterable[str], path: Path, guard: Guard | None = None) -> None:
+    with writing(path, guard) as outputs:
         outputs.open(path).write("".join(f"{line}\n" for line in lines).encode())
 
 

@@ -8,7 +8,7 @@ from functools import cache
 from corpusal.formats import languages, markup
 from corpusal.formats.files import InputFile
 from corpusal.formats.markup import Element, name_of, plain_text
-from corpusal.formats.segments import Request, Unit
+from corpusal.formats.segments import ORDER_REFERENCE, Request, Unit
 
 _TRADOS = "{http://sdl.com/FileTypes/SdlXliff/1.0}"
 _MEMOQ = "{MQXliff}"
@@ -60,9 +60,18 @@ def read(file: InputFile, request: Request) -> Iterator[Unit]:
         source, target, skip = languages.oriented(texts.source, texts.target, skip, way)
         # Trados and memoQ number units anew, so only the source says which sentence this is.
         unit_id = None if trados or unit.get(f"{_MEMOQ}status") else unit.get("id")
-        yield markup.line_of(unit), unit_id, source, target, inherited.get("original") or None, skip
+        document = inherited.get("original") or None
+        order = _order(unit, document) if request.purpose == "returns" else None
+        yield Unit(markup.line_of(unit), unit_id, source, target, document, skip, order)
     if found and not fitted:
         raise file.error(languages.mismatch(found, request))
+
+
+def _order(unit: Element, original: str | None) -> str | None:
+    """From the unit's note, or the name of its file, whichever the translator's tool has kept."""
+    notes = (note.text or "" for note in unit.iter("{*}note"))
+    found = re.search(ORDER_REFERENCE, " ".join([*notes, original or ""]))
+    return found[0] if found else None
 
 
 def _inherited(unit: Element) -> dict[str, str]:

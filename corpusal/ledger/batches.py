@@ -1,16 +1,12 @@
-"""Batches and what they cost."""
+"""Finding batches, and their sentences."""
 
 from __future__ import annotations
 
-from decimal import Decimal
 from typing import TYPE_CHECKING
 
-from corpusal.corpus.records import Batch, InvoiceLine
+from corpusal.corpus.records import Batch
 from corpusal.errors import UsageError
-from corpusal.settings import Settings
-from corpusal.store import LIVE, Connection, Database, find_experiment, read_sql
-from corpusal.store.actions import record_action
-from corpusal.store.states import settle
+from corpusal.store import LIVE, Connection, find_experiment, read_sql
 
 if TYPE_CHECKING:
     import polars as pl
@@ -58,56 +54,11 @@ def selections(db: Connection, batch: Batch, limit: int | None, offset: int) -> 
     return db.frame(read_sql("ledger/selections"), **page)
 
 
-def committed(db: Connection, settings: Settings, batch: int | None = None) -> tuple[int, Decimal]:
-    """The words and money of all that is returned or pending, in one batch or in all."""
-    query = """
-        -- Words bought at no stated rate count at today's.
-        SELECT
-            coalesce(sum(words), 0)::BIGINT AS words,
-            coalesce(sum(words * coalesce(rate, $rate::DECIMAL(18, 6))::DECIMAL(28, 6)), 0) AS money
-        FROM private.ledger
-        WHERE experiment_id = 0 AND bought AND ($batch::INTEGER IS NULL OR batch = $batch)
-    """
-    ((words, money),) = db.rows(query, rate=settings.rate, batch=batch)
-    return words, Decimal(money)
-
-
-def cancel(database: Database, number: int) -> Batch:
-    with database.writing() as db:
-        batch = find_open_batch(db, number)
-        query = """
-            -- Returned lines are struck too, so that undoing their import does not reopen them.
-            UPDATE private.selection SET struck = 'cancelled'
-            WHERE experiment_id = 0 AND batch = $batch AND struck IS NULL;
-            UPDATE private.batch SET cancelled_at = make_timestamp(epoch_us(now()))
-            WHERE experiment_id = 0 AND number = $batch
-        """
-        db.run(query, batch=number)
-        summary = f"batch {number}: {batch.pending:,} sentences back to the pool"
-        record_action(db, "cancel", summary)
-        settle(db)
-        return find_batch(db, number)
-
-
-def invoice(db: Connection, number: int | None) -> list[InvoiceLine]:
-    rows = db.rows(read_sql("ledger/invoice"), batch=find_batch(db, number).batch)
-    return [
-        InvoiceLine(
-            vendor, rate, quoted, quoted_words, price(quoted_words, rate),
-            accepted, accepted_words, price(accepted_words, rate), pending_words,
-        )
-        for vendor, rate, quoted, quoted_words, accepted, accepted_words, pending_words in rows
-    ]  # fmt: skip
-
-
-def price(words: int, rate: Decimal | None) -> Decimal | None:
-    return None if rate is None else words * rate
-
-
 def batch_lines(db: Connection, number: int) -> pl.DataFrame:
     """Every pick of a live batch in order, the rejected and cancelled ones too."""
     query = """
-        SELECT rank, sentence_id, words, state, bought, vendor, rate, sent_at IS NOT NULL AS sent
+        SELECT rank, sentence_id, words, state, bought, order_id, reference, vendor,
+            sent_at IS NOT NULL AS sent
         FROM private.ledger
         WHERE experiment_id = 0 AND batch = $batch
         ORDER BY rank

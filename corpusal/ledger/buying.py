@@ -13,7 +13,9 @@ from corpusal.corpus.holdout import free_set_name
 from corpusal.corpus.records import Batch
 from corpusal.corpus.screening import keep_screened
 from corpusal.errors import BudgetError, EmptyPoolError
-from corpusal.ledger.batches import committed, find_batch
+from corpusal.ledger.batches import find_batch
+from corpusal.ledger.orders import check_overall_budget, open_order, spending
+from corpusal.ledger.pricing import price_order, priced_picks
 from corpusal.ledger.terms import Terms, agree_terms
 from corpusal.options import SelectOptions
 from corpusal.runtime import progress
@@ -28,6 +30,8 @@ from corpusal.store.states import settle
 
 if TYPE_CHECKING:
     from corpusal.runtime.executors import Cluster
+
+_CURE = "Ask for less, cancel a batch"
 
 
 def select(database: Database, options: SelectOptions) -> Batch:
@@ -59,7 +63,7 @@ def open_batch(
             if for_test:
                 free_set_name(db, "test", test_set)
         scoring = score_pool(database, standing, terms.request, cluster=cluster)
-        picks = scoring.pick(terms.budget)
+        picks = priced_picks(scoring, terms) if standing.is_live else scoring.pick(terms.budget)
         _check_picks(scoring, picks, terms.budget)
         number = standing.iteration + 1
         context = scoring.candidates.context
@@ -85,11 +89,12 @@ def open_batch(
                 signature=scoring.signature,
                 request=replace(terms, request=request).to_json(),
                 test_set=free_set_name(db, "test", test_set) if for_test else None,
-                rate=terms.rate,
+                rate=terms.prices.rate,
                 aim=store_aim(db, aim),
                 **vars(made_by),
             )
-            record_picks(db, database.settings, standing.id, number, picks, terms)
+            order = open_order(db, number, terms.vendor, terms.prices) if standing.is_live else None
+            record_picks(db, database.settings, standing.id, number, picks, order)
             batch = find_batch(db, number, experiment)
             if standing.is_live:
                 summary = f"batch {number}: {batch.sentences:,} sentences, {batch.words:,} words"
@@ -100,48 +105,50 @@ def open_batch(
 
 
 def check_budget(db: Connection, settings: Settings, terms: Terms) -> None:
-    """The cost of a number of sentences is known only once they are picked."""
-    if terms.budget.unit == "words":
-        _check_funds(db, settings, terms.budget.amount, terms.rate)
+    """Before the slow part. What sentences or matches cost is known only once they are picked."""
+    rate, words = terms.prices.rate, terms.budget.amount
+    is_known = terms.budget.unit == "words" and (terms.money or not terms.prices.bands)
+    if settings.budget is None or not rate or not is_known:
+        return
+    left = max(settings.budget - spending(db, settings).committed, Decimal(0))
+    if words * rate > left:
+        raise BudgetError(
+            f"{words:,} words would cost {words * rate:,.2f}, but {left:,.2f} is left of the"
+            f" overall budget, which buys {int(left // rate):,} words. {_CURE}, or raise budget in"
+            f" {SETTINGS_FILE}."
+        )
 
 
 def record_picks(
-    db: Connection, settings: Settings, experiment: int, batch: int, picks: pa.Table, terms: Terms
+    db: Connection,
+    settings: Settings,
+    experiment: int,
+    batch: int,
+    picks: pa.Table,
+    order: int | None,
 ) -> None:
-    is_live = experiment == 0
-    if is_live:
-        _check_funds(db, settings, int(picks["words"].to_numpy().sum(dtype=np.int64)), terms.rate)
-    price = {"vendor": terms.vendor, "rate": terms.rate}
+    """An arm's picks have no order: its translator is the hidden references."""
     query = """
         INSERT INTO private.selection BY NAME
         SELECT
-            $experiment AS experiment_id, $batch AS batch, $vendor AS vendor, $rate AS rate,
-            picks.* REPLACE (rank + earlier AS rank),
-            $experiment <> 0 AS returned  -- an arm's translator is the hidden references
+            $experiment AS experiment_id, $batch AS batch, $order::INTEGER AS order_id,
+            picks.* REPLACE (rank + earlier AS rank), order_id IS NULL AS returned
         FROM picks, (
             SELECT coalesce(max(rank), 0) AS earlier FROM private.selection
             WHERE experiment_id = $experiment AND batch = $batch
         )
         ORDER BY rank
     """
-    db.run(query, experiment=experiment, batch=batch, picks=picks, **price)
-    if is_live:
-        db.run(read_sql("ledger/explain_picks"), batch=batch, picks=picks)
-        settle(db)
-    else:
+    if order is None:
+        db.run(query, experiment=experiment, batch=batch, picks=picks, order=None)
         move_revision(db, experiment)
-
-
-def _check_funds(db: Connection, settings: Settings, words: int, rate: Decimal | None) -> None:
-    if settings.budget is None or not rate:
         return
-    left = max(settings.budget - committed(db, settings)[1], Decimal(0))
-    if words * rate > left:
-        raise BudgetError(
-            f"{words:,} words would cost {words * rate:,.2f}, but {left:,.2f} is left of the"
-            f" overall budget, which buys {int(left // rate):,} words. Ask for less, cancel a"
-            f" batch, or raise budget in {SETTINGS_FILE}."
-        )
+    before = spending(db, settings).committed
+    db.run(query, experiment=experiment, batch=batch, picks=picks, order=order)
+    price_order(db, order)
+    check_overall_budget(db, settings, before, _CURE)
+    db.run(read_sql("ledger/explain_picks"), batch=batch, picks=picks)
+    settle(db)
 
 
 def _check_picks(scoring: Scoring, picks: pa.Table, budget: Budget) -> None:

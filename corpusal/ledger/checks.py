@@ -18,7 +18,9 @@ _PLACEHOLDER = re.compile(
 )
 
 
-def find_problems(sources: pl.Series, targets: pl.Series, language: str) -> pl.Series:
+def find_problems(
+    sources: pl.Series, targets: pl.Series, source_language: str, language: str
+) -> pl.Series:
     """For each pair, its problems in words, or null."""
     pairs = pl.DataFrame({"source": sources, "target": targets})
     found = pairs.select(

@@ -2,22 +2,31 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
+from decimal import Decimal
 from itertools import chain
 from pathlib import Path
 
 import polars as pl
 
-from corpusal.corpus.records import Exported, Quote
 from corpusal.corpus.screening import count_withheld, keep_screened, make_screen
-from corpusal.errors import InputError, UsageError
-from corpusal.formats import aligned_target, read_lines, write_segments
-from corpusal.ledger.batches import find_batch, find_open_batch, list_batches, price
-from corpusal.ledger.returns import count_unimported
+from corpusal.errors import UsageError
+from corpusal.formats import write_segments
+from corpusal.ledger.batches import find_batch, find_open_batch, list_batches
+from corpusal.ledger.orders import (
+    check_overall_budget,
+    find_order,
+    list_orders,
+    spending,
+    store_details,
+)
+from corpusal.ledger.pricing import check_batch_money
+from corpusal.ledger.records import Band, Exported, Quote
 from corpusal.runtime import progress
+from corpusal.settings import Settings
 from corpusal.store import LIVE, Connection, Database, find_experiment, read_sql, redo_if_stale
-from corpusal.store.actions import protected_files, record_action
-from corpusal.store.outputs import log_output
+from corpusal.store.actions import record_action
+from corpusal.store.outputs import Contents, OutputGuard
 from corpusal.text.cleaning import clean_targets
 from corpusal.text.private import Screen
 
@@ -34,16 +43,21 @@ class ExportOptions:
     since: Since | None = None
     experiment: str = LIVE
     vendor: str | None = None
+    order: str | int | None = None
     pending_only: bool = False
     with_metadata: bool = False
     with_context: bool = False
     drafter: Callable[[list[str]], list[str]] | None = None
+    due: date | str | None = None
+    instructions: str | None = None
     force: bool = False
 
 
 def export(
     database: Database, path: Path, format: str | None, options: ExportOptions, *, labeled: bool
 ) -> Exported:
+    if options.order is not None and (options.batches or options.since) is not None:
+        raise UsageError("An order is of one batch: give --order without --batch or --since.")
     if not labeled:
         return export_batches(database, path, format, options)
     unused = ExportOptions(since=options.since, with_metadata=options.with_metadata)
@@ -51,22 +65,20 @@ def export(
         raise UsageError("To export what an experiment bought, use --since 1.")
     if replace(options, force=False) != unused:
         raise UsageError("--labeled goes only with --since, --with-metadata and --format.")
-    return export_labeled(database, path, format, options.since, options.with_metadata)
+    return export_labeled(database, path, format, options)
 
 
 def export_batches(
     database: Database, path: Path, format: str | None, options: ExportOptions
 ) -> Exported:
-    if not options.force:
-        _check_nothing_unimported(database, path, format)
-
     def attempt() -> Exported:
         rules = keep_screened(database)
         with database.reading() as db:
             experiment = find_experiment(db, options.experiment)
-            numbers = _numbers(db, options)
+            order = None if options.order is None else find_order(db, options.order)
+            numbers = [order.batch] if order else _numbers(db, options)
             place = {"experiment": experiment.id, "batches": numbers, "vendor": options.vendor}
-            rows = db.frame(read_sql("export/batches"), **place)
+            rows = db.frame(read_sql("export/batches"), **place, order=order and order.reference)
             if options.pending_only:
                 rows = rows.filter(state="pending")
             screened = None
@@ -79,40 +91,59 @@ def export_batches(
                 context = db.frame(read_sql("export/context"), chosen=rows.select("id"))
                 rows = rows.join(context, on="id", how="left", maintain_order="left")
         is_out = pl.col("state") == "pending"
-        extras = [*(("before", "after") if options.with_context else ())]
+        extras = ["order"] * experiment.is_live + ["before", "after"] * options.with_context
+        rows = rows.with_columns(draft=pl.lit(None, pl.String))
         if options.drafter is not None:
-            out = rows.filter(is_out)
-            drafts = out.select(
-                "id", draft=pl.Series(options.drafter(out["source"].to_list()), dtype=pl.String)
-            )
-            rows = rows.join(drafts, on="id", how="left", maintain_order="left")
+            drafts = options.drafter(rows.filter(is_out)["source"].to_list())
+            at = rows.select(is_out).to_series().arg_true()
+            rows = rows.with_columns(rows["draft"].scatter(at, pl.Series(drafts, dtype=pl.String)))
             extras.append("draft")
         table = rows.select(*_COLUMNS, *extras, *(_METADATA if options.with_metadata else ()))
-        protected = protected_files(database)
+        contents: Contents = "any" if options.with_context else rows["id"].to_list()
         # The file is written under the lock, so that it and the ledger agree on what went out.
         with database.writing() as db:
             experiment.check_unmoved(db)
-            if experiment.is_live:
-                query = """
-                    UPDATE private.selection l SET sent_at = make_timestamp(epoch_us(now()))
-                    FROM sent
-                    WHERE l.experiment_id = 0 AND l.batch = sent.batch AND l.rank = sent.rank
-                        AND l.sent_at IS NULL
-                """
-                db.run(query, sent=rows.filter(is_out).select("batch", "rank"))
-            files = _write(database, [table], path, format, protected)
-            if rows.filter(is_out).height:
-                summary = f"batch {', '.join(map(str, numbers))} to {path.name}"
-                record_action(db, "export", summary)
-        log_output(database, files, "any" if options.with_context else rows["id"].to_list())
-        return Exported(files, rows.height, tuple(numbers), _quotes(rows.filter(is_out)), screened)
+            if (out := rows.filter(is_out)).height:
+                _send(db, database.settings, out, options)
+                record_action(db, "export", f"batch {', '.join(map(str, numbers))} to {path.name}")
+            quotes = _quotes(db, out)
+            files = _write(
+                database, [table], path, format, OutputGuard(database, options.force, contents)
+            )
+        return Exported(files, rows.height, tuple(numbers), quotes, screened)
 
     return redo_if_stale(attempt)
 
 
+def _send(db: Connection, settings: Settings, out: pl.DataFrame, options: ExportOptions) -> None:
+    before = spending(db, settings).committed
+    query = """
+        UPDATE private.selection l
+        SET sent_at = coalesce(l.sent_at, make_timestamp(epoch_us(now()))),
+            draft = coalesce(sent.draft, l.draft)
+        FROM sent
+        WHERE l.order_id = sent.order_id AND l.rank = sent.rank;
+
+        -- Drafts change the price only while none of the work has come back.
+        UPDATE private.purchase_order SET is_post_editing = true
+        WHERE post_editing_rate IS NOT NULL
+            AND id IN (SELECT order_id FROM sent WHERE draft IS NOT NULL)
+            AND id NOT IN (SELECT order_id FROM private.returned_row WHERE order_id IS NOT NULL)
+    """
+    db.run(query, sent=out.select("order_id", "rank", draft=clean_targets(out["draft"])))
+    if spending(db, settings).committed > before:
+        check_overall_budget(db, settings, before, "Send no drafts")
+        for number in out["batch"].unique():
+            check_batch_money(db, settings, number, "At the post-editing rate")
+    for reference in out["order"].unique():
+        store_details(db, reference, {"due": options.due, "instructions": options.instructions})
+
+
 def _fit_to_send(db: Connection, rows: pl.DataFrame, screen: Screen) -> tuple[pl.DataFrame, str]:
     """Without what has become private or needless since it first went out; and a line on that."""
-    needless = (pl.col("state") == "pending") & (pl.col("sentence_state") != "pending")
+    needless = (pl.col("state") == "pending") & (
+        (pl.col("sentence_state") != "pending") | pl.col("is_translated")
+    )
     if count := rows.filter(needless).height:
         progress.note(
             f"{count:,} sentences are left out: since they were sent, they have been translated,"
@@ -129,10 +160,11 @@ def _fit_to_send(db: Connection, rows: pl.DataFrame, screen: Screen) -> tuple[pl
 
 
 def export_labeled(
-    database: Database, path: Path, format: str | None, since: Since | None, with_metadata: bool
+    database: Database, path: Path, format: str | None, options: ExportOptions
 ) -> Exported:
+    since, with_metadata = options.since, options.with_metadata
     batch, time = _batch_or_time(since)
-    protected = protected_files(database)
+    guard = OutputGuard(database, options.force, "labeled")
     with database.reading() as db, progress.task("Writing", unit="pairs") as task:
 
         def frames() -> Iterable[pl.DataFrame]:
@@ -153,17 +185,18 @@ def export_labeled(
         stream = iter(frames())
         if (first := next(stream, None)) is None:
             raise UsageError(f"There are no labeled pairs{' that recent' if since else ''}.")
-        files = _write(database, chain([first], stream), path, format, protected)
-    log_output(database, files, "labeled")
+        files = _write(database, chain([first], stream), path, format, guard, exact=True)
     return Exported(files, int(task.done))
 
 
-def fill(database: Database, number: int | None, path: Path, format: str | None) -> Exported:
+def fill(
+    database: Database, number: int | None, path: Path, format: str | None, force: bool
+) -> Exported:
     """Play the translator: answer a batch from the pool's hidden references."""
     with database.reading() as db:
         batch = find_open_batch(db, number)
         query = """
-            SELECT l.sentence_id AS id, s.source, r.reference AS target
+            SELECT l.sentence_id AS id, s.source, r.reference AS target, l.reference AS "order"
             FROM private.ledger l
             JOIN private.sentence s ON s.id = l.sentence_id
             LEFT JOIN private.hidden_reference r USING (sentence_id)
@@ -179,8 +212,9 @@ def fill(database: Database, number: int | None, path: Path, format: str | None)
         )
     if missing:
         progress.note(f"{missing:,} sentences have no hidden reference and are left blank.")
-    files = _write(database, [rows], path, format, protected_files(database))
-    log_output(database, files, rows["id"].to_list())
+    files = _write(
+        database, [rows], path, format, OutputGuard(database, force, rows["id"].to_list())
+    )
     return Exported(files, rows.height - missing, (batch.batch,))
 
 
@@ -189,36 +223,12 @@ def _write(
     frames: Iterable[pl.DataFrame],
     path: Path,
     format: str | None,
-    protected: set[Path],
+    guard: OutputGuard,
+    *,
+    exact: bool = False,
 ) -> tuple[Path, ...]:
-    settings = database.settings
-    if path.resolve().parent == database.folder and path.stem == "corpusal":
-        raise InputError("that name is kept for the project's own files. Choose another.", path)
-    languages = {"source": settings.source, "target": settings.target}
-    return tuple(write_segments(frames, path, **languages, format=format, protected=protected))
-
-
-def _check_nothing_unimported(database: Database, path: Path, format: str | None) -> None:
-    """Translators often fill in the very file that was exported, or write one beside it."""
-    settings = database.settings
-    beside = aligned_target(path, source=settings.source, target=settings.target, format=format)
-    unimported = count_unimported(database, path)
-    if not unimported and beside is not None and beside.is_file():
-        lines = clean_targets(pl.Series("target", read_lines(beside), pl.String))
-        with database.reading() as db:
-            query = """
-                -- How many of the texts in `lines` are no sentence's translation.
-                SELECT count(*) FROM lines ANTI JOIN private.translation USING (target)
-                WHERE target <> ''
-            """
-            unimported = db.value(query, lines=lines.to_frame("target"))
-        path = beside
-    if unimported:
-        raise InputError(
-            f"it holds {unimported:,} translations that have not been imported. Import it first,"
-            " choose another name, or lose them with --force.",
-            path,
-        )
+    languages = {"source": database.settings.source, "target": database.settings.target}
+    return tuple(write_segments(frames, path, **languages, format=format, exact=exact, guard=guard))
 
 
 def _numbers(db: Connection, options: ExportOptions) -> list[int]:
@@ -268,9 +278,19 @@ def _check_rows(rows: pl.DataFrame, numbers: list[int], options: ExportOptions) 
         )
 
 
-def _quotes(pending: pl.DataFrame) -> tuple[Quote, ...]:
-    sums = pending.group_by("vendor", "rate", maintain_order=True).agg(pl.len(), pl.sum("words"))
-    return tuple(
-        Quote(vendor, rate, sentences, words, price(words, rate))
-        for vendor, rate, sentences, words in sums.rows()
-    )
+def _quotes(db: Connection, out: pl.DataFrame) -> tuple[Quote, ...]:
+    orders, quotes = {order.reference: order for order in list_orders(db)}, []
+    for (reference,), rows in out.group_by("order", maintain_order=True):
+        order, words = orders[reference], int(rows["words"].sum())
+        by_band = rows.group_by("band", "share").agg(pl.sum("words")).sort("band", descending=True)
+        bands = tuple(Band(match, share, words, 0) for match, share, words in by_band.rows())
+        cost = None
+        if order.rate is not None:
+            cost = order.rate * sum((band.share * band.quoted_words for band in bands), Decimal(0))
+        # The minimum is the whole order's, so a file with a part of it is quoted by the word.
+        is_minimum = words == order.quoted_words and (cost or 0) < (order.minimum or 0)
+        cost = order.minimum if is_minimum else cost
+        quotes.append(
+            Quote(reference, order.vendor, order.rate, rows.height, words, cost, bands, is_minimum)
+        )
+    return tuple(quotes)

@@ -10,8 +10,10 @@ from corpusal.corpus import flags
 from corpusal.corpus.records import Batch
 from corpusal.corpus.screening import keep_screened
 from corpusal.errors import CancelledError, CorpusalError, UsageError
-from corpusal.ledger.batches import batch_lines, committed, find_batch, find_open_batch
+from corpusal.ledger.batches import batch_lines, find_batch, find_open_batch
 from corpusal.ledger.buying import record_picks
+from corpusal.ledger.orders import order_prices, spending
+from corpusal.ledger.pricing import check_batch_money, price_order, priced_picks
 from corpusal.ledger.terms import stored_terms
 from corpusal.runtime import progress
 from corpusal.selection import Budget
@@ -49,7 +51,12 @@ def reject(
             UPDATE private.sentence SET banned = 'rejected'
             WHERE id IN (FROM lost) AND state = 'pending'
         """
+        before = spending(db, database.settings, number).committed
         db.run(query, batch=number, lost=lost.select("sentence_id"))
+        for order in lost["order_id"].unique():  # later rows may have matched the lost ones
+            price_order(db, order)
+        if spending(db, database.settings, number).committed > before:
+            check_batch_money(db, database.settings, number, "With nothing for its rows to match,")
         record_action(db, "reject", f"batch {number}: {lost.height:,} sentences")
         settle(db)
     if sent := lost["sent"].sum():
@@ -91,25 +98,38 @@ def _buy_more(database: Database, number: int, lost_rank: int, unwanted: str | N
         live, batch = find_experiment(db), find_batch(db, number)
         terms = stored_terms(db, number, with_aim=True)
         # In a batch that was split, the newcomers go to the vendor who lost the last sentence.
-        vendor, rate = batch_lines(db, number).filter(rank=lost_rank)["vendor", "rate"].row(0)
-        spent = committed(db, database.settings, number)[1]
+        lines = batch_lines(db, number)
+        order = lines.filter(rank=lost_rank)["order_id"].item()
+        prices, spent = order_prices(db, order), spending(db, database.settings, number).committed
+        query = "SELECT bought_words, bought_weighted FROM private.order_words WHERE order_id = $id"
+        ((words, weighted),) = db.rows(query, id=order)
     request = terms.request
     if unwanted is not None:
         request = replace(
             request, where=f"({request.where or 'true'}\n) AND ({unwanted}\n) IS NOT TRUE"
         )
     left = terms.budget.amount - (batch.words if terms.budget.unit == "words" else batch.sentences)
-    if terms.money is not None and rate:
-        left = min(left, int((terms.money - spent) // rate))
+    money = None
+    if terms.money is not None and prices.rate:
+        # What the order pays to reach its minimum can buy words.
+        money = (
+            terms.money
+            - spent
+            + max((prices.minimum or 0) - weighted * prices.rate, 0) * (words > 0)
+        )
+        is_enough = words > 0 or money >= (prices.minimum or 0)
+        left = int(money // prices.rate) if is_enough else 0
     if left < 1 or batch.state == "cancelled":
         return 0
     scoring = score_pool(database, live, request, refill_of=batch.iteration)
-    picks = scoring.pick(Budget(left, terms.budget.unit))
+    terms = replace(terms, budget=Budget(left, terms.budget.unit), money=money, prices=prices)
+    picks = priced_picks(
+        scoring, terms, lines.filter("bought", order_id=order)["sentence_id"].to_list()
+    )
     if not picks.num_rows and request.aimed_at and request.aimed_at.is_named:
         progress.note(f"Batch {number} stops short: no other sentence on its aim fits.")
     if picks.num_rows:
         with database.writing() as db:
             live.check_unmoved(db)
-            terms = replace(terms, vendor=vendor, rate=rate)
-            record_picks(db, database.settings, live.id, number, picks, terms)
+            record_picks(db, database.settings, live.id, number, picks, order)
     return int(picks.num_rows)

@@ -1,216 +1,209 @@
 """Taking translations back."""
 
+import hashlib
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 import polars as pl
 
-from corpusal.corpus.records import Imported, Query
 from corpusal.corpus.tally import SkipTally
 from corpusal.errors import InputError, UsageError
-from corpusal.formats import SEGMENT_SCHEMA, Layout, read_segments, write_table
-from corpusal.ledger.batches import batch_lines, committed, find_batch, list_batches
-from corpusal.ledger.checks import find_problems
+from corpusal.formats import Layout, read_lines, read_segments, write_table
+from corpusal.formats.plain import order_file
+from corpusal.formats.segments import ORDER_REFERENCE, as_segments
+from corpusal.ledger.attribution import Row, Sender, attribute
+from corpusal.ledger.batches import batch_lines, find_batch, list_batches
+from corpusal.ledger.judging import EARLIER, REFUSED, Rules, judge
+from corpusal.ledger.orders import find_order
+from corpusal.ledger.prices import is_same_vendor
+from corpusal.ledger.records import Imported, Query
+from corpusal.ledger.review import store_accepted
 from corpusal.runtime import progress
-from corpusal.settings import Settings
-from corpusal.store import Connection, Database, find_experiment, read_sql, redo_if_stale
-from corpusal.store.actions import protected_files, record_action, record_origin
-from corpusal.store.outputs import log_output
-from corpusal.store.states import settle
+from corpusal.store import Connection, Database, find_experiment, redo_if_stale
+from corpusal.store.actions import record_action, record_origin
+from corpusal.store.outputs import OutputGuard
 from corpusal.text.cleaning import clean_sources, clean_targets
+from corpusal.text.display import counted
 from corpusal.text.ids import parse_ids
 
-_EARLIER = "an earlier version, since corrected"
+_NO_QUERY = ("empty", "blank line", EARLIER)
 
 
 @dataclass(frozen=True)
 class ImportOptions:
     """Where translations came from, and how strictly to take them."""
 
-    name: str
-    path: Path | None = None
-    batch: int | None = None
-    vendor: str | None = None
+    sender: Sender
+    rules: Rules
+    paths: tuple[Path | None, Path | None] = (None, None)
     dry_run: bool = False
-    strict: bool = False
-    accept_copies: bool = False
     queries: Path | None = None
+    force: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.paths[0].name if self.paths[0] else "typed"
 
 
-def import_file(
-    database: Database, path: Path, target_path: Path | None, layout: Layout, options: ImportOptions
-) -> Imported:
+def import_file(database: Database, layout: Layout, options: ImportOptions) -> Imported:
+    path, target_path = options.paths
+    assert path is not None
+    if options.queries is not None:
+        if options.queries.resolve() in (path.resolve(), (target_path or path).resolve()):
+            raise UsageError("The queries would overwrite the file being imported. Name another.")
+        OutputGuard(database, options.force).check(options.queries)
+    with database.reading() as db:
+        sender = options.sender
+        if sender.batch is not None:
+            find_batch(db, sender.batch)
+        if sender.order is not None:
+            order = find_order(db, sender.order)
+            sender = replace(sender, order=order.reference, batch=sender.batch or order.batch)
     languages = {"source": database.settings.source, "target": database.settings.target}
     with progress.task(f"Reading {path.name}"):
-        frames = list(
-            read_segments(path, target_path, **languages, purpose="returns", layout=layout)
-        )
+        frames = [*read_segments(path, target_path, **languages, purpose="returns", layout=layout)]
     if not frames:
         raise InputError("it holds no translations.", path)
-    if options.queries is not None and options.queries.resolve() == path.resolve():
-        raise UsageError("The queries would overwrite the file being imported. Name another.")
     segments = pl.concat(frames)
-    if segments["id"].is_null().all() and segments["source"].is_null().all():
-        segments = _identified_by_position(database, segments, path, options.batch)
-    return redo_if_stale(lambda: _take(database, segments, options))
+    if segments["id"].is_null().all():
+        if segments["source"].is_null().all():
+            segments = _identified_by_position(database, segments, path, sender)
+        elif target_path is not None and order_file(path).is_file():
+            references = dict(enumerate(read_lines(order_file(path)), 1))
+            segments = segments.with_columns(
+                order=pl.col("line").replace_strict(references, default=None)
+            )
+    digest = (
+        hashlib.sha256((target_path or path).read_bytes()).hexdigest() if path.is_file() else None
+    )
+    return redo_if_stale(lambda: _take(database, segments, replace(options, sender=sender), digest))
 
 
 def enter_translations(
     database: Database, typed: Mapping[int, str], vendor: str | None
 ) -> Imported:
     """Take translations that a user has typed. What they typed stands, even an old version."""
-    rows = [(n, str(id), None, text, None, None) for n, (id, text) in enumerate(typed.items(), 1)]
-    segments = pl.DataFrame(rows, SEGMENT_SCHEMA, orient="row")
-    options = ImportOptions("typed", vendor=vendor, accept_copies=True)
-    return redo_if_stale(lambda: _take(database, segments, options))
-
-
-def count_unimported(database: Database, path: Path, besides: Sequence[str] = ()) -> int:
-    """How many translations in a file the project lacks: 0 if it is no return file at all."""
-    if not path.is_file():
-        return 0
-    settings = database.settings
-    try:
-        frames = list(
-            read_segments(path, source=settings.source, target=settings.target, purpose="returns")
-        )
-    except InputError:
-        return 0
-    if not frames:
-        return 0
-    with database.reading() as db:
-        rows = _matched(db, pl.concat(frames), ImportOptions(path.name))
-    ours = _plain_quotes("source") == _plain_quotes("original")
-    return rows.filter(ours, ~pl.col("target").is_in(["", *besides]), ~pl.col("seen")).height
+    rows = pl.DataFrame({"id": [*map(str, typed)], "target": [*typed.values()]})
+    rules = Rules(accept_copies=True, accept_doubtful=True, is_typed=True)
+    options = ImportOptions(Sender(vendor=vendor, is_user=True), rules)
+    segments = as_segments(rows.with_row_index("line", 1))
+    return redo_if_stale(lambda: _take(database, segments, options, None))
 
 
 def _identified_by_position(
-    database: Database, segments: pl.DataFrame, path: Path, batch: int | None
+    database: Database, segments: pl.DataFrame, path: Path, sender: Sender
 ) -> pl.DataFrame:
     cure = "Give the exported source file as well: `corpusal import SOURCE_FILE TARGET_FILE`"
-    if batch is None:
+    if sender.batch is None:
         raise InputError(
-            f"it has neither ids nor sources. {cure}, or name its --batch if it has one line for"
-            " each of the batch's sentences, in order.",
+            f"it has neither ids nor sources. {cure}, or name its --batch or --order if it has one"
+            " line for each of those sentences, in order.",
             path,
         )
     with database.reading() as db:
-        find_batch(db, batch)
-        lines = batch_lines(db, batch)
+        lines = batch_lines(db, sender.batch)
+    whose = f"batch {sender.batch}"
+    theirs = pl.Series([is_same_vendor(name, sender.vendor) for name in lines["vendor"]])
+    if sender.order is not None:
+        lines, whose = lines.filter(reference=sender.order), sender.order
+    elif sender.vendor is not None and theirs.any():
+        lines, whose = lines.filter(theirs), f"{sender.vendor}'s part of {whose}"
     if not lines["bought"].all():
-        raise InputError(f"batch {batch} has changed, so line order proves nothing. {cure}.", path)
+        raise InputError(f"{whose} has changed, so line order proves nothing. {cure}.", path)
+    if segments["target"][lines.height :].fill_null("").str.strip_chars().eq("").all():
+        segments = segments.head(lines.height)  # blank lines at the end shift nothing
     if lines.height != segments.height:
-        counts = f"{segments.height:,} lines, but batch {batch} has {lines.height:,} sentences"
+        counts = f"{segments.height:,} lines, but {whose} has {lines.height:,} sentences"
         raise InputError(f"it has {counts}. {cure}.", path)
-    return segments.with_columns(id=lines["sentence_id"].cast(pl.String))
+    return segments.with_columns(id=lines["sentence_id"].cast(pl.String), order=lines["reference"])
 
 
-def _take(database: Database, segments: pl.DataFrame, options: ImportOptions) -> Imported:
+def _take(
+    database: Database, segments: pl.DataFrame, options: ImportOptions, digest: str | None
+) -> Imported:
     with database.reading() as db:
         live = find_experiment(db)
-        if options.batch is not None:
-            find_batch(db, options.batch)
-        rows = _matched(db, segments, options)
-    with progress.task("Checking"):
-        rows = _judged(rows, options, database.settings.target)
-    tally = SkipTally()
-    kept = tally.sift(rows)
-    accepted = kept.filter(pl.col("outcome") != "unchanged")
-    queries = _queries(rows)
-    if options.queries is not None:
-        if count_unimported(database, options.queries, besides=rows["target"].to_list()):
-            cause = "it holds answers that have not been imported. Import it, or name another file."
-            raise InputError(cause, options.queries)
-        _write_queries(queries, options.queries, protected_files(database))
-        log_output(database, [options.queries], rows["sentence_id"].drop_nulls().to_list())
+        rows = _identified(db, segments)
+        attribute(db, rows, options.sender)
+        query = "SELECT count(*) FROM private.origin WHERE role = 'return' AND target_digest = $it"
+        rules = replace(options.rules, is_old_file=bool(db.value(query, it=digest)))
+    pairs = {(row.sentence_id, row.target) for row in rows}
 
-    changes = accepted.height and not options.dry_run
+    @cache
+    def repeats(origin: int) -> bool:
+        query = "SELECT sentence_id, target FROM private.translation WHERE origin_id = $origin"
+        with database.reading() as db:
+            return pairs.issuperset(db.rows(query, origin=origin))
+
+    judge(rows, database.settings, rules, repeats)
+    if options.queries is not None:
+        _write_queries(rows, options.queries, database, options.force)
+
+    news = [row for row in rows if _is_worth_keeping(row)]
     action = None
-    with database.writing() if changes else database.reading() as db:
-        if changes:
+    with database.writing() if news and not options.dry_run else database.reading() as db:
+        if news and not options.dry_run:
             live.check_unmoved(db)
-            action = _record(db, database.settings, accepted, options)
-        touched = set(rows["batch"].drop_nulls())
+            action = _record(db, news, options, digest)
+        touched = {row.order.batch for row in rows if row.order}
         batches = tuple(batch for batch in list_batches(db) if batch.batch in touched)
-    outcomes = dict(kept["outcome"].value_counts().rows())
+    tally = SkipTally()
+    skips = {"line": [row.line for row in rows], "skip": [row.skip for row in rows]}
+    tally.sift(pl.DataFrame(skips, {"line": pl.Int64, "skip": pl.String}))
+    outcomes = Counter(row.outcome for row in rows)
     return Imported(
         origin=options.name,
-        read=rows.height,
-        accepted=outcomes.get("accepted", 0),
-        corrected=outcomes.get("corrected", 0),
-        unchanged=outcomes.get("unchanged", 0),
+        read=len(rows),
+        accepted=outcomes["accepted"],
+        corrected=outcomes["corrected"],
+        held=outcomes["held"],
+        unchanged=outcomes["unchanged"],
         skipped=tally.report(),
-        words=int(kept.filter(outcome="accepted")["words"].sum()),
-        queries=queries,
+        words=sum(row.words or 0 for row in rows if row.outcome == "accepted"),
+        queries=_queries(rows),
+        comments=sum(map(_has_new_comment, rows)),
         batches=batches,
         dry_run=options.dry_run,
         action=action,
     )
 
 
-def _matched(db: Connection, segments: pl.DataFrame, options: ImportOptions) -> pl.DataFrame:
+def _identified(db: Connection, segments: pl.DataFrame) -> list[Row]:
+    """A row with no id is matched by its source."""
+    column = pl.col
     rows = segments.with_row_index("row").with_columns(
-        number=parse_ids(pl.col("id")),
+        number=parse_ids(column("id")),
         source=clean_sources(segments["source"].fill_null("")).replace("", None),
         target=clean_targets(segments["target"].fill_null("")),
+        comment=clean_targets(segments["comment"].fill_null("")).replace("", None),
+        reference=column("order").str.to_uppercase().str.extract(ORDER_REFERENCE, 0),
     )
-    returned = rows.select("row", "number", "source", "target")
-    known = db.frame(
-        read_sql("returns/match"), returned=returned, batch=options.batch, vendor=options.vendor
-    )
-    return rows.hstack(known.drop("row"))
-
-
-def _judged(rows: pl.DataFrame, options: ImportOptions, language: str) -> pl.DataFrame:
-    """Adds each row's reason to `skip`, its `outcome` otherwise, and any `problem` to query."""
-    column = pl.col
-    owed = column("batch").is_not_null() & (column("state") != "returned")
+    if rows["reference"].drop_nulls().n_unique() == 1:  # for a row whose cell was cleared
+        rows = rows.with_columns(column("reference").fill_null(column("reference").min()))
+    query = """
+        SELECT s.id AS sentence_id, s.source AS original, s.words
+        FROM returned r
+        LEFT JOIN private.sentence same ON r.number IS NULL AND same.source = r.source
+        LEFT JOIN private.sentence s ON s.id = coalesce(r.number, same.id)
+        ORDER BY r.row
+    """
+    rows = rows.hstack(db.frame(query, returned=rows.select("row", "number", "source")))
     unknown = column("original").is_null()
-    copied = (column("target") == column("original")) & column("target").str.contains(r"\p{L}")
-    empty = column("target") == ""
-    altered = _plain_quotes("source") != _plain_quotes("original")
-    narrowed = options.batch is not None or options.vendor is not None
-    # Labeled text can be corrected though it was never bought, but not under a batch's name.
-    unordered = column("batch").is_null() & (~column("translated") | (options.batch is not None))
-    is_news = owed | ~column("current")
-    refusals = [
-        (column("id").is_null() & column("source").is_null() & empty, "blank line"),
-        (unknown & column("number").is_not_null(), "id not in this project"),
-        (unknown, "no id, and source not in this project"),
-        (altered, "source differs from the one with this id"),
-        (unordered, "not in that batch or vendor's share" if narrowed else "not in any batch"),
-        (empty, "empty"),
-        (owed & (column("vendors") > 1), "went to two vendors: say whose it is with --vendor"),
-        (copied & is_news & (not options.accept_copies), "copied source"),
-        (column("seen") & ~column("current") & ~owed & (options.path is not None), _EARLIER),
-    ]  # fmt: skip
-    reasons = (pl.when(fault).then(pl.lit(reason)) for fault, reason in refusals)
-    rows = rows.with_columns(skip=pl.coalesce("skip", *reasons), is_news=is_news)
-
-    fresh = rows.filter(column("skip").is_null() & column("is_news"))
-    problems = fresh.select(
-        "row", problem=find_problems(fresh["original"], fresh["target"], language)
-    )
-    rows = rows.join(problems, on="row", how="left", maintain_order="left")
-    if options.strict:
-        held = pl.when(column("problem").is_not_null()).then(pl.lit("failed a check"))
-        rows = rows.with_columns(skip=pl.coalesce("skip", held))
-
-    taken = column("skip").is_null()
-    sentence = pl.when(taken).then("sentence_id")
-    repeated = ~pl.struct(sentence, "target").is_first_distinct()
-    rival = taken & column("is_news") & ~repeated & ~sentence.is_first_distinct() & owed
-    return rows.with_columns(
-        outcome=pl.when(~column("is_news") | repeated)
-        .then(pl.lit("unchanged"))
-        .when(owed & sentence.is_first_distinct())
-        .then(pl.lit("accepted"))
-        .otherwise(pl.lit("corrected")),
-        problem=pl.when(rival)
-        .then(pl.lit("translated twice in this file; the last stands"))
-        .otherwise("problem"),
-    )
+    is_blank = column("id").is_null() & column("source").is_null() & (column("target") == "")
+    faults = {
+        "blank line": is_blank,
+        "id not in this project": unknown & column("number").is_not_null(),
+        "no id, and source not in this project": unknown,
+        "source differs from the one with this id": _plain_quotes("source")
+        != _plain_quotes("original"),
+    }
+    reasons = (pl.when(fault).then(pl.lit(reason)) for reason, fault in faults.items())
+    known = "line", "id", "source", "target", "comment", "reference"
+    rows = rows.select(*known, pl.coalesce("skip", *reasons), "sentence_id", "original", "words")
+    return [Row(*row) for row in rows.iter_rows()]
 
 
 def _plain_quotes(name: str) -> pl.Expr:
@@ -218,51 +211,94 @@ def _plain_quotes(name: str) -> pl.Expr:
     return pl.col(name).str.replace_all("[“”„]", '"').str.replace_all("[‘’]", "'")
 
 
-def _queries(rows: pl.DataFrame) -> tuple[Query, ...]:
-    problem = pl.coalesce("problem", "skip")
-    # A row that is merely not yet translated elsewhere, or was corrected later, needs no answer.
-    settled = problem.is_in([_EARLIER, "blank line"]) | (
-        (pl.col("skip") == "empty") & pl.col("translated")
-    ).fill_null(False)
-    raised = rows.filter(problem.is_not_null() & ~settled).select(
-        "line",
-        pl.coalesce(pl.col("sentence_id").cast(pl.String), "id"),
-        pl.coalesce("source", "original"),
-        "target",
-        problem.alias("query"),
-        pl.col("skip").is_null().alias("accepted"),
-    )
-    return tuple(Query(*row) for row in raised.iter_rows())
+def _problem(row: Row) -> str | None:
+    return "; ".join(row.problems) or (None if row.skip in _NO_QUERY else row.skip)
 
 
-def _write_queries(queries: tuple[Query, ...], path: Path, protected: set[Path]) -> None:
+def _status(row: Row) -> str:
+    if row.outcome == "unchanged":
+        return "held" if row.problems else "accepted"
+    return "accepted" if row.outcome == "corrected" else row.outcome
+
+
+def _queries(rows: Sequence[Row]) -> tuple[Query, ...]:
+    """A run of shifted rows is one query."""
+    problems = Counter(map(_problem, rows))
+    queries, runs = [], set()
+    for row in rows:
+        if (problem := _problem(row)) and problem not in runs:
+            is_run = problem.startswith("shifted")
+            runs.update([problem] * is_run)
+            id = str(row.sentence_id) if row.sentence_id else row.id
+            text = id, row.source or row.original, row.target, problem
+            size = problems[problem] if is_run else 1
+            queries.append(Query(row.line, *text, _status(row), row.comment, size))
+    return tuple(queries)
+
+
+def _write_queries(rows: Sequence[Row], path: Path, database: Database, force: bool) -> None:
     """In the layout of an export, so that the answered file can be imported as it is."""
-    rows = [(q.id, q.source, q.target, q.problem, "yes" if q.accepted else "no") for q in queries]
-    schema = dict.fromkeys(("id", "source", "target", "query", "accepted"), pl.String)
-    write_table(pl.DataFrame(rows, schema, orient="row"), path, protected)
-
-
-def _record(
-    db: Connection, settings: Settings, accepted: pl.DataFrame, options: ImportOptions
-) -> int:
-    summary = f"{options.name}: {accepted.height:,} translations"
-    action = record_action(db, "import", summary)
-    origin = record_origin(db, action, "return", options.name, paths=(options.path, None))
-    table = accepted.select("row", "sentence_id", "target", "batch", "vendor")
-    db.run(read_sql("returns/accept"), accepted=table, origin=origin, vendor=options.vendor)
-    settle(db)
-    if late := accepted.filter(
-        pl.col("state").is_in(["cancelled", "rejected", "withdrawn"])
-    ).height:
-        progress.note(
-            f"{late:,} translations came after their order was called off; they are kept."
+    raised = {query.line for query in _queries(rows)}
+    rows = [row for row in rows if _problem(row)]
+    table = [
+        (
+            str(row.sentence_id or row.id or ""),
+            row.source or row.original,
+            row.target,
+            row.order.reference if row.order else row.reference,
+            _problem(row) if row.line in raised else None,
+            "yes" if _status(row) == "accepted" else "no",
+            row.comment,
         )
-    query = """
-        SELECT count(*) FROM private.sentence
-        WHERE banned IS NOT NULL AND id IN (SELECT sentence_id FROM accepted)
-    """
-    if barred := db.value(query, accepted=table):
-        progress.note(f"{barred:,} of these sentences are excluded from training; see `restore`.")
-    if settings.budget is not None and (spent := committed(db, settings)[1]) > settings.budget:
-        progress.note(f"The project now costs {spent:,.2f}, over its budget of {settings.budget}.")
+        for row in rows
+    ]
+    names = "id", "source", "target", "order", "query", "accepted", "comment"
+    guard = OutputGuard(database, force, [row.sentence_id for row in rows if row.sentence_id])
+    write_table(pl.DataFrame(table, dict.fromkeys(names, pl.String), orient="row"), path, guard)
+
+
+def _has_new_comment(row: Row) -> bool:
+    is_ours = row.order is not None or not row.skip
+    return is_ours and row.comment not in (None, *(version.comment for version in row.versions))
+
+
+def _is_worth_keeping(row: Row) -> bool:
+    """A skipped row is kept for its comment, or for a query to a known vendor; and only once."""
+    if row.outcome in ("accepted", "corrected", "held") or _has_new_comment(row):
+        return True
+    is_query = row.skip not in (None, REFUSED) and row.order is not None and _problem(row)
+    return bool(is_query) and all(version.problem != _problem(row) for version in row.versions)
+
+
+def _record(db: Connection, rows: Sequence[Row], options: ImportOptions, digest: str | None) -> int:
+    stored = pl.DataFrame(
+        [
+            (
+                row.line, row.sentence_id, row.order_id, row.order and row.order.rank,
+                (row.order and row.order.vendor) or options.sender.vendor,
+                row.target if is_kept else None, row.comment,
+                _problem(row) if row.outcome != "unchanged" else None,
+                row.run, _status(row) if is_kept else "skipped",
+            )
+            for row in rows
+            for is_kept in [row.outcome not in ("skipped", "unchanged")]
+        ],
+        dict.fromkeys(("line", "sentence_id", "order_id", "rank"), pl.Int32())
+        | dict.fromkeys(("vendor", "target", "comment", "problem"), pl.String())
+        | {"run": pl.Int32(), "status": pl.String()},
+        orient="row",
+    )  # fmt: skip
+    statuses = Counter(stored["status"])
+    summary = f"{options.name}: {counted(statuses['accepted'], 'translation')}"
+    action = record_action(
+        db, "import", summary + f", {statuses['held']:,} held" * ("held" in statuses)
+    )
+    origin = record_origin(
+        db, action, "return", options.name, paths=options.paths, digests=(None, digest)
+    )
+    first = db.value("SELECT coalesce(max(id), 0) + 1 FROM private.returned_row")
+    stored = stored.with_row_index("id", first)
+    query = "INSERT INTO private.returned_row BY NAME SELECT *, $origin AS origin_id FROM stored"
+    db.run(query, stored=stored, origin=origin)
+    store_accepted(db, stored.filter(status="accepted").select("id"))
     return action

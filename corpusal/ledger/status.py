@@ -3,10 +3,13 @@
 import shlex
 
 from corpusal.corpus.browsing import held_out_sets
-from corpusal.corpus.records import Batch, Size, Status, Step
-from corpusal.ledger.batches import committed, list_batches
+from corpusal.corpus.records import Batch, Size
+from corpusal.ledger.batches import list_batches
+from corpusal.ledger.orders import list_orders, spending
+from corpusal.ledger.records import Status, Step
 from corpusal.store import Database
 from corpusal.store.aims import describe_aim
+from corpusal.text.display import counted
 
 
 def status(database: Database) -> Status:
@@ -32,11 +35,15 @@ def status(database: Database) -> Status:
             ORDER BY batch, rank
             LIMIT 1
             """)
-        words, spent = committed(db, settings)
+        money = spending(db, settings)
+        held = db.value("SELECT count(*) FROM private.returned WHERE status = 'held'")
+        has_dates = db.value("SELECT count(due) FROM private.purchase_order")
+        overdue = tuple(order for order in list_orders(db) if order.overdue) if has_dates else ()
         aim = describe_aim(db)
     open_batches = tuple(batch for batch in batches if batch.is_open)
     pool = sizes.get("pool", Size())
-    can_pay = settings.budget is None or spent + (settings.rate or 0) <= settings.budget
+    can_pay = settings.budget is None or money.committed + (settings.rate or 0) <= settings.budget
+    is_priced = bool(money.committed) or settings.rate is not None
     return Status(
         folder=database.folder,
         source=settings.source,
@@ -49,17 +56,25 @@ def status(database: Database) -> Status:
         sets=tuple(sets),
         batches=len(batches),
         open_batches=open_batches,
-        words_bought=words,
-        spent=spent if spent or settings.rate is not None else None,
+        overdue=overdue,
+        held=held,
+        words_bought=money.accepted_words,
+        spent=money.accepted if is_priced else None,
+        words_out=money.words - money.accepted_words,
+        committed=money.committed if is_priced else None,
         budget=settings.budget,
         currency=settings.currency,
-        next_step=_next_step(pool, open_batches, unsent, can_pay),
+        next_step=_next_step(pool, open_batches, unsent, held, can_pay),
         aim=aim,
     )
 
 
 def _next_step(
-    pool: Size, open_batches: tuple[Batch, ...], unsent: list[tuple[int, str | None]], can_pay: bool
+    pool: Size,
+    open_batches: tuple[Batch, ...],
+    unsent: list[tuple[int, str | None]],
+    held: int,
+    can_pay: bool,
 ) -> Step:
     for number in (batch.batch for batch in open_batches if batch.state == "draft"):
         command = f"corpusal export --batch {number} -o batch-{number}.xlsx"
@@ -69,6 +84,8 @@ def _next_step(
         command = f"corpusal export --batch {number} {whose} -o FILE"
         advice = f"Send the rest of batch {number}"
         return Step("export", advice, command, number, vendor, pending=vendor is None)
+    if held:
+        return Step("review", f"Review {counted(held, 'held row')}", "corpusal returns list")
     if open_batches:
         number = open_batches[0].batch
         return Step("import", f"Take batch {number} back", "corpusal import FILE", number)

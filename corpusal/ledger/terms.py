@@ -1,15 +1,16 @@
 """The terms of a purchase: how much, from whom, at what rate."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 
 from corpusal.errors import BudgetError, UsageError
+from corpusal.ledger.prices import Prices, vendor_prices
 from corpusal.options import PurchaseOptions
 from corpusal.selection import Budget
 from corpusal.selection.aim import stored_aim
 from corpusal.selection.request import Request
-from corpusal.settings import SETTINGS_FILE, Amount, Settings, parse_amount
+from corpusal.settings import SETTINGS_FILE, parse_amount
 from corpusal.store import Connection, Database
 
 
@@ -19,13 +20,12 @@ class Terms:
     budget: Budget
     money: Decimal | None = None  # where the budget was given as a sum
     vendor: str | None = None
-    rate: Decimal | None = None
+    prices: Prices = field(default_factory=Prices)
 
     def to_json(self) -> str:
-        return json.dumps(
-            vars(self) | {"request": self.request.choices(), "budget": vars(self.budget)},
-            default=str,
-        )
+        """All but the vendor and prices, which belong to the batch's orders."""
+        stored = {"request": self.request.choices(), "budget": vars(self.budget)}
+        return json.dumps(stored | {"money": self.money}, default=str)
 
 
 def stored_terms(db: Connection, batch: int, *, with_aim: bool = False) -> Terms:
@@ -33,40 +33,24 @@ def stored_terms(db: Connection, batch: int, *, with_aim: bool = False) -> Terms
     ((text, aim),) = db.rows(query, batch=batch)
     stored = json.loads(text)
     request = Request(**stored["request"], aimed_at=stored_aim(db, aim) if with_aim else None)
-    money, rate = (
-        None if stored[key] is None else Decimal(stored[key]) for key in ("money", "rate")
-    )
-    return Terms(request, Budget(**stored["budget"]), money, stored["vendor"], rate)
+    money = None if stored["money"] is None else Decimal(stored["money"])
+    return Terms(request, Budget(**stored["budget"]), money)
 
 
 def agree_terms(database: Database, options: PurchaseOptions) -> Terms:
     if [options.words, options.sentences, options.money].count(None) != 2:
         raise UsageError("Give one budget: --words N, --sentences N or --money X.")
-    rate = rate_of(database.settings, options.vendor, options.rate)
+    vendor, prices = vendor_prices(database.settings, options.vendor, options.rate)
+    rate = prices.rate
     money = None if options.money is None else parse_amount(options.money, "The sum")
     if money is None:
         budget = Budget.of(options.words, options.sentences)
     elif not rate:
         raise UsageError(f"A sum needs the price of a word: --rate, or rate in {SETTINGS_FILE}.")
+    elif money < (prices.minimum or 0):
+        raise BudgetError(f"{money} is less than {vendor}'s minimum of {prices.minimum}.")
     elif money < rate:
         raise BudgetError(f"{money} does not buy one word at {rate}.")
     else:
         budget = Budget(int(money // rate), "words")
-    return Terms(Request.of(options, database), budget, money, options.vendor, rate)
-
-
-def rate_of(settings: Settings, vendor: str | None, rate: Amount | None) -> Decimal | None:
-    """The rate given, or the vendor's under [vendors], or the project's."""
-    if vendor is not None and (not vendor.strip() or not vendor.isprintable()):
-        raise UsageError(f"{vendor!r} cannot name a vendor.")
-    if rate is None and vendor is not None:
-        listed = settings.table("vendors")
-        rate = listed.get(vendor)
-        if listed and rate is None:
-            raise UsageError(
-                f"{vendor} is not under [vendors] in {SETTINGS_FILE}, which has"
-                f" {', '.join(listed)}. Check the name, or give its rate."
-            )
-    if rate is None:
-        return settings.rate
-    return parse_amount(rate, f"The rate of {vendor}" if vendor else "The rate")
+    return Terms(Request.of(options, database), budget, money, vendor, prices)

@@ -5,10 +5,12 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import polars as pl
 
-from corpusal.corpus.records import InvoiceLine
-from corpusal.errors import BudgetError, UsageError
-from corpusal.ledger.batches import batch_lines, committed, find_open_batch, invoice
-from corpusal.ledger.terms import rate_of, stored_terms
+from corpusal.errors import UsageError
+from corpusal.ledger.batches import batch_lines, find_open_batch
+from corpusal.ledger.orders import check_overall_budget, list_orders, open_order, spending
+from corpusal.ledger.prices import vendor_prices
+from corpusal.ledger.pricing import check_batch_money, price_order
+from corpusal.ledger.records import Order
 from corpusal.settings import Amount
 from corpusal.store import Database
 from corpusal.store.actions import record_action
@@ -20,12 +22,18 @@ def split_batch(
     number: int,
     vendors: Mapping[str, Amount | None],
     shares: Sequence[float] | None,
-) -> list[InvoiceLine]:
+) -> list[Order]:
     """Give each vendor a run of the unsent sentences, with its share of their words."""
     settings = database.settings
-    rates = {vendor: rate_of(settings, vendor, rate) for vendor, rate in vendors.items()}
-    weights = np.array([1.0] * len(rates) if shares is None else shares, np.float64)
-    if not rates or len(weights) != len(rates) or not (np.isfinite(weights) & (weights > 0)).all():
+    prices = dict(vendor_prices(settings, vendor, rate) for vendor, rate in vendors.items())
+    if len({str(vendor).casefold() for vendor in prices}) < len(vendors):
+        raise UsageError("Name each vendor once.")
+    weights = np.array([1.0] * len(prices) if shares is None else shares, np.float64)
+    if (
+        not prices
+        or len(weights) != len(prices)
+        or not (np.isfinite(weights) & (weights > 0)).all()
+    ):
         raise UsageError("Name at least one vendor, and give either no shares or one above 0 each.")
     with database.writing() as db:
         find_open_batch(db, number)
@@ -38,27 +46,20 @@ def split_batch(
         words = lines["words"].to_numpy()
         middles = (words.cumsum() - words / 2) / words.sum()
         turns = np.searchsorted(weights.cumsum() / weights.sum(), middles)
-        before = committed(db, settings)[1]
-        for turn, (vendor, rate) in enumerate(rates.items()):
-            ranks = lines["rank"].filter(turns == turn)
-            if not ranks.is_empty():
-                span = {"first": ranks[0], "last": ranks[-1]}
+        before = spending(db, settings).committed
+        orders = set(lines["order_id"])
+        for turn, vendor in enumerate(prices):
+            if ranks := lines["rank"].filter(turns == turn).to_list():
+                orders.add(order := open_order(db, number, vendor, prices[vendor]))
                 query = """
-                    UPDATE private.selection SET vendor = $vendor, rate = $rate
-                    WHERE experiment_id = 0 AND batch = $batch AND rank BETWEEN $first AND $last
-                        AND struck IS NULL AND NOT returned AND sent_at IS NULL
+                    UPDATE private.selection SET order_id = $order
+                    WHERE experiment_id = 0 AND batch = $batch AND rank IN (SELECT unnest($ranks))
                 """
-                db.run(query, batch=number, vendor=vendor, rate=rate, **span)
-
-        money = stored_terms(db, number).money
-        cost, total = committed(db, settings, number)[1], committed(db, settings)[1]
-        if money is not None and cost > money:
-            raise BudgetError(f"At these rates batch {number} costs {cost:,.2f}, over its {money}.")
-        if settings.budget is not None and total > max(settings.budget, before):
-            raise BudgetError(
-                f"At these rates the project costs {total:,.2f}, over its budget of"
-                f" {settings.budget}."
-            )
-        record_action(db, "split", f"batch {number}: {', '.join(rates)}")
+                db.run(query, batch=number, order=order, ranks=ranks)
+        for order in orders:
+            price_order(db, order)
+        check_batch_money(db, settings, number, "At these prices")
+        check_overall_budget(db, settings, before, "Share the batch out otherwise")
+        record_action(db, "split", f"batch {number}: {', '.join(map(str, prices))}")
         move_revision(db)
-        return invoice(db, number)
+        return list_orders(db, number)

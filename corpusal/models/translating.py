@@ -9,12 +9,11 @@ from corpusal import engines
 from corpusal.engines import Model
 from corpusal.errors import UsageError
 from corpusal.formats import read_lines, write_lines
-from corpusal.formats.output import check_replaceable
 from corpusal.runtime.executor import Executor
 from corpusal.runtime.executors import Cluster, open_executor
 from corpusal.selection.stored_models import open_stored
 from corpusal.store import Database
-from corpusal.store.actions import protected_files
+from corpusal.store.outputs import OutputGuard
 from corpusal.text.cleaning import clean_sources
 
 
@@ -32,12 +31,14 @@ def translate_file(
     output: Path | None,
     encoding: str | None,
     translator: Callable[[list[str]], list[str]],
+    force: bool,
 ) -> list[str]:
+    guard = OutputGuard(database, force, contents=())
     if output is not None:
-        check_replaceable(output, protected_files(database) | {path.resolve()})
+        guard.check(output)  # before the slow part
     translations = translator(read_lines(path, encoding=encoding))
     if output is not None:
-        write_lines(translations, output)
+        write_lines(translations, output, guard)
     return translations
 
 

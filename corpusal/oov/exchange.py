@@ -12,7 +12,7 @@ from corpusal.oov import stored_rankings
 from corpusal.oov.records import DISCARDED, ImportedRankings
 from corpusal.runtime.progress import note
 from corpusal.store import Database
-from corpusal.store.actions import protected_files
+from corpusal.store.outputs import OutputGuard
 from corpusal.text.ids import parse_ids
 
 _COLUMNS = ("id", "sentence", "source", "word", "translation", "rank", "ranker")
@@ -20,7 +20,9 @@ _NUMBER = re.compile(r"([1-5])(?:[.,]0*)?")
 _DISCARD = ("x", "discard", "discarded")
 
 
-def export_batch(database: Database, path: Path, number: int | None, ranker: str | None) -> Path:
+def export_batch(
+    database: Database, path: Path, number: int | None, ranker: str | None, force: bool
+) -> Path:
     """With a `ranker`, the table has that name and the ranks that they have given."""
     with database.reading() as db:
         tasks = stored_rankings.read_tasks(db, number, ranker)
@@ -39,22 +41,8 @@ def export_batch(database: Database, path: Path, number: int | None, ranker: str
         for translation in task.translations
     ]
     schema = dict.fromkeys(_COLUMNS, pl.String()) | dict.fromkeys(_COLUMNS[:2], pl.Int64())
-    _refuse_to_overwrite_ranks(path)
-    return write_table(
-        pl.DataFrame(rows, schema=schema, orient="row"), path, protected_files(database)
-    )
-
-
-def _refuse_to_overwrite_ranks(path: Path) -> None:
-    if not path.is_file() or not path.stat().st_size:
-        return
-    try:
-        ranks = read_table(path, ("id", "rank"))["rank"]
-    except InputError:
-        cause = "it cannot be read as a table to rank, and may hold somebody's work."
-        raise InputError(f"{cause} Name another file.", path) from None
-    if ranks.is_not_null().any():
-        raise InputError("it has ranks in it, which would be lost. Name another file.", path)
+    guard = OutputGuard(database, force, [task.sentence_id for task in tasks])
+    return write_table(pl.DataFrame(rows, schema=schema, orient="row"), path, guard)
 
 
 def import_rankings(

@@ -6,11 +6,11 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
 
 from corpusal.corpus import browsing, flags, history, removal
 from corpusal.errors import UsageError
-from corpusal.ledger import batches
+from corpusal.ledger import batches, orders
 from corpusal.ledger.status import status
 from corpusal.oov import stored_rankings
 from corpusal.options import (
@@ -33,6 +33,7 @@ from corpusal.store.models import ModelInfo, list_models
 
 if TYPE_CHECKING:
     import threading
+    from datetime import date
 
     import polars as pl
 
@@ -40,13 +41,25 @@ if TYPE_CHECKING:
     from corpusal.corpus.parts import Share, Split
     from corpusal.corpus.records import Addition, Batch
     from corpusal.formats import Layout
+    from corpusal.ledger import records as ledger
     from corpusal.ledger.exporting import Since
     from corpusal.models.readiness import Readiness
     from corpusal.models.records import Evaluation, Round, Simulation
     from corpusal.oov import records as oov
+    from corpusal.project.repair import Checked, Recovered
     from corpusal.runtime.jobs import Job
     from corpusal.store.aims import AimInfo
     from corpusal.store.embeddings import Embeddings
+
+
+class RowFilter(TypedDict, total=False):
+    """Which returned rows are meant. `where` is a condition on the view `returns`."""
+
+    order: str | int | None
+    batch: int | None
+    vendor: str | None
+    where: str | None
+    status: str | None
 
 
 class Project:
@@ -54,6 +67,7 @@ class Project:
 
     Where a number or name may be left out, it is the latest batch that was not cancelled, the model
     in use, or the latest simulation. `cluster` is the address of a Dask scheduler to work on.
+    A file is replaced only if it is byte for byte what corpusal wrote there, or with `force`.
     """
 
     def __init__(self, folder: AnyPath = ".", *, timeout: float | None = None) -> None:
@@ -102,17 +116,30 @@ class Project:
         """Let the project run the programs that its settings and models name, or no longer."""
         (trust.distrust if revoke else trust.trust)(self.folder)
 
-    def status(self) -> records.Status:
+    def status(self) -> ledger.Status:
         return status(self._database)
 
     def modified(self) -> tuple[int, int]:
         """When the settings and the database last changed, in nanoseconds. It never waits."""
         return self._database.modified()
 
-    def snapshot(self, path: AnyPath) -> Path:
+    def snapshot(self, path: AnyPath, *, force: bool = False) -> Path:
         """Write a copy of the database that other programs may keep open."""
-        copies.snapshot(self._database, _path(path))
+        copies.snapshot(self._database, _path(path), force)
         return _path(path)
+
+    def check(self) -> Checked:
+        """Read all that is stored, and verify the ledger's sums and the n-gram counts."""
+        from corpusal.project.repair import check
+
+        return check(self._database)
+
+    @classmethod
+    def recover(cls, folder: AnyPath = ".") -> Recovered:
+        """Bring back a project that is damaged, even one that does not open."""
+        from corpusal.project.repair import recover
+
+        return recover(_path(folder).resolve())
 
     # Text. Each `add_` method takes one bilingual file, or a source file and its target file.
 
@@ -173,6 +200,12 @@ class Project:
         split = Split(labeled, pool, dev, test, seed)
         return self._add("corpus", path, target_path, layout, None, split)
 
+    def add_glossary(self, path: AnyPath, *, layout: Layout | None = None) -> Addition:
+        """Add terms and their translations, from a table or a TBX file."""
+        from corpusal.corpus.glossary import add_glossary
+
+        return add_glossary(self._database, _path(path), _layout(layout))
+
     def holdout(
         self, *, dev: Share = 0, test: Share = 0, seed: int = 0
     ) -> list[records.HeldOutSet]:
@@ -211,7 +244,7 @@ class Project:
             return history.list_actions(db)
 
     def undo(self, action: int | None = None) -> records.Action:
-        """Revert an add, an import or a holdout: by default the latest."""
+        """Revert an add or a holdout, by default the latest; or an import, by its id."""
         return history.undo(self._database, action)
 
     # Looking
@@ -229,10 +262,15 @@ class Project:
             return queries.run_query(db, query, parameters, limit=limit, cancel=cancel)
 
     def export_query(
-        self, query: str, path: AnyPath, *, cancel: threading.Event | None = None
+        self,
+        query: str,
+        path: AnyPath,
+        *,
+        cancel: threading.Event | None = None,
+        force: bool = False,
     ) -> int:
         """Write a query's rows as TSV, CSV, XLSX, JSONL or Parquet. Returns how many."""
-        return browsing.export_query(self._database, query, _path(path), cancel)
+        return browsing.export_query(self._database, query, _path(path), cancel, force)
 
     def views(self) -> dict[str, list[str]]:
         """The public SQL views, each with its columns."""
@@ -374,9 +412,9 @@ class Project:
 
         return reject(self._database, batch, [int(id) for id in ids], where, refill=refill)
 
-    def cancel(self, batch: int) -> Batch:
-        """Return what is still out to the pool. Translations that came back stay."""
-        return batches.cancel(self._database, batch)
+    def cancel(self, batch: int, *, vendor: str | None = None) -> Batch:
+        """Return what is still out, or one vendor's part of it, to the pool."""
+        return orders.cancel_batch(self._database, batch, vendor)
 
     def split_batch(
         self,
@@ -384,24 +422,56 @@ class Project:
         vendors: Mapping[str, Amount | None],
         *,
         shares: Sequence[float] | None = None,
-    ) -> list[records.InvoiceLine]:
+    ) -> list[ledger.Order]:
         """Share a batch's words out between vendors, given with their rates; by default evenly."""
         from corpusal.ledger.vendors import split_batch
 
         return split_batch(self._database, batch, vendors, shares)
 
-    def invoice(self, batch: int | None = None) -> list[records.InvoiceLine]:
-        """For each vendor, the words quoted and the words accepted."""
+    def invoice(self, batch: int | None = None) -> list[ledger.Order]:
+        """A batch's orders, each with the words quoted and the words accepted."""
         with self._database.reading() as db:
-            return batches.invoice(db, batch)
+            return orders.list_orders(db, batches.find_batch(db, batch).batch)
 
     def fill(
-        self, path: AnyPath, *, batch: int | None = None, format: str | None = None
-    ) -> records.Exported:
+        self,
+        path: AnyPath,
+        *,
+        batch: int | None = None,
+        format: str | None = None,
+        force: bool = False,
+    ) -> ledger.Exported:
         """Write the file that a translator would return, from the pool's hidden references."""
         from corpusal.ledger.exporting import fill
 
-        return fill(self._database, batch, _path(path), format)
+        return fill(self._database, batch, _path(path), format, force)
+
+    # Orders. One is named by its reference, such as ORD7-9F2C, or by its number.
+
+    def orders(self) -> list[ledger.Order]:
+        with self._database.reading() as db:
+            return orders.list_orders(db)
+
+    def order(self, order: str | int) -> ledger.Order:
+        with self._database.reading() as db:
+            return orders.find_order(db, order)
+
+    def update_order(
+        self,
+        order: str | int,
+        *,
+        due: date | str | None = None,
+        vendor_reference: str | None = None,
+        invoiced: Amount | None = None,
+        instructions: str | None = None,
+    ) -> ledger.Order:
+        """Set what is given. An empty string clears it."""
+        details = {"due": due, "vendor_reference": vendor_reference, "invoiced": invoiced}
+        return orders.update_order(self._database, order, details | {"instructions": instructions})
+
+    def cancel_order(self, order: str | int) -> ledger.Order:
+        """Return what is still out to the pool. What comes back after this is held."""
+        return orders.cancel_order(self._database, order)
 
     def export(
         self,
@@ -412,20 +482,26 @@ class Project:
         since: Since | None = None,
         experiment: str = LIVE,
         vendor: str | None = None,
+        order: str | int | None = None,
         pending_only: bool = False,
         with_metadata: bool = False,
         with_context: bool = False,
         with_draft: bool = False,
+        due: date | str | None = None,
+        instructions: str | None = None,
         format: str | None = None,
         force: bool = False,
-    ) -> records.Exported:
+    ) -> ledger.Exported:
         """Write batches, which marks them as sent, or with `labeled` the pairs to train on."""
         from corpusal.ledger.exporting import ExportOptions, export
 
         numbers = None if batch is None else [batch] if isinstance(batch, int) else list(batch)
+        which = numbers, since, experiment, vendor, order, pending_only
         extras = with_metadata, with_context, self.translate if with_draft else None
-        options = ExportOptions(numbers, since, experiment, vendor, pending_only, *extras, force)
+        options = ExportOptions(*which, *extras, due, instructions, force)
         return export(self._database, _path(path), format, options, labeled=labeled)
+
+    # Returns
 
     def import_translations(
         self,
@@ -434,26 +510,56 @@ class Project:
         *,
         batch: int | None = None,
         vendor: str | None = None,
+        order: str | int | None = None,
         dry_run: bool = False,
         strict: bool = False,
         accept_copies: bool = False,
+        accept_doubtful: bool = False,
         queries: AnyPath | None = None,
+        force: bool = False,
         layout: Layout | None = None,
-    ) -> records.Imported:
+    ) -> ledger.Imported:
         """Take a returned file back. `queries` is a table to write the doubtful rows to."""
+        from corpusal.ledger.attribution import Sender
+        from corpusal.ledger.judging import Rules
         from corpusal.ledger.returns import ImportOptions, import_file
 
-        file, checks = _path(path), (dry_run, strict, accept_copies, _optional(queries))
-        options = ImportOptions(file.name, file, batch, vendor, *checks)
-        return import_file(self._database, file, _optional(target_path), _layout(layout), options)
+        sender = Sender(batch, vendor, None if order is None else str(order))
+        rules, paths = (
+            Rules(strict, accept_copies, accept_doubtful),
+            (_path(path), _optional(target_path)),
+        )
+        options = ImportOptions(sender, rules, paths, dry_run, _optional(queries), force)
+        return import_file(self._database, _layout(layout), options)
 
     def enter_translations(
         self, translations: Mapping[int, str], *, vendor: str | None = None
-    ) -> records.Imported:
+    ) -> ledger.Imported:
         """Give or correct translations directly, by sentence id."""
         from corpusal.ledger.returns import enter_translations
 
         return enter_translations(self._database, translations, vendor)
+
+    def returns(self, ids: Iterable[int] = (), **which: Unpack[RowFilter]) -> pl.DataFrame:
+        """Rows of the view `returns`: by sentence id, or as `RowFilter` says."""
+        from corpusal.ledger.review import RowChoice, list_rows
+
+        with self._database.reading() as db:
+            return list_rows(db, RowChoice([*map(int, ids)], **which))
+
+    def accept(
+        self, ids: Iterable[int] = (), *, over_budget: bool = False, **which: Unpack[RowFilter]
+    ) -> ledger.Reviewed:
+        """Bill held rows, and train on them. With no argument, all of them."""
+        from corpusal.ledger.review import RowChoice, accept
+
+        return accept(self._database, RowChoice([*map(int, ids)], **which), over_budget=over_budget)
+
+    def refuse(self, ids: Iterable[int] = (), **which: Unpack[RowFilter]) -> ledger.Reviewed:
+        """Turn held rows down; or accepted ones, by sentence id or with `status="accepted"`."""
+        from corpusal.ledger.review import RowChoice, refuse
+
+        return refuse(self._database, RowChoice([*map(int, ids)], **which))
 
     # Models
 
@@ -520,15 +626,18 @@ class Project:
         identity: bool = True,
         encoding: str | None = None,
         cluster: str | None = None,
+        force: bool = False,
     ) -> list[str]:
-        """Line by line. `output` is written whole or not at all, and replaces no input."""
+        """Line by line. `output` is written whole or not at all."""
         from corpusal.models.translating import translate_file
 
         if not identity and not oov_expert:
             raise UsageError("--no-identity goes with --oov-expert.")
         method = partial(self.oov_translate, identity=identity) if oov_expert else self.translate
         translator = partial(method, model=model, cluster=cluster)
-        return translate_file(self._database, _path(path), _optional(output), encoding, translator)
+        return translate_file(
+            self._database, _path(path), _optional(output), encoding, translator, force
+        )
 
     def models(self, *, experiment: str | None = LIVE) -> list[ModelInfo]:
         """The models of `live`, of a simulation or of an arm; with None, of all."""
@@ -593,11 +702,13 @@ class Project:
 
         return summary(self._database, name, against)
 
-    def report(self, name: str | None = None, *, folder: AnyPath | None = None) -> Path:
+    def report(
+        self, name: str | None = None, *, folder: AnyPath | None = None, force: bool = False
+    ) -> Path:
         """Write the HTML page, with pictures and tables beside it, by default in `reports/NAME`."""
         from corpusal.simulation.experiments import write_report
 
-        return write_report(self._database, name, _optional(folder))
+        return write_report(self._database, name, _optional(folder), force)
 
     # Embeddings
 
@@ -747,12 +858,17 @@ class Project:
         stored_rankings.save_ranks(self._database, ranks, ranker)
 
     def oov_export(
-        self, path: AnyPath, *, batch: int | None = None, ranker: str | None = None
+        self,
+        path: AnyPath,
+        *,
+        batch: int | None = None,
+        ranker: str | None = None,
+        force: bool = False,
     ) -> Path:
         """Write a batch as a table for ranking elsewhere."""
         from corpusal.oov.exchange import export_batch
 
-        return export_batch(self._database, _path(path), batch, ranker)
+        return export_batch(self._database, _path(path), batch, ranker, force)
 
     def oov_import(
         self, path: AnyPath, *, ranker: str | None = None, layout: Layout | None = None

@@ -44,6 +44,7 @@ class Watcher:
 
 
 _watchers: ContextVar[tuple[Watcher, ...]] = ContextVar("watchers", default=())
+_is_quiet = ContextVar("is_quiet", default=False)
 
 
 @contextmanager
@@ -68,7 +69,17 @@ def task(title: str, total: float | None = None, unit: str = "") -> Iterator[Tas
             watcher.finished(work)
 
 
+@contextmanager
+def without_notes() -> Iterator[None]:
+    """For a trial run, whose notes would mislead."""
+    token = _is_quiet.set(True)
+    try:
+        yield
+    finally:
+        _is_quiet.reset(token)
+
+
 def note(message: str) -> None:
     """Tell the user something that is not a result: a warning, a wait, a hint."""
-    for watcher in _watchers.get():
+    for watcher in () if _is_quiet.get() else _watchers.get():
         watcher.noted(message)

@@ -29,12 +29,22 @@ class Basket:
     """Takes candidates, by position, that fit the budget and are no near-copy of anything owned."""
 
     def __init__(
-        self, candidates: Candidates, budget: Budget, *, near_copies: bool = False
+        self,
+        candidates: Candidates,
+        budget: Budget,
+        *,
+        near_copies: bool = False,
+        shares: np.ndarray | None = None,
     ) -> None:
+        """`shares` says what part of its words each candidate is billed for."""
         count = len(candidates)
         self.near_copies = near_copies
         self.costs = candidates.words if budget.unit == "words" else np.ones(count, np.int32)
-        self.remaining = min(budget.amount, int(self.costs.sum(dtype=np.int64)))
+        self.shares, amount = shares, budget.amount
+        if shares is not None:  # in hundredths of a word, and never free
+            self.shares, amount = np.maximum(shares, 0.01), 100 * amount
+            self.costs = np.ceil(100 * self.shares * self.costs - 1e-6).astype(np.int32)
+        self.remaining = min(amount, int(self.costs.sum(dtype=np.int64)))
         # One sentence of a group is bought at most. closed[group] says that one is owned or taken.
         self.groups = np.arange(count)
         self.closed = np.zeros(count, np.bool_)

@@ -37,9 +37,11 @@ class Scoring:
     is_stored: bool = False
     is_outside: bool = False
 
-    def pick(self, budget: Budget) -> pa.Table:
+    def pick(self, budget: Budget, shares: Scores | None = None) -> pa.Table:
         """The `rank`, `sentence_id`, `score`, `words` and `on_aim` of what the budget buys."""
-        basket = Basket(self.candidates, budget, near_copies=self.request.near_copies)
+        basket = Basket(
+            self.candidates, budget, near_copies=self.request.near_copies, shares=shares
+        )
         self.strategy.fill(basket, self.candidates, self.scores)
         positions = np.array(basket.positions, np.int64)
         on_aim = self.candidates.on_aim()

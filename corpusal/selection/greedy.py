@@ -100,12 +100,14 @@ def add_weighted(offsets: Longs, ngrams: Ints, weights: Floats, demand: Floats) 
 
 
 @njit(cache=True, nogil=True)
-def clear_debris(offsets: Longs, ngrams: Ints, kinds: NDArray[np.int8], demand: Floats) -> None:
-    """Zero the demand for n-grams that have a token of kind 2, or only tokens of kind 1.
+def clear_debris(
+    offsets: Longs, ngrams: Ints, rows: Longs, kinds: NDArray[np.int8], demand: Floats
+) -> None:
+    """Zero the demand for the n-grams of `rows` with a token of kind 2, or only ones of kind 1.
 
     A sentence of n tokens lists its n unigrams, then its n − 1 bigrams, then its trigrams.
     """
-    for x in range(len(offsets) - 1):
+    for x in rows:
         own = ngrams[offsets[x] : offsets[x + 1]]
         tokens = min(len(own), len(own) // 3 + 1)
         since_debris, since_letter = 3, 0

@@ -16,6 +16,7 @@ from corpusal.store.experiments import (
     list_experiments,
     list_simulations,
 )
+from corpusal.store.outputs import OutputGuard
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -56,7 +57,7 @@ def summary(database: Database, name: str | None, against: str) -> pl.DataFrame:
     return summary_table(charts, against)
 
 
-def write_report(database: Database, name: str | None, folder: Path | None) -> Path:
+def write_report(database: Database, name: str | None, folder: Path | None, force: bool) -> Path:
     from corpusal.simulation.report import page
 
     with database.reading() as db:
@@ -86,7 +87,8 @@ def write_report(database: Database, name: str | None, folder: Path | None) -> P
             facts["State"] = "unfinished"
     title = f"{database.folder.name}: {f'simulation {name}' if stored else 'quality so far'}"
     folder = folder or database.folder / "reports" / name
-    return page.write_report(points, folder, title=title, facts=facts)
+    guard = OutputGuard(database, force, contents=())
+    return page.write_report(points, folder, title=title, facts=facts, guard=guard)
 
 
 def delete(database: Database, name: str) -> list[ExperimentInfo]:

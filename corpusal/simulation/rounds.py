@@ -15,6 +15,7 @@ import polars as pl
 from corpusal.engines import TrainingData
 from corpusal.errors import BudgetError, EmptyPoolError, UsageError
 from corpusal.ledger.buying import open_batch
+from corpusal.ledger.prices import Prices
 from corpusal.ledger.terms import Terms
 from corpusal.models import cache
 from corpusal.models.cache import ModelSpec
@@ -181,7 +182,7 @@ class _Run:
         try:
             open_batch(
                 self.database,
-                Terms(request, budget, rate=self.database.settings.rate),
+                Terms(request, budget, prices=Prices(self.database.settings.rate)),
                 experiment=step.name,
                 keep_scores=self.keep_scores,
                 cluster=self.executor,

@@ -2,9 +2,7 @@
 
 from pathlib import Path
 
-from corpusal.settings import SETTINGS_FILE
 from corpusal.store.connection import Connection
-from corpusal.store.database import DATABASE_FILE, Database
 
 
 def record_action(db: Connection, kind: str, summary: str) -> int:
@@ -36,16 +34,3 @@ def record_origin(
     """
     files = {"paths": [path and str(path.resolve()) for path in paths], "digests": list(digests)}
     return int(db.value(query, action=action, role=role, set_name=set_name, name=name, **files))
-
-
-def protected_files(database: Database) -> set[Path]:
-    """The resolved paths of the project's own files and its inputs. No output may replace one."""
-    with database.reading() as db:
-        query = """
-            SELECT path
-            FROM (SELECT unnest([path, target_path]) AS path FROM private.origin
-            WHERE role <> 'return')
-            WHERE path IS NOT NULL
-        """
-        added = {Path(path) for (path,) in db.rows(query)}
-    return added | {(database.folder / name).resolve() for name in (SETTINGS_FILE, DATABASE_FILE)}

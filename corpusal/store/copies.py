@@ -9,20 +9,18 @@ from corpusal.runtime import progress
 from corpusal.runtime.files import DRAFTS, replacing
 from corpusal.store.connection import Connection
 from corpusal.store.database import Database
-from corpusal.store.outputs import log_output
+from corpusal.store.outputs import OutputGuard
 
 
-def snapshot(database: Database, path: Path) -> None:
+def snapshot(database: Database, path: Path, force: bool) -> None:
     """Write a copy that DuckDB 1.1 and later read too."""
-    if path.resolve() == database.path.resolve():
-        raise InputError("this is the project's own database. Name another file.", path)
-    if path.is_file() and (path.name == database.path.name or path.suffix != ".duckdb"):
-        raise InputError("it exists, and is no earlier snapshot. Name another file.", path)
-    if path.is_dir() or not path.parent.is_dir():
+    guard = OutputGuard(database, force)
+    guard.check(path)
+    if not path.parent.is_dir():
         raise InputError("name a file in a folder that exists.", path)
     with database.connect(write=False, files=True) as db, progress.task("Writing the snapshot"):
         _copy(db, path, ", STORAGE_VERSION 'v1.0.0'")
-    log_output(database, [path], "any")
+    guard.wrote([path])
 
 
 def compact(database: Database) -> None:

@@ -57,6 +57,11 @@ def sentences_where(db: Connection, condition: str) -> pl.DataFrame:
     return run_query(db, f"SELECT id FROM sentences WHERE ({condition}\n) ORDER BY id")
 
 
+def returns_where(db: Connection, condition: str) -> pl.Series:
+    """The `row_id`s of the rows of `returns` that meet a user's condition."""
+    return run_query(db, f"SELECT row_id FROM returns WHERE ({condition}\n)")["row_id"]
+
+
 def _one_reading_statement(db: Connection, query: str) -> Any:
     statements = db.duck.extract_statements(query)
     if len(statements) != 1:

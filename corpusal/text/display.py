@@ -1,7 +1,7 @@
 """Text and numbers as a terminal may show them."""
 
 import re
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal
 
 # Control characters, and the marks that would reorder the rest of a terminal's line.
 _UNSAFE = re.compile(
@@ -20,7 +20,12 @@ def significant(score: float) -> str:
 
 
 def money(amount: Decimal | float | None, currency: str = "") -> str:
-    return "" if amount is None else f"{amount:,.2f} {currency}".strip()
+    return "" if amount is None else f"{cents(amount):,} {currency}".strip()
+
+
+def cents(amount: Decimal | float) -> Decimal:
+    """Rounded as invoices are: half a cent goes up."""
+    return Decimal(str(amount)).quantize(Decimal("0.01"), ROUND_HALF_UP)
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:

@@ -1,8 +1,9 @@
 -- In the order of picking. Only an arm's export shows references: they are what it bought.
 SELECT
     l.sentence_id AS id, s.source,
-    CASE WHEN l.experiment_id = 0 THEN t.target ELSE r.reference END AS target,
-    l.batch, l.rank, l.score, b.strategy, l.words, l.state, l.vendor, l.rate,
+    CASE WHEN l.experiment_id <> 0 THEN r.reference WHEN l.returned THEN t.target END AS target,
+    l.reference AS "order", l.order_id, t.target IS NOT NULL AS is_translated,
+    l.batch, l.rank, l.score, b.strategy, l.words, l.state, l.vendor, l.band, l.share,
     s.state AS sentence_state, private.is_withheld(s.private_kinds, s.public_kinds) AS is_private
 FROM private.ledger l
 JOIN private.batch b ON b.experiment_id = l.experiment_id AND b.number = l.batch
@@ -11,5 +12,6 @@ LEFT JOIN private.latest_translation t USING (sentence_id)
 LEFT JOIN (FROM private.hidden_reference WHERE $experiment <> 0) r USING (sentence_id)
 WHERE l.experiment_id = $experiment AND l.bought
     AND l.batch IN (SELECT unnest($batches::INTEGER[]))
-    AND ($vendor::VARCHAR IS NULL OR l.vendor = $vendor)
+    AND ($vendor::VARCHAR IS NULL OR lower(l.vendor) = lower($vendor))
+    AND ($order::VARCHAR IS NULL OR l.reference = $order)
 ORDER BY l.batch, l.rank;

@@ -21,6 +21,11 @@ FROM private.translation t
 JOIN private.origin o ON o.id = t.origin_id
 WHERE t.copies = 0 AND t.batch IS NULL AND t.sentence_id IN (FROM unlabeled)
 UNION ALL
+SELECT DISTINCT 'correction', o.action_id::VARCHAR, NULL  -- late work that is still held
+FROM private.returned r
+JOIN private.origin o ON o.id = r.origin_id
+WHERE r.status = 'held' AND r.sentence_id IN (FROM unpooled)
+UNION ALL
 SELECT DISTINCT 'holdout', o.action_id::VARCHAR, NULL
 FROM private.held_out_line h
 JOIN private.origin o ON o.id = h.origin_id AND o.path IS NULL AND o.id NOT IN (FROM dropped)

@@ -10,3 +10,4 @@ GROUP BY ALL
 HAVING bool_and(origin_id IN (FROM dropped));
 
 DELETE FROM private.translation WHERE copies = 0 AND sentence_id IN (FROM unsupplied);
+DELETE FROM private.returned_row WHERE sentence_id IN (FROM unsupplied);

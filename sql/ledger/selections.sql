@@ -2,7 +2,7 @@
 -- an embedder chose it, and the model's translation if a model did.
 SELECT
     l.rank, l.sentence_id, l.source, l.target, l.score, l.words, l.cost, l.state, l.vendor,
-    l.new_ngrams, l.origin, l.on_aim, s.copies,
+    l.new_ngrams, l.origin, l.on_aim, l.order_reference, l.match, s.copies,
     nearest.source AS nearest, n.cosine::DOUBLE AS nearest_cosine, h.hypothesis
 FROM (
     FROM selections WHERE experiment = $experiment AND batch = $batch

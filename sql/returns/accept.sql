@@ -1,19 +1,16 @@
-INSERT INTO private.translation
+-- Make translations of the returned rows whose ids are in `accepted`, and bill their lines.
+INSERT INTO private.translation BY NAME
 SELECT
-    sentence_id,
-    coalesce(earlier.version, 0) + row_number() OVER (PARTITION BY sentence_id ORDER BY row),
-    target, $origin, 0, batch, coalesce(vendor, $vendor)
-FROM accepted
+    r.sentence_id, r.target, r.origin_id, 0 AS copies, o.batch, r.vendor, r.id AS row_id,
+    coalesce(earlier.version, 0) + row_number() OVER (PARTITION BY r.sentence_id ORDER BY r.id) AS version
+FROM private.returned_row r
+LEFT JOIN private.purchase_order o ON o.id = r.order_id
 LEFT JOIN (
     SELECT sentence_id, max(version) AS version FROM private.translation GROUP BY ALL
 ) earlier USING (sentence_id)
-ORDER BY sentence_id;
+WHERE r.id IN (FROM accepted)
+ORDER BY r.sentence_id;
 
 UPDATE private.selection l SET returned = true
-FROM (SELECT DISTINCT sentence_id, batch FROM accepted) a
-WHERE l.experiment_id = 0 AND l.batch = a.batch AND l.sentence_id = a.sentence_id
-    -- A sentence that was rejected, restored and picked again stands twice in its batch.
-    AND l.rank = (
-        SELECT max(rank) FROM private.selection
-        WHERE experiment_id = 0 AND batch = l.batch AND sentence_id = l.sentence_id
-    );
+FROM (SELECT DISTINCT order_id, rank FROM private.returned_row WHERE id IN (FROM accepted)) r
+WHERE l.order_id = r.order_id AND l.rank = r.rank;

@@ -13,7 +13,8 @@ DELETE FROM private.aim_member WHERE sentence_id IN (FROM gone);
 DELETE FROM private.score WHERE sentence_id IN (FROM gone);
 
 -- The ledger keeps what was paid, without the text.
-UPDATE private.selection SET new_ngrams = NULL WHERE sentence_id IN (FROM gone);
+UPDATE private.selection SET new_ngrams = NULL, draft = NULL WHERE sentence_id IN (FROM gone);
+DELETE FROM private.returned_row WHERE sentence_id IN (FROM gone);
 
 DELETE FROM private.embedding WHERE sentence_id IN (FROM gone);
 DELETE FROM private.neighbour WHERE sentence_id IN (FROM gone) OR nearest_id IN (FROM gone);

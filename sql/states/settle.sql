@@ -8,5 +8,7 @@ WHERE c.id = s.id;
 UPDATE private.selection l
 SET struck = 'withdrawn'
 FROM private.sentence s
-WHERE s.id = l.sentence_id AND s.state <> 'pending'
+WHERE s.id = l.sentence_id
+    -- A sentence of a test batch stays pending when it gets a translation from elsewhere.
+    AND (s.state <> 'pending' OR s.id IN (SELECT sentence_id FROM private.translation))
     AND l.experiment_id = 0 AND l.sent_at IS NULL AND l.struck IS NULL AND NOT l.returned;

@@ -2,10 +2,53 @@
 
 CREATE OR REPLACE VIEW private.ledger AS
 SELECT
-    *,
+    l.*,
     CASE WHEN returned THEN 'returned' ELSE coalesce(struck, 'pending') END AS state,
-    returned OR struck IS NULL AS bought
-FROM private.selection;
+    returned OR struck IS NULL AS bought,
+    o.reference, o.vendor,
+    CASE WHEN o.is_post_editing THEN o.post_editing_rate ELSE o.rate END AS rate
+FROM private.selection l
+LEFT JOIN private.purchase_order o ON o.id = l.order_id;
+
+-- A vendor's minimum counts only where there is something to pay for.
+CREATE OR REPLACE MACRO private.charge(words, weighted_words, rate, minimum) AS
+CASE
+    WHEN rate IS NULL THEN NULL
+    WHEN words = 0 THEN 0
+    ELSE greatest((weighted_words::DECIMAL(20, 6) * rate::DECIMAL(18, 6))::DECIMAL(28, 6), coalesce(minimum, 0))
+END;
+
+-- Each order's words: those quoted, those accepted, and those accepted or still out (`bought`).
+-- Weighted words are each at their band's share.
+CREATE OR REPLACE VIEW private.order_words AS
+SELECT
+    order_id,
+    any_value(rate) AS rate,
+    count(*) FILTER (quoted) AS quoted_sentences,
+    coalesce(sum(words) FILTER (quoted), 0)::BIGINT AS quoted_words,
+    coalesce(sum(words * share) FILTER (quoted), 0) AS quoted_weighted,
+    count(*) FILTER (returned) AS accepted_sentences,
+    coalesce(sum(words) FILTER (returned), 0)::BIGINT AS accepted_words,
+    coalesce(sum(words * share) FILTER (returned), 0) AS accepted_weighted,
+    coalesce(sum(words) FILTER (bought), 0)::BIGINT AS bought_words,
+    coalesce(sum(words * share) FILTER (bought), 0) AS bought_weighted,
+    count(*) FILTER (state = 'pending') AS pending,
+    min(sent_at) AS sent_at
+FROM (SELECT *, bought OR (struck = 'cancelled' AND sent_at IS NOT NULL) AS quoted FROM private.ledger)
+WHERE order_id IS NOT NULL
+GROUP BY order_id;
+
+-- A held row is `replaced` once the vendor has sent another for the same sentence of the order.
+CREATE OR REPLACE VIEW private.returned AS
+SELECT
+    * REPLACE (
+        CASE
+            WHEN status = 'held' AND id < max(id) FILTER (status <> 'skipped') OVER (PARTITION BY order_id, sentence_id)
+            THEN 'replaced'
+            ELSE status
+        END AS status
+    )
+FROM private.returned_row;
 
 -- How many times each sentence counts in an experiment's U and L.
 CREATE OR REPLACE VIEW private.standing AS

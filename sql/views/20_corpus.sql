@@ -18,10 +18,13 @@ FROM private.pool_line p
 JOIN private.origin o ON o.id = p.origin_id;
 
 CREATE OR REPLACE VIEW translations AS
-SELECT t.sentence_id, t.target, t.version, t.vendor, o.name AS origin, a.created_at AS imported_at, t.batch
+SELECT
+    t.sentence_id, t.target, t.version, t.vendor, o.name AS origin,
+    coalesce(r.decided_at, a.created_at) AS imported_at, t.batch, r.comment
 FROM private.translation t
 JOIN private.origin o ON o.id = t.origin_id
-JOIN private.action a ON a.id = o.action_id;
+JOIN private.action a ON a.id = o.action_id
+LEFT JOIN private.returned_row r ON r.id = t.row_id;
 
 CREATE OR REPLACE VIEW test_sets AS
 SELECT

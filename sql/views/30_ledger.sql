@@ -16,7 +16,7 @@ SELECT
     END AS state,
     coalesce(l.sentences, 0) AS sentences,
     coalesce(l.words, 0) AS words,
-    coalesce(l.cost, 0 * b.rate)::DOUBLE AS cost,
+    (CASE WHEN b.experiment_id = 0 THEN c.cost ELSE coalesce(l.words, 0) * b.rate END)::DOUBLE AS cost,
     coalesce(l.pending, 0) AS pending,
     b.test_set,
     b.signature,
@@ -31,22 +31,80 @@ LEFT JOIN (
         experiment_id, batch,
         count(*) AS sentences,
         sum(words)::BIGINT AS words,
-        sum(words * rate::DECIMAL(28, 6)) AS cost,
         count(*) FILTER (NOT returned) AS pending,
         bool_or(sent_at IS NOT NULL) AS sent,
         sum(words * on_aim::INTEGER) / sum(words) AS on_aim
     FROM private.ledger
     WHERE bought
     GROUP BY ALL
-) l ON l.experiment_id = b.experiment_id AND l.batch = b.number;
+) l ON l.experiment_id = b.experiment_id AND l.batch = b.number
+LEFT JOIN (
+    SELECT o.batch, sum(private.charge(w.bought_words, w.bought_weighted, w.rate, o.minimum)) AS cost
+    FROM private.purchase_order o JOIN private.order_words w ON w.order_id = o.id
+    GROUP BY ALL
+) c ON b.experiment_id = 0 AND c.batch = b.number;
+
+-- An order that a split emptied before it went out is not shown.
+CREATE OR REPLACE VIEW orders AS
+SELECT
+    o.reference, o.batch, o.vendor,
+    CASE
+        WHEN w.pending > 0 AND w.accepted_sentences > 0 THEN 'partly returned'
+        WHEN w.pending > 0 AND w.sent_at IS NOT NULL THEN 'sent'
+        WHEN w.pending > 0 THEN 'draft'
+        WHEN o.cancelled_at IS NOT NULL THEN 'cancelled'
+        ELSE 'closed'
+    END AS state,
+    w.rate, o.minimum, o.is_post_editing AS post_editing,
+    w.quoted_sentences, w.quoted_words,
+    private.charge(w.quoted_words, w.quoted_weighted, w.rate, o.minimum) AS quoted_cost,
+    w.accepted_sentences, w.accepted_words,
+    private.charge(w.accepted_words, w.accepted_weighted, w.rate, o.minimum) AS accepted_cost,
+    w.bought_words - w.accepted_words AS pending_words,
+    coalesce(h.held, 0) AS held,
+    w.sent_at, o.due,
+    coalesce(w.pending > 0 AND o.due < current_date, false) AS overdue,
+    o.vendor_reference, o.invoiced, o.instructions
+FROM private.purchase_order o
+JOIN private.order_words w ON w.order_id = o.id
+LEFT JOIN (
+    SELECT order_id, count(*) AS held FROM private.returned WHERE status = 'held' GROUP BY ALL
+) h ON h.order_id = o.id
+WHERE w.quoted_sentences > 0 OR w.sent_at IS NOT NULL OR o.cancelled_at IS NOT NULL;
+
+CREATE OR REPLACE VIEW returns AS
+SELECT
+    r.id AS row_id, o.reference AS order_reference, o.batch, r.vendor, r.sentence_id,
+    s.source, r.target, s.words, r.status, r.problem, r.comment,
+    f.name AS origin, r.line, a.created_at AS imported_at
+FROM private.returned r
+JOIN private.origin f ON f.id = r.origin_id
+JOIN private.action a ON a.id = f.action_id
+LEFT JOIN private.purchase_order o ON o.id = r.order_id
+LEFT JOIN private.sentence s ON s.id = r.sentence_id;
+
+-- A run of shifted rows is one query, with the first row's sentence.
+CREATE OR REPLACE VIEW queries AS
+SELECT
+    any_value(v.order_reference) AS order_reference, any_value(v.batch) AS batch,
+    any_value(v.vendor) AS vendor, arg_min(v.sentence_id, v.row_id) AS sentence_id,
+    any_value(v.problem) AS problem, count(*) AS sentences, count(*) FILTER (v.status = 'held') AS held,
+    mode(v.status ORDER BY v.row_id) AS status, any_value(v.origin) AS origin,
+    min(v.line) AS line, max(v.line) AS last_line, any_value(v.imported_at) AS imported_at
+FROM returns v JOIN private.returned_row r ON r.id = v.row_id
+WHERE v.problem IS NOT NULL
+GROUP BY r.origin_id, r.order_id, coalesce(-r.run, r.id);
 
 CREATE OR REPLACE VIEW selections AS
 SELECT
     e.name AS experiment, l.batch, l.rank, l.sentence_id, s.source,
     CASE WHEN l.returned AND l.experiment_id = 0 THEN t.target END AS target,
     l.score, b.strategy, l.words, l.state, l.vendor,
-    (l.bought::INTEGER * l.words * l.rate::DECIMAL(28, 6))::DOUBLE AS cost,
-    l.new_ngrams, o.name AS origin, l.on_aim
+    (
+        l.bought::INTEGER * (l.words * l.share)::DECIMAL(20, 6)
+        * CASE WHEN l.experiment_id = 0 THEN l.rate ELSE b.rate END
+    )::DOUBLE AS cost,
+    l.new_ngrams, o.name AS origin, l.on_aim, l.reference AS order_reference, l.match
 FROM private.ledger l
 JOIN private.batch b ON b.experiment_id = l.experiment_id AND b.number = l.batch
 JOIN private.experiment e ON e.id = l.experiment_id

@@ -33,7 +33,7 @@ def test_the_loop_from_the_command_line(cli, write, tmp_path):
     assert "closed" in cli("batch", "list").stdout
     status = result("status")
     assert (status["labeled"]["sentences"], status["spent"]) == (13, 0.9)
-    assert result("undo")["kind"] == "import"
+    assert result("undo", 5)["kind"] == "import"
     kinds = [action["kind"] for action in result("history")]
     assert kinds == ["add corpus", "select", "reject", "export", "import"]
     assert result("restore", "--where", "flag = 'rejected'") == {"restored": 1}

@@ -307,5 +307,5 @@ def test_a_failed_export_sends_nothing(project, write, tmp_path):
     ],
 )
 def test_checks(source, target, problem):
-    found = find_problems(pl.Series([source]), pl.Series([target]), "es").item()
+    found = find_problems(pl.Series([source]), pl.Series([target]), "en", "es").item()
     assert found is None if problem is None else problem in found

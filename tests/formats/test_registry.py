@@ -6,6 +6,7 @@ import pytest
 from corpusal.errors import InputError, UsageError
 from corpusal.formats import Layout, read_segments, registry, write_segments
 from corpusal.formats.decoding import numbered_lines
+from corpusal.formats.segments import Unit
 
 LANGUAGES = {"source": "en", "target": "es"}
 
@@ -19,7 +20,7 @@ def pairs(sources, targets):
 def fast_align():
     def read(file, request):
         for number, line in numbered_lines(file, request.layout.encoding):
-            yield number, None, *line.split(" ||| "), None, None
+            yield Unit(number, None, *line.split(" ||| "))
 
     def write(frames, stream, source, target):
         for frame in frames:
@@ -51,11 +52,3 @@ def test_a_target_file_that_starts_late_stays_aligned(tmp_path):
     frames = [pairs(["a", "b"], [None, None]), pairs(["c"], ["z"])]
     files = write_segments(frames, tmp_path / "train.en", **LANGUAGES)
     assert [file.read_text() for file in files] == ["a\nb\nc\n", "\n\nz\n"]
-
-
-@pytest.mark.parametrize("kept", ["train.en", "train.es"])
-def test_neither_aligned_file_is_written_if_one_is_protected(tmp_path, write, kept):
-    protected = [write(kept, "old").resolve()]
-    with pytest.raises(InputError, match="would be overwritten"):
-        write_segments([pairs(["a"], ["z"])], tmp_path / "train", protected=protected, **LANGUAGES)
-    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]

@@ -39,9 +39,10 @@ def test_the_overall_budget_counts_pending_batches(tmp_path, write):
     project = Project.create(tmp_path / "p", source="en", target="es", rate="0.5", budget=3)
     project.add_pool(write("u.txt", ["aa bb cc dd", "ee ff gg hh", "ii jj kk ll"]))
     project.select(words=4)
-    for budget in ({"words": 4}, {"sentences": 1}):
-        with pytest.raises(BudgetError, match=r"1\.00 is left.*buys 2 words"):
-            project.select(**budget)
+    with pytest.raises(BudgetError, match=r"1\.00 is left.*buys 2 words"):
+        project.select(words=4)
+    with pytest.raises(BudgetError, match=r"would cost 4\.00, over its budget of 3"):
+        project.select(sentences=1)
     project.cancel(1)
     assert project.select(sentences=1).batch == 2
 

@@ -75,7 +75,7 @@ def test_a_snapshot_stands_alone_in_the_old_storage_format(project, write, tmp_p
         tags = other.sql("SELECT tags FROM duckdb_databases() WHERE NOT internal").fetchall()[0][0]
         assert tags["storage_version"].startswith("v1.0.0")
         project.cancel(1)  # the open copy blocks nothing
-    with pytest.raises(InputError, match="own database"):
+    with pytest.raises(InputError, match="own files"):
         project.snapshot(project.folder / "corpusal.duckdb")
 
 

@@ -5,7 +5,9 @@ from pathlib import Path
 from textual.app import ComposeResult
 from textual.widgets import Static
 
-from corpusal.corpus.records import Batch, Exported
+from corpusal.corpus.records import Batch
+from corpusal.errors import OverwriteError
+from corpusal.ledger.records import Exported
 from corpusal.text.display import counted, money
 
 from ..tasks import call
@@ -22,23 +24,24 @@ def _format_hint(*, tables_only: bool = False) -> Static:
 
 
 class SavingDialog(FormDialog):
-    """Asks again before it replaces a file, which may hold a translator's work."""
+    """Asks again before it replaces a file that is not as corpusal wrote it."""
 
     ACTION = "Export"
 
     _may_replace: Path | None = None
 
-    async def save(self, path: Path) -> str:
+    async def save(self, path: Path, force: bool) -> str:
         """Write the file, and return what to tell the user."""
         raise NotImplementedError
 
     async def submit(self) -> None:
         path = await call(Path(self.form.required("file")).expanduser)
-        if path != self._may_replace and await call(path.exists):
+        try:
+            self.finish(await self.save(path, force=path == self._may_replace))
+        except OverwriteError as error:
             self._may_replace = path
-            self.report(plain(f"{path} exists. Press Enter again to replace it.", WARNING))
-        else:
-            self.finish(await self.save(path))
+            warning = f"{error.path} exists, and may hold somebody's work."
+            self.report(plain(f"{warning} Press Enter again to replace it.", WARNING))
 
     def describe(self, exported: Exported) -> str:
         files = " and ".join(map(str, exported.files))
@@ -64,7 +67,7 @@ class ExportBatchDialog(SavingDialog):
         yield tick_field("metadata", "Add rank, score and words")
         yield tick_field("draft", "Add the model's draft")
 
-    async def save(self, path: Path) -> str:
+    async def save(self, path: Path, force: bool) -> str:
         form = self.form
         exported = await call(
             self.project.export,
@@ -76,6 +79,7 @@ class ExportBatchDialog(SavingDialog):
             with_context=form.ticked("context"),
             with_metadata=form.ticked("metadata"),
             with_draft=form.ticked("draft"),
+            force=force,
         )
         return self.describe(exported)
 
@@ -89,9 +93,11 @@ class ExportLabeledDialog(SavingDialog):
         yield path_field("file", "File", "labeled.tmx")
         yield text_field("since", "Since", hint="a batch's number, or a date")
 
-    async def save(self, path: Path) -> str:
+    async def save(self, path: Path, force: bool) -> str:
         since = self.form.text("since")
-        return self.describe(await call(self.project.export, path, labeled=True, since=since))
+        return self.describe(
+            await call(self.project.export, path, labeled=True, since=since, force=force)
+        )
 
 
 class FillDialog(SavingDialog):
@@ -105,8 +111,8 @@ class FillDialog(SavingDialog):
         yield Static("Writes a file to import, from the pool's hidden references.", classes="lead")
         yield path_field("file", "File", f"batch-{self._batch.batch}-filled.tsv")
 
-    async def save(self, path: Path) -> str:
-        filled = await call(self.project.fill, path, batch=self._batch.batch)
+    async def save(self, path: Path, force: bool) -> str:
+        filled = await call(self.project.fill, path, batch=self._batch.batch, force=force)
         self.shell.last_file = str(path)
         return self.describe(filled)
 
@@ -120,6 +126,8 @@ class ExportQueryDialog(SavingDialog):
         yield _format_hint(tables_only=True)
         yield path_field("file", "File", "results.csv")
 
-    async def save(self, path: Path) -> str:
-        rows = await call(self.project.export_query, self._query, path, cancel=self.shell.quitting)
+    async def save(self, path: Path, force: bool) -> str:
+        rows = await call(
+            self.project.export_query, self._query, path, cancel=self.shell.quitting, force=force
+        )
         return f"Wrote {counted(rows, 'row')} to {path}."

@@ -8,7 +8,7 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Checkbox, Input, Select
 
-from corpusal.corpus.records import Imported, Query
+from corpusal.ledger.records import Imported, Query
 from corpusal.text.display import counted
 
 from ..tasks import call

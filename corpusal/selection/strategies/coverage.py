@@ -112,8 +112,9 @@ class Coverage(Strategy):
             ids, counts, size = focus.sample_counts()
             demand *= 1 - share
             demand[ids] += share * counts * (total / size)
-        own = candidates.ngrams
-        clear_debris(own.offsets, own.ids, _unigram_kinds(candidates.context, len(demand)), demand)
+        own, kinds = candidates.ngrams, _unigram_kinds(candidates.context, len(demand))
+        rows = np.flatnonzero(_probability(odds[candidates.ids]))  # no other is scored
+        clear_debris(own.offsets, own.ids, rows, kinds, demand)
         return demand
 
 
@@ -149,6 +150,8 @@ def _pick(
     rows = np.flatnonzero(among & basket.wanted())
     if not len(rows):
         return
+    if basket.shares is not None:  # the gain for the money, then
+        sizes, scores = sizes * basket.shares, None
     with progress.task("Picking"):
         first = gains(offsets, ngrams, sizes, demand, labeled) if scores is None else scores
         positions, picked_gains = lazy_greedy(

@@ -10,7 +10,7 @@ import jinja2
 import polars as pl
 
 from corpusal import __version__
-from corpusal.errors import InputError
+from corpusal.formats.output import Guard, writing
 from corpusal.metrics import LOWER_IS_BETTER
 from corpusal.runtime.progress import task
 from corpusal.simulation.report.curves import LABELS, Chart, curve_table, make_charts
@@ -21,7 +21,12 @@ PAGE = "report.html"
 
 
 def write_report(
-    points: pl.DataFrame, folder: Path, *, title: str, facts: Mapping[str, str]
+    points: pl.DataFrame,
+    folder: Path,
+    *,
+    title: str,
+    facts: Mapping[str, str],
+    guard: Guard | None = None,
 ) -> Path:
     """Write the page for `points` (see `POINT_SCHEMA`). `facts` stand under its title."""
     charts = make_charts(points)
@@ -42,12 +47,9 @@ def write_report(
     page = environment.from_string(template).render(
         title=title, facts=facts, sections=sections, version=__version__
     )
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
+    with writing(folder, guard) as outputs:
         for name, content in (contents | {PAGE: page.encode()}).items():
-            (folder / name).write_bytes(content)
-    except OSError as error:
-        raise InputError(f"the report cannot be written there: {error.strerror}.", folder) from None
+            outputs.open(folder / name).write(content)
     return folder / PAGE
 
 

@@ -1,0 +1,85 @@
+"""Giving each line of an order its match and band, and picking within a sum of money."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+from itertools import accumulate
+
+import numpy as np
+import pyarrow as pa
+
+from corpusal.errors import BudgetError
+from corpusal.ledger.matching import earlier_matches, memory_matches
+from corpusal.ledger.orders import order_prices, spending
+from corpusal.ledger.terms import Terms, stored_terms
+from corpusal.runtime import progress
+from corpusal.selection import Budget
+from corpusal.selection.choosing import Scoring
+from corpusal.settings import Settings
+from corpusal.store import Connection
+
+_PRICED = 3  # times the words that a sum buys at the full rate: the best picks, priced beforehand
+
+
+def priced_picks(scoring: Scoring, terms: Terms, earlier: Sequence[int] = ()) -> pa.Table:
+    """What the terms buy, with each pick's `memory_match`. `earlier` are the order's other ids."""
+    prices, money = terms.prices, terms.money
+    if money is None or not prices.rate or not prices.bands:
+        return _with_matches(scoring, scoring.pick(terms.budget))
+
+    def shares(picks: pa.Table) -> list[Decimal]:
+        with scoring.candidates.context.reading() as db:
+            sources = _sources(db, [*earlier, *picks["sentence_id"].to_pylist()])
+        own = earlier_matches(sources)[len(earlier) :]
+        return [*map(prices.share, map(max, own, picks["memory_match"].to_pylist()))]
+
+    with progress.without_notes():
+        best = _with_matches(scoring, scoring.pick(Budget(_PRICED * terms.budget.amount, "words")))
+    expected = np.ones(len(scoring.candidates))
+    expected[scoring.candidates.ids.searchsorted(best["sentence_id"].to_numpy())] = shares(best)
+    picks = _with_matches(scoring, scoring.pick(terms.budget, expected))
+    # A pick costs more than expected if the row that it matched was not picked after all.
+    weighted = map(Decimal.__mul__, shares(picks), picks["words"].to_pylist())
+    return picks.slice(0, sum(words * prices.rate <= money for words in accumulate(weighted)))
+
+
+def price_order(db: Connection, order: int) -> None:
+    """A line that has gone out or come back keeps its price."""
+    query = """
+        SELECT rank, sentence_id, coalesce(memory_match, 0), sent_at IS NULL AND NOT returned
+        FROM private.ledger
+        WHERE order_id = $order AND bought AND sentence_id IN (SELECT id FROM private.sentence)
+        ORDER BY rank
+    """
+    lines, prices = db.rows(query, order=order), order_prices(db, order)
+    own = earlier_matches(_sources(db, [line[1] for line in lines]))
+    priced = [
+        {"rank": rank, "match": match, "band": prices.band(match), "share": prices.share(match)}
+        for (rank, _, in_memory, is_open), in_order in zip(lines, own, strict=True)
+        for match in [max(in_memory, in_order)]
+        if is_open
+    ]
+    query = """
+        UPDATE private.selection l SET match = p.match, band = p.band, share = p.share
+        FROM priced p WHERE l.order_id = $order AND l.rank = p.rank
+    """
+    if priced:
+        db.run(query, order=order, priced=pa.Table.from_pylist(priced))
+
+
+def check_batch_money(db: Connection, settings: Settings, batch: int, how: str) -> None:
+    """Refuse a change that takes a batch past the sum that it was chosen for."""
+    money, cost = stored_terms(db, batch).money, spending(db, settings, batch).committed
+    if money is not None and cost > money:
+        raise BudgetError(f"{how} batch {batch} costs {cost:,.2f}, over its {money}.")
+
+
+def _with_matches(scoring: Scoring, picks: pa.Table) -> pa.Table:
+    with scoring.candidates.context.reading() as db, progress.task("Matching"):
+        matches = memory_matches(db, picks["sentence_id"].to_pylist())
+    return picks.append_column("memory_match", matches["match"].to_arrow())
+
+
+def _sources(db: Connection, ids: Sequence[int]) -> list[str]:
+    query = "SELECT id, source FROM private.sentence WHERE id IN (FROM wanted)"
+    sources = dict(db.rows(query, wanted=pa.table({"id": pa.array(ids, pa.int32())})))
+    return [sources[id] for id in ids]

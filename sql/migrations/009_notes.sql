@@ -1,0 +1,3 @@
+-- What came with a string for its translator.
+
+ALTER TABLE private.pool_line ADD COLUMN note VARCHAR;

@@ -1,0 +1,15 @@
+-- Each translation of the sentences in `wanted`, and each other row that came back for them.
+-- Added alternatives are all current; a return replaces whatever came before it.
+SELECT
+    t.sentence_id, t.target, t.origin_id, r.order_id, r.comment, r.problem,
+    CASE
+        WHEN t.version >= coalesce(max(t.version) FILTER (t.copies = 0) OVER (PARTITION BY t.sentence_id), 0)
+        THEN 'current' ELSE 'earlier'
+    END AS status
+FROM private.translation t
+LEFT JOIN private.returned_row r ON r.id = t.row_id
+WHERE t.sentence_id IN (FROM wanted)
+UNION ALL
+SELECT sentence_id, target, origin_id, order_id, comment, problem, status
+FROM private.returned
+WHERE status <> 'accepted' AND sentence_id IN (FROM wanted);
