@@ -1,4 +1,4 @@
-"""Any order of actions keeps the ledger's promises."""
+"""Any order of actions keeps the translations, the test sets and the counts right."""
 
 import os
 import shutil
@@ -24,7 +24,7 @@ def loose(text):
     return text.removesuffix(" !")
 
 
-class Ledger(RuleBasedStateMachine):
+class Corpus(RuleBasedStateMachine):
     """Beside the project, a plain record of the lines that each standing action brought."""
 
     def __init__(self):
@@ -86,7 +86,9 @@ class Ledger(RuleBasedStateMachine):
     def export(self, pick):
         with suppress(UsageError):
             self.project.export(self.folder / "out.parquet", batch=self.some_batch(pick))
-            self.sent.append(pl.read_parquet(self.folder / "out.parquet").select("id", "source"))
+            self.sent.append(
+                pl.read_parquet(self.folder / "out.parquet").select("id", "source", "order")
+            )
 
     @precondition(lambda self: self.sent)
     @rule(pick=choice, rows=st.integers(1, 4))
@@ -95,7 +97,13 @@ class Ledger(RuleBasedStateMachine):
         back = back.with_columns(target=pl.Series([self.translation() for _ in back["id"]]))
         back.write_parquet(self.folder / "back.parquet")
         known = set(self.project.sql("SELECT id FROM sentences")["id"])
-        action = self.project.import_translations(self.folder / "back.parquet").action
+        imported = self.project.import_translations(
+            self.folder / "back.parquet", accept_doubtful=True
+        )
+        if imported.held:  # late work; tests/ledger has a machine for what is billed
+            self.project.refuse()
+            known -= {int(query.id) for query in imported.queries if query.status == "held"}
+        action = imported.action
         if taken := back.filter(pl.col("id").is_in(known)).select("source", "target").rows():
             self.actions[action] = "return", taken
 
@@ -149,7 +157,7 @@ class Ledger(RuleBasedStateMachine):
         assert dict(counts.rows()) == recount
 
 
-TestLedger = Ledger.TestCase
-TestLedger.settings = settings(
+TestCorpus = Corpus.TestCase
+TestCorpus.settings = settings(
     max_examples=int(os.environ.get("CORPUSAL_TEST_RUNS", "3")), stateful_step_count=14
 )

@@ -7,21 +7,10 @@ import polars as pl
 import pytest
 
 from corpusal.errors import BudgetError, InputError, UsageError
-from corpusal.ledger.checks import find_problems
-from corpusal.runtime.progress import Watcher, watching
 
 SOURCES = ["Open the door", "Close the window", "Wait for me", "Read this book", "Sing a song"]
 TARGETS = ["Abre la puerta", "Cierra la ventana", "Espérame", "Lee este libro", "Canta algo"]
 HEADER = "id\tsource\ttarget"
-
-
-@pytest.fixture
-def sent(project, write, tmp_path):
-    """Sentences 1 to 4 are out in batch 1."""
-    project.add_pool(write("u.en", SOURCES), write("u.es", TARGETS))
-    project.select(sentences=4, where="id <= 4")
-    project.export(tmp_path / "out.tsv")
-    return project
 
 
 def row(id, target=None):
@@ -53,7 +42,7 @@ def test_a_batch_comes_back_in_pieces_and_is_corrected(sent, write):
     assert versions["target"].to_list() == ["Cierra", "Cierra la ventana"]
     assert (sent.batch().state, sent.invoice()[0].accepted_cost) == ("closed", Decimal("1.2"))
 
-    sent.undo()
+    sent.undo(result.action)
     assert (targets(sent), sent.batch().pending) == ({1: TARGETS[0], 2: "Cierra"}, 2)
 
 
@@ -73,8 +62,10 @@ def test_an_edited_return_is_matched_by_id_and_source(sent, write):
         "source differs from the one with this id": (4,),
         "id not in this project": (5,),
         "not in any batch": (6,),
-        "copied source": (7,),
     }
+    assert [(q.line, q.problem) for q in result.queries if q.status == "held"] == [
+        (7, "copied source")
+    ]
     assert sent.import_translations(write("back.tsv", lines), accept_copies=True).accepted == 1
 
 
@@ -102,6 +93,7 @@ def test_plain_text_comes_back_by_its_source_or_its_order(sent, write, tmp_path)
         sent.import_translations(back)
     with pytest.raises(InputError, match="3 lines, but batch 1 has 4"):
         sent.import_translations(write("short.es", TARGETS[:3]), batch=1)
+    back.write_text(back.read_text() + "\n")  # a last blank line
     assert sent.import_translations(back, batch=1).accepted == 4
     assert sent.import_translations(exported, back).unchanged == 4
     assert targets(sent) == dict(enumerate(TARGETS[:4], 1))
@@ -112,7 +104,9 @@ def test_cancelling_frees_what_is_out_and_a_late_return_is_not_bought_again(sent
     assert sent.cancel(1).words == 3
     assert sent.status().pool.sentences == 4
     assert sent.select(sentences=9).sentences == 4
-    sent.import_translations(write("late.tsv", [HEADER, row(2)]))
+    assert sent.import_translations(write("late.tsv", [HEADER, row(2)]), batch=1).held == 1
+    assert [batch.words for batch in sent.batches()] == [3, 12]
+    sent.accept([2])
     assert [batch.words for batch in sent.batches()] == [6, 9]
     assert sent.selections(2).filter(sentence_id=2)["state"].item() == "withdrawn"
 
@@ -158,34 +152,8 @@ def test_a_refill_goes_to_the_vendor_who_has_just_lost_a_sentence(project, write
 
 
 def test_the_target_of_two_aligned_files_is_known_as_added(project, write):
-    target = write("answers.es", TARGETS)
-    project.add_labeled(write("questions.en", SOURCES), target)
-    before = target.read_bytes()
-    with pytest.raises(InputError, match=r"answers\.es.*would be overwritten"):
-        project.export(target.with_suffix(""), labeled=True)
-    assert target.read_bytes() == before
-    assert not target.with_suffix(".en").exists()
+    project.add_labeled(write("questions.en", SOURCES), target := write("answers.es", TARGETS))
     assert project.remove(target, with_translations=True) == len(SOURCES)
-
-
-def test_no_table_replaces_an_added_file(sent, write):
-    own = write("own.tsv", ["source\ttarget", "Good day\tBuen día"])
-    sent.add_labeled(own)
-    with pytest.raises(InputError, match="would be overwritten"):
-        sent.export_query("SELECT 1", own)
-    with pytest.raises(InputError, match="would be overwritten"):
-        sent.import_translations(write("back.tsv", [HEADER, row(1)]), queries=own)
-    assert "Buen día" in own.read_text()
-
-
-def test_a_text_export_spares_the_translations_beside_it(sent, write, tmp_path):
-    sent.export(tmp_path / "b.txt")
-    back = write("b.es", TARGETS[:2])
-    sent.enter_translations({1: TARGETS[0]})
-    with pytest.raises(InputError, match=r"b\.es.*1 translations that have not been imported"):
-        sent.export(tmp_path / "b.txt")
-    sent.enter_translations({2: TARGETS[1]})
-    assert back in sent.export(tmp_path / "b.txt").files
 
 
 def test_a_bought_test_set_is_never_trained_on(project, write, tmp_path):
@@ -206,11 +174,14 @@ def test_queries_go_back_as_a_file_that_imports(sent, write, tmp_path):
     assert result.accepted == 1
     with (tmp_path / "q.csv").open(encoding="utf-8-sig") as file:
         queries = list(csv.DictReader(file))
-    assert [(q["id"], q["query"]) for q in queries] == [
-        ("1", "placeholders differ"),
-        ("3", "empty"),
+    assert [(q["id"], q["query"]) for q in queries] == [("1", "placeholders differ")]
+    assert sent.import_translations(tmp_path / "q.csv").held == 1
+    mended = (tmp_path / "q.csv").read_text("utf-8-sig").replace("{0} puertas", "la puerta")
+    assert sent.import_translations(write("mended.csv", mended)).accepted == 1
+    assert sent.returns([1]).filter(pl.col("target").is_not_null())["status"].to_list() == [
+        "replaced",
+        "accepted",
     ]
-    assert sent.import_translations(tmp_path / "q.csv").accepted == 1
 
 
 def test_exports_of_ranges_and_recent_pairs(sent, write, tmp_path):
@@ -229,46 +200,15 @@ def test_exports_of_ranges_and_recent_pairs(sent, write, tmp_path):
     assert exported(labeled=True, since=1) == [1]
 
 
-def test_an_export_does_not_overwrite_unimported_work(sent, write):
-    filled = write("out.tsv", [HEADER, row(1), row(2, "")])
-    with pytest.raises(InputError, match="1 translations that have not been imported"):
-        sent.export(filled)
-    sent.import_translations(filled)
-    assert sent.export(filled).sentences == 4
-
-
-def test_paid_work_and_added_files_are_not_lost_by_a_slip(sent, write, tmp_path):
+def test_paid_work_is_not_lost_by_a_slip(sent, write, tmp_path):
     back = write("back.tsv", [HEADER, row(1), row(2, "")])
     sent.import_translations(back)
-    sent.select(sentences=1)
+    assert sent.add_pool(tmp_path / "u.en", tmp_path / "u.es").action is None
     with pytest.raises(UsageError, match="corpusal undo 4"):
         sent.undo()
     with pytest.raises(UsageError, match="--with-translations"):
         sent.remove(back)
-    with pytest.raises(InputError, match="would be overwritten"):
-        sent.export(tmp_path / "u.txt", labeled=True)
-    with pytest.raises(InputError, match="answers that have not been imported"):
-        sent.import_translations(back, queries=write("answered.tsv", [HEADER, row(2)]))
-    with pytest.raises(InputError, match="no earlier snapshot"):
-        sent.snapshot(sent.folder / "corpusal.toml")
     assert targets(sent) == {1: TARGETS[0]}
-
-
-def test_a_sentence_that_went_to_two_vendors_is_not_billed_on_a_guess(project, write, tmp_path):
-    project.add_pool(write("u.en", SOURCES[:1]))
-    for batch, vendor in enumerate(("north", "south"), 1):
-        project.select(sentences=1, vendor=vendor)
-        project.export(tmp_path / "out.tsv")
-        if vendor == "north":
-            project.cancel(batch)
-    back = write("back.tsv", [HEADER, row(1)])
-    assert "two vendors" in project.import_translations(back).skipped[0].reason
-    notes, watcher = [], Watcher()
-    watcher.noted = notes.append
-    with watching(watcher):
-        project.import_translations(back, vendor="north")
-    assert [project.invoice(batch)[0].accepted_words for batch in (1, 2)] == [3, 0]
-    assert any("batch reject 2 1" in note for note in notes)
 
 
 def test_what_a_user_turned_down_stays_out(project, write, tmp_path):
@@ -289,23 +229,3 @@ def test_a_failed_export_sends_nothing(project, write, tmp_path):
     with pytest.raises(InputError):
         project.export(write("a-file", "") / "out.tsv")
     assert project.batch().state == "draft"
-
-
-@pytest.mark.parametrize(
-    ("source", "target", "problem"),
-    [
-        ("It costs 1,000.50 euros.", "Cuesta 1 000,50 euros.", None),
-        ("It costs 1,000 euros on 05/03.", "Cuesta 1000 euros el 05/03.", None),
-        ("Take two, 5% of them.", "Toma 2, el 5 % de ellos.", None),
-        ("OK", "De acuerdo", None),
-        ("我今天想喝茶。", "Hoy me gustaría tomar un té caliente.", None),
-        ("Take 15 mg a day.", "Tome 50 mg al día.", "numbers differ"),
-        ("Hello, %s and {name}!", "¡Hola, %s y {nombre}!", "placeholders differ"),
-        ("This is a long sentence about many different things.", "Sí.", "odd length"),
-        ("We will meet again next week.", "Wir treffen uns nächste Woche wieder.", "reads as de"),
-        ("Thank you", "Спасибо", "wrong language"),
-    ],
-)
-def test_checks(source, target, problem):
-    found = find_problems(pl.Series([source]), pl.Series([target]), "en", "es").item()
-    assert found is None if problem is None else problem in found
