@@ -1,4 +1,4 @@
-"""Time the terminal UI on a large project against a small one. The aim is a ratio of at most 2.
+"""Time the terminal UI on a large project against a small one.
 
     corpusal demo small --no-train
     python benchmarks/tui_paging.py small LARGE_PROJECT

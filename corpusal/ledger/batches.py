@@ -19,8 +19,7 @@ def list_batches(db: Connection, experiment: str = LIVE) -> list[Batch]:
         """
         SELECT
             batch, iteration, strategy, state, sentences, words, cost::DECIMAL(28, 6) AS cost,
-                pending,
-            test_set, signature, created_at, experiment, aim, on_aim
+            pending, test_set, signature, created_at, experiment, aim, on_aim
         FROM batches
         WHERE experiment = $experiment
         ORDER BY batch

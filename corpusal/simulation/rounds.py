@@ -145,8 +145,8 @@ class _Run:
         experiment = find_experiment(db, name)
         place = {"experiment": experiment.id, "iteration": iteration}
         query = """
-            SELECT count(*) AS labeled, count(*) FILTER (bought), coalesce(sum(words) FILTER
-                (bought), 0)::BIGINT
+            SELECT
+                count(*), count(*) FILTER (bought), coalesce(sum(words) FILTER (bought), 0)::BIGINT
             FROM private.arm_labeled($experiment, $iteration) w
             JOIN private.sentence s ON s.id = w.sentence_id
         """

@@ -47,8 +47,10 @@ def list_models(
     """`experiment` may also name a simulation, for all its arms; None is every experiment."""
     query = """
         SELECT * FROM models
-        WHERE ($experiment::VARCHAR IS NULL OR $experiment IN (experiment,
-            split_part(experiment, '/', 1)))
+        WHERE (
+                $experiment::VARCHAR IS NULL
+                OR $experiment IN (experiment, split_part(experiment, '/', 1))
+            )
             AND ($model::BIGINT IS NULL OR model = $model)
         ORDER BY experiment <> 'live', experiment, iteration, model
     """
@@ -83,8 +85,9 @@ def place_model(db: Connection, model: int, position: Position) -> None:
     query = """
         INSERT INTO private.experiment_model
         SELECT $experiment, $model, $iteration, $sentences_bought, $words_bought, false, false
-        WHERE NOT EXISTS (FROM private.experiment_model WHERE experiment_id = $experiment
-            AND model_id = $model)
+        WHERE NOT EXISTS (
+            FROM private.experiment_model WHERE experiment_id = $experiment AND model_id = $model
+        )
     """
     db.run(query, model=model, **vars(position))
 

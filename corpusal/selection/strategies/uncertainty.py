@@ -95,9 +95,9 @@ def uncertainty_scores(candidates: Candidates, name: str) -> Scores:
         query = """
             SELECT w.sentence_id, h.hypothesis IS NOT NULL AS decoded, h.lc, h.nse, h.cs, h.rttl
             FROM wanted w
-            LEFT JOIN (FROM private.pool_hypothesis WHERE model_id = $model
-                AND decoding = $decoding) h
-                USING (sentence_id)
+            LEFT JOIN (
+                FROM private.pool_hypothesis WHERE model_id = $model AND decoding = $decoding
+            ) h USING (sentence_id)
             ORDER BY w.sentence_id
         """
         scores = db.frame(query, wanted=wanted, **key)
