@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from itertools import product
 
+import duckdb
 import polars as pl
 import pytest
 
@@ -51,6 +52,7 @@ class Ledger:
     def __init__(self, project, folder, seed):
         self.project, self.folder, self.draw = project, folder, random.Random(seed)
         self.exports = {}  # by order: the file that went out
+        self.sent = set()  # of (order, sentence id)
         self.deliveries = []
         self.author = {}  # by target: its order
         self.billed = set()  # of (order, sentence id)
@@ -89,6 +91,7 @@ class Ledger:
         path = self.folder / f"{order}.jsonl"
         self.project.export(path, order=order)
         self.exports[order] = pl.read_ndjson(path).select("id", "source", "target", "order")
+        self.sent |= {(order, id) for id in self.exports[order]["id"]}
 
     def deliver(self):
         order = self.draw.choice([*self.exports])
@@ -126,7 +129,7 @@ class Ledger:
         for line, (id, target, is_doubtful) in enumerate(delivery.rows, 1):
             if "say which" in skipped.get(line, ""):
                 assert not delivery.is_named
-                assert sum(id in sent["id"] for sent in self.exports.values()) > 1
+                assert sum(id == sent for _, sent in self.sent) > 1
                 self.done["ambiguous"] += 1
             elif target not in self.statuses:
                 is_late = self.lines[delivery.order, id] not in ("pending", "returned")
@@ -202,7 +205,7 @@ class Ledger:
         times = Counter(id for order, id in bought if (order, id) not in self.allowed_late)
         assert max(times.values(), default=1) == 1, "bought twice"
         for order, id in bought:
-            is_unsent = order not in self.exports or id not in self.exports[order]["id"]
+            is_unsent = (order, id) not in self.sent
             assert not (is_unsent and any(id == paid for _, paid in self.billed)), "owned already"
 
 
@@ -223,16 +226,24 @@ def start(tmp_path_factory):
     ledger = Ledger(project, folder, 0)
     for order in project.orders():
         ledger.send(order.reference)
-    return project.folder, ledger.exports
+    return project.folder, ledger.exports, ledger.sent
+
+
+@pytest.fixture
+def copied(start, tmp_path, monkeypatch):
+    """A copy of that project. Its database stays open, as starting DuckDB is most of the cost."""
+    folder = shutil.copytree(start[0], tmp_path / "p")
+    with duckdb.connect(folder / "corpusal.duckdb", config={"threads": 1}) as kept:
+        monkeypatch.setattr(duckdb, "connect", lambda *_, **__: kept.cursor())
+        yield Project(folder)
+    shutil.rmtree(tmp_path)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", range(FIRST, FIRST + RUNS))
-def test_no_word_is_billed_twice_or_to_the_wrong_order(start, tmp_path, record_property, seed):
-    folder, exports = start
-    ledger = Ledger(Project(shutil.copytree(folder, tmp_path / "p")), tmp_path, seed)
-    ledger.exports |= exports
+def test_no_word_is_billed_twice_or_to_the_wrong_order(start, copied, record_property, seed):
+    ledger = Ledger(copied, copied.folder.parent, seed)
+    ledger.exports, ledger.sent = start[1].copy(), start[2].copy()
     for _ in range(STEPS):
         ledger.step()
-    record_property("covered", dict(ledger.done))
-    shutil.rmtree(tmp_path)
+    record_property("covered", dict(ledger.done))  # for --junit-xml
