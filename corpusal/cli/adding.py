@@ -116,6 +116,20 @@ def corpus(
     _report(addition, json)
 
 
+@app.command()
+@with_layout
+def glossary(
+    file: Annotated[Path, typer.Argument(help="A table of terms and translations, or TBX.")],
+    json: Json = False,
+    layout: Any = None,
+) -> None:
+    """Add terms. Exports give those of each row, and imports report the missing ones.
+
+    Example: corpusal add glossary terms.tbx
+    """
+    _report(open_project().add_glossary(file, layout=layout), json)
+
+
 def holdout(dev: Size = "0", test: Size = "0", seed: Seed = 0, json: Json = False) -> None:
     """Take dev and test sets out of the labeled pairs.
 
@@ -148,6 +162,8 @@ def _report(addition: Addition, json: bool) -> None:
         say_skipped(file.skipped)
         if len(file.parts) > 1:
             say("  lines: " + ", ".join(f"{n:,} {part}" for part, n in file.parts.items()))
+        if "glossary" in file.parts:
+            say(f"  {counted(file.new, 'new term')}")
         if file.states:
             distinct = counted(sum(file.states.values()), "distinct sentence")
             states = ", ".join(f"{n:,} {state}" for state, n in file.states.items())

@@ -1,8 +1,9 @@
-"""Writing Excel workbooks, a row at a time."""
+"""Writing Excel workbooks, a row at a time: plain tables, and packages for translators."""
 
 import shutil
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from decimal import Decimal
 from pathlib import Path
 from typing import IO, Any
@@ -11,21 +12,95 @@ import polars as pl
 
 from corpusal.errors import InputError
 from corpusal.formats import tables
+from corpusal.formats.brief import Brief, is_right_to_left, language_name
 
 _MAX_ROWS = 1_048_576
 _LONGEST_CELL = 32_767
 _NOT_FINITE = [float("nan"), float("inf"), float("-inf")]
-_WIDE_COLUMNS = ("source", "target", "before", "after", "draft")
+_IN_SOURCE_LANGUAGE = ("source", "match_source", "before", "after")
+_IN_TARGET_LANGUAGE = ("target", "match_target", "draft")
+_WIDTHS = (
+    dict.fromkeys(_IN_SOURCE_LANGUAGE + _IN_TARGET_LANGUAGE, 50)
+    | dict.fromkeys(("comment", "note", "terms", "query"), 30)
+    | {"document": 20, "id": 10, "match": 10}
+)
+# In a cell formatted as text, what a translator types stays as typed: 007, -5% or =Total.
+_TEXT = {"num_format": "@", "text_wrap": True, "valign": "top"}
+_TO_FILL_IN = {"locked": False, "bg_color": "#FFFBE6", "border": 1, "border_color": "#D9D9D9"}
+_ALLOWED = dict.fromkeys(("format_cells", "format_columns", "format_rows", "autofilter"), True)
+_LEGEND = {
+    "target": "your translation. Keep each placeholder, such as {name} or %s, as it is.",
+    "comment": "your questions and remarks, if you have any.",
+    "note": "what the author of the text says about it.",
+    "match": "how much of the source equals match_source, whose translation is match_target.",
+    "terms": "the glossary's translations. Inflect them as needed.",
+    "draft": "a machine translation.",
+}
 
 
 def write(frames: Iterable[pl.DataFrame], stream: IO[bytes]) -> None:
+    with _workbook(stream) as book:
+        _fill(book, book.add_worksheet(), frames, lambda name: {})
+
+
+def write_package(
+    frames: Iterable[pl.DataFrame],
+    stream: IO[bytes],
+    source: str,
+    target: str,
+    briefs: Sequence[Brief],
+) -> None:
+    """The table stays on the first sheet, from row 1, where programs look for it."""
+
+    def style(name: str) -> dict[str, Any]:
+        chosen: dict[str, Any] = {**_TO_FILL_IN} if name in ("target", "comment") else {}
+        if name in _IN_SOURCE_LANGUAGE + _IN_TARGET_LANGUAGE:
+            is_reversed = is_right_to_left(source if name in _IN_SOURCE_LANGUAGE else target)
+            chosen |= {"reading_order": 2, "align": "right"} if is_reversed else {}
+        if name in ("id", "match"):
+            chosen |= {"align": "center", "num_format": '0"%"' if name == "match" else "0"}
+        return chosen
+
+    job = [f"Translate from {language_name(source)} into {language_name(target)}."]
+    for brief in briefs:
+        job.append(f"Order {brief.order}{f', due {brief.due}' if brief.due else ''}.")
+        job += [f"Instructions: {brief.instructions}"] if brief.instructions else []
+    with _workbook(stream) as book:
+        sheet = book.add_worksheet("Translate")
+        rows, names = _fill(book, sheet, frames, style)
+        sheet.autofilter(0, 0, rows, len(names) - 1)
+        sheet.protect(options=_ALLOWED)
+        # The workbook opens on the first target, whose prompt shows the start of the brief.
+        first = (1, names.index("target")) * 2
+        shown = {"input_title": "First read the sheet Brief", "input_message": " ".join(job[:2])}
+        sheet.data_validation(*first, {"validate": "any", **shown})
+        sheet.set_selection(*first)
+        _write_brief(book, job, names)
+
+
+def _write_brief(book: Any, job: list[str], names: list[str]) -> None:
+    """Whole sentences in one column, so that no cell is taken for a header on import."""
+    sheet = book.add_worksheet("Brief")
+    sheet.set_column(0, 0, 110)
+    sheet.set_tab_color("#FFC000")
+    sheet.hide_gridlines(2)
+    sheet.protect(options=_ALLOWED)
+    how = "Fill in the yellow cells of the sheet Translate, and send this file back."
+    legend = [f"Column {name}: {meaning}" for name, meaning in _LEGEND.items() if name in names]
+    title, text = book.add_format(_TEXT | {"bold": True}), book.add_format(_TEXT)
+    for row, line in enumerate([*job, "", how, *legend]):
+        _write_text(sheet, row, 0, line, text if row else title)
+
+
+@contextmanager
+def _workbook(stream: IO[bytes]) -> Iterator[Any]:
     import xlsxwriter
 
     with tempfile.TemporaryDirectory() as folder:
         draft = Path(folder, "book.xlsx")
         book = xlsxwriter.Workbook(draft, {"constant_memory": True, "tmpdir": folder})
         try:
-            _fill(book, frames)
+            yield book
         finally:
             try:
                 book.close()
@@ -35,18 +110,20 @@ def write(frames: Iterable[pl.DataFrame], stream: IO[bytes]) -> None:
             shutil.copyfileobj(written, stream)
 
 
-def _fill(book: Any, frames: Iterable[pl.DataFrame]) -> None:
-    sheet = book.add_worksheet()
-    # In a cell formatted as text, what a translator types stays as typed: 007, -5% or =Total.
-    text = book.add_format({"num_format": "@", "text_wrap": True, "valign": "top"})
-    plain = book.add_format({"valign": "top"})
-    bold = book.add_format({"bold": True})
-    row = 0
+def _fill(
+    book: Any, sheet: Any, frames: Iterable[pl.DataFrame], style: Callable[[str], dict[str, Any]]
+) -> tuple[int, list[str]]:
+    """`style` gives a column's own format. Returns the number of rows, and the columns' names."""
+    row, names = 0, []
     for number, frame in enumerate(frames):
         if not number:
+            names = frame.columns
+            texts = [book.add_format(_TEXT | style(name)) for name in names]
+            plains = [book.add_format({"valign": "top"} | style(name)) for name in names]
+            bold = book.add_format({"bold": True})
             sheet.freeze_panes(1, 0)
-            for column, name in enumerate(frame.columns):
-                sheet.set_column(column, column, 60 if name in _WIDE_COLUMNS else 14)
+            for column, name in enumerate(names):
+                sheet.set_column(column, column, _WIDTHS.get(name, 14))
                 sheet.write_string(0, column, name, bold)
         if row + frame.height >= _MAX_ROWS:
             raise InputError(f"A sheet holds at most {_MAX_ROWS:,} rows. Write .tsv or .tmx.")
@@ -55,13 +132,14 @@ def _fill(book: Any, frames: Iterable[pl.DataFrame]) -> None:
             row += 1
             for column, value in enumerate(cells):
                 if value is None:
-                    sheet.write_blank(row, column, None, text)
+                    sheet.write_blank(row, column, None, texts[column])
                 elif isinstance(value, bool):
-                    sheet.write_boolean(row, column, value, plain)
+                    sheet.write_boolean(row, column, value, plains[column])
                 elif isinstance(value, int | float | Decimal):
-                    sheet.write_number(row, column, value, plain)
+                    sheet.write_number(row, column, value, plains[column])
                 else:
-                    _write_text(sheet, row, column, str(value), text)
+                    _write_text(sheet, row, column, str(value), texts[column])
+    return row, names
 
 
 def _write_text(sheet: Any, row: int, column: int, value: str, style: Any) -> None:

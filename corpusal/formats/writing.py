@@ -1,11 +1,13 @@
 """Writing segments and tables in the format that a file's name asks for."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import polars as pl
 
 from corpusal.errors import InputError
+from corpusal.formats import excel_export
+from corpusal.formats.brief import Brief
 from corpusal.formats.files import split_compression
 from corpusal.formats.output import Guard, on_one_line, writing
 from corpusal.formats.registry import (
@@ -16,6 +18,7 @@ from corpusal.formats.registry import (
     table_extensions,
     written_extensions,
 )
+from corpusal.runtime.progress import note
 from corpusal.text.languages import closeness
 
 
@@ -28,20 +31,24 @@ def write_segments(
     format: str | None = None,
     exact: bool = False,
     guard: Guard | None = None,
+    briefs: Sequence[Brief] = (),
 ) -> list[Path]:
     """Write one or more frames of `id`, `source`, `target` and any further columns.
 
     `before` and `after` are context and `draft` is a machine translation; a draft is never written
-    as a target. Returns the files written, all of them or none.
+    as a target. `briefs`, one for each value of the column `order`, say that the file is for a
+    translator. Returns the files written, all of them or none.
     """
     path = Path(path)
-    kind = _format_for(path, source, target, format)
-    if kind is None or not kind.is_writable:
-        raise InputError(
-            f"corpusal does not write {format or '.' + _extension(path)} files. Use one of "
-            f"{written_extensions()}, or .{source} for aligned text.",
-            path,
-        )
+    kind = format_to_write(path, source, target, format)
+    is_package = bool(briefs) and kind.write_table is excel_export.write
+    if any(brief.text for brief in briefs):
+        if kind.write_units:
+            by_order = {brief.order: brief.text for brief in briefs}
+            column = pl.col("order").replace_strict(by_order, default=None, return_dtype=pl.String)
+            frames = (frame.with_columns(brief=column) for frame in frames)
+        elif not is_package:
+            note(f"{path.name} has no room for the due date or instructions. Send them with it.")
     texts = pl.col("source", "target").cast(pl.String)
     ready = (
         on_one_line(frame.select("id", texts, pl.exclude("id", "source", "target")))
@@ -52,6 +59,8 @@ def write_segments(
             return kind.write_sides(ready, outputs, path, source, target)
         if kind.write_units:
             kind.write_units(ready, outputs.open(path), source, target)
+        elif is_package:
+            excel_export.write_package(ready, outputs.open(path), source, target, briefs)
         elif kind.write_table:
             # Pairs to train on stay exact; what goes to a vendor will be opened in a spreadsheet.
             ((exact and kind.write_exact) or kind.write_table)(ready, outputs.open(path))
@@ -76,13 +85,19 @@ def write_lines(lines: Iterable[str], path: Path, guard: Guard | None = None) ->
         outputs.open(path).write("".join(f"{line}\n" for line in lines).encode())
 
 
-def _format_for(path: Path, source: str, target: str, format: str | None) -> Format | None:
+def format_to_write(path: Path, source: str, target: str, format: str | None) -> Format:
     """A name with no extension, or with the code of one of the languages, is aligned text."""
-    if format:
-        return named_format(format)
     extension = _extension(path)
     is_text = not extension or closeness(extension, source) or closeness(extension, target)
-    return format_of_extension(extension) or (TEXT if is_text else None)
+    by_name = format_of_extension(extension) or (TEXT if is_text else None)
+    kind = named_format(format) if format else by_name
+    if kind is None or not kind.is_writable:
+        raise InputError(
+            f"corpusal does not write {format or '.' + extension} files. Use one of "
+            f"{written_extensions()}, or .{source} for aligned text.",
+            path,
+        )
+    return kind
 
 
 def _extension(path: Path) -> str:

@@ -1,18 +1,19 @@
-"""Writing batches and labeled pairs out."""
+"""Writing batches out, and recording that they have gone."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, date, datetime
+from datetime import date, datetime
 from decimal import Decimal
-from itertools import chain
 from pathlib import Path
 
 import polars as pl
 
 from corpusal.corpus.screening import count_withheld, keep_screened, make_screen
 from corpusal.errors import UsageError
-from corpusal.formats import write_segments
-from corpusal.ledger.batches import find_batch, find_open_batch, list_batches
+from corpusal.formats import Brief, format_to_write, write_segments
+from corpusal.ledger.aids import find_aids
+from corpusal.ledger.batches import find_batch, list_batches
+from corpusal.ledger.labeled_export import export_labeled
 from corpusal.ledger.orders import (
     check_overall_budget,
     find_order,
@@ -21,7 +22,8 @@ from corpusal.ledger.orders import (
     store_details,
 )
 from corpusal.ledger.pricing import check_batch_money
-from corpusal.ledger.records import Band, Exported, Quote
+from corpusal.ledger.records import Band, Exported, Order, Quote
+from corpusal.ledger.since import Since, batch_or_time
 from corpusal.runtime import progress
 from corpusal.settings import Settings
 from corpusal.store import LIVE, Connection, Database, find_experiment, read_sql, redo_if_stale
@@ -30,8 +32,6 @@ from corpusal.store.outputs import Contents, OutputGuard
 from corpusal.text.cleaning import clean_targets
 from corpusal.text.private import Screen
 
-Since = int | datetime | str  # a batch's number or a time
-_COLUMNS = ("id", "source", "target")
 _METADATA = ("batch", "rank", "score", "strategy", "words", "state", "vendor")
 
 
@@ -51,6 +51,7 @@ class ExportOptions:
     due: date | str | None = None
     instructions: str | None = None
     force: bool = False
+    bare: bool = False  # with no notes, documents, matches or terms
 
 
 def export(
@@ -65,12 +66,23 @@ def export(
         raise UsageError("To export what an experiment bought, use --since 1.")
     if replace(options, force=False) != unused:
         raise UsageError("--labeled goes only with --since, --with-metadata and --format.")
-    return export_labeled(database, path, format, options)
+    return export_labeled(
+        database,
+        path,
+        format,
+        options.since,
+        with_metadata=options.with_metadata,
+        force=options.force,
+    )
 
 
 def export_batches(
     database: Database, path: Path, format: str | None, options: ExportOptions
 ) -> Exported:
+    source, target = database.settings.source, database.settings.target
+    has_columns = format_to_write(path, source, target, format).write_sides is None
+    is_out = pl.col("state") == "pending"
+
     def attempt() -> Exported:
         rules = keep_screened(database)
         with database.reading() as db:
@@ -81,36 +93,49 @@ def export_batches(
             rows = db.frame(read_sql("export/batches"), **place, order=order and order.reference)
             if options.pending_only:
                 rows = rows.filter(state="pending")
-            screened = None
+            screen = screened = None
             if (rows["state"] == "pending").any():  # so the file is for a vendor
-                rows, screened = _fit_to_send(
-                    db, rows, make_screen(rules, database.settings.source)
-                )
+                rows, screened = _fit_to_send(db, rows, screen := make_screen(rules, source))
             _check_rows(rows, numbers, options)
+            table = rows.select("id", "source", "target")
+            if screen:
+                table = table.with_columns(comment=pl.lit(None, pl.String))
+            if experiment.is_live:
+                table = table.with_columns(rows["order"])
+            contents: Contents = rows["id"].to_list()
+            if screen and has_columns and not options.bare:
+                aids = find_aids(db, rows, screen, target)
+                table, contents = table.with_columns(aids.columns), [*rows["id"], *aids.match_ids]
             if options.with_context:
                 context = db.frame(read_sql("export/context"), chosen=rows.select("id"))
-                rows = rows.join(context, on="id", how="left", maintain_order="left")
-        is_out = pl.col("state") == "pending"
-        extras = ["order"] * experiment.is_live + ["before", "after"] * options.with_context
+                table, contents = table.join(context, "id", "left", maintain_order="left"), "any"
         rows = rows.with_columns(draft=pl.lit(None, pl.String))
         if options.drafter is not None:
             drafts = options.drafter(rows.filter(is_out)["source"].to_list())
             at = rows.select(is_out).to_series().arg_true()
             rows = rows.with_columns(rows["draft"].scatter(at, pl.Series(drafts, dtype=pl.String)))
-            extras.append("draft")
-        table = rows.select(*_COLUMNS, *extras, *(_METADATA if options.with_metadata else ()))
-        contents: Contents = "any" if options.with_context else rows["id"].to_list()
+            table = table.with_columns(rows["draft"])
+        if options.with_metadata:
+            table = table.hstack(rows.select(_METADATA))
         # The file is written under the lock, so that it and the ledger agree on what went out.
         with database.writing() as db:
             experiment.check_unmoved(db)
             if (out := rows.filter(is_out)).height:
                 _send(db, database.settings, out, options)
                 record_action(db, "export", f"batch {', '.join(map(str, numbers))} to {path.name}")
-            quotes = _quotes(db, out)
-            files = _write(
-                database, [table], path, format, OutputGuard(database, options.force, contents)
+            orders = {order.reference: order for order in list_orders(db)}
+            sent = [orders[reference] for reference in out["order"].unique(maintain_order=True)]
+            quotes = tuple(_quote(order, out.filter(order=order.reference)) for order in sent)
+            files = write_segments(
+                [table],
+                path,
+                source=source,
+                target=target,
+                format=format,
+                guard=OutputGuard(database, options.force, contents),
+                briefs=[Brief(order.reference, order.due, order.instructions) for order in sent],
             )
-        return Exported(files, rows.height, tuple(numbers), quotes, screened)
+        return Exported(tuple(files), rows.height, tuple(numbers), quotes, screened)
 
     return redo_if_stale(attempt)
 
@@ -159,78 +184,6 @@ def _fit_to_send(db: Connection, rows: pl.DataFrame, screen: Screen) -> tuple[pl
     )
 
 
-def export_labeled(
-    database: Database, path: Path, format: str | None, options: ExportOptions
-) -> Exported:
-    since, with_metadata = options.since, options.with_metadata
-    batch, time = _batch_or_time(since)
-    guard = OutputGuard(database, options.force, "labeled")
-    with database.reading() as db, progress.task("Writing", unit="pairs") as task:
-
-        def frames() -> Iterable[pl.DataFrame]:
-            query = """
-                SELECT p.sentence_id AS id, p.source, p.target, p.version, t.batch, t.vendor,
-                    t.origin, t.imported_at
-                FROM private.labeled_pair p
-                JOIN translations t USING (sentence_id, version)
-                WHERE ($batch::INTEGER IS NULL OR t.batch >= $batch)
-                    AND ($since::TIMESTAMP IS NULL OR t.imported_at >= $since)
-                ORDER BY id, p.version
-            """
-            for block in db.blocks(query, 100_000, batch=batch, since=time):
-                frame = pl.DataFrame(block)
-                task.advance(frame.height)
-                yield frame if with_metadata else frame.select(_COLUMNS)
-
-        stream = iter(frames())
-        if (first := next(stream, None)) is None:
-            raise UsageError(f"There are no labeled pairs{' that recent' if since else ''}.")
-        files = _write(database, chain([first], stream), path, format, guard, exact=True)
-    return Exported(files, int(task.done))
-
-
-def fill(
-    database: Database, number: int | None, path: Path, format: str | None, force: bool
-) -> Exported:
-    """Play the translator: answer a batch from the pool's hidden references."""
-    with database.reading() as db:
-        batch = find_open_batch(db, number)
-        query = """
-            SELECT l.sentence_id AS id, s.source, r.reference AS target, l.reference AS "order"
-            FROM private.ledger l
-            JOIN private.sentence s ON s.id = l.sentence_id
-            LEFT JOIN private.hidden_reference r USING (sentence_id)
-            WHERE l.experiment_id = 0 AND l.batch = $batch AND l.state = 'pending'
-            ORDER BY l.rank
-        """
-        rows = db.frame(query, batch=batch.batch)
-    missing = rows["target"].null_count()
-    if missing == rows.height:
-        raise UsageError(
-            f"Batch {batch.batch} has no hidden references. They come with the pool:"
-            " `corpusal add pool SOURCE_FILE TARGET_FILE`."
-        )
-    if missing:
-        progress.note(f"{missing:,} sentences have no hidden reference and are left blank.")
-    files = _write(
-        database, [rows], path, format, OutputGuard(database, force, rows["id"].to_list())
-    )
-    return Exported(files, rows.height - missing, (batch.batch,))
-
-
-def _write(
-    database: Database,
-    frames: Iterable[pl.DataFrame],
-    path: Path,
-    format: str | None,
-    guard: OutputGuard,
-    *,
-    exact: bool = False,
-) -> tuple[Path, ...]:
-    languages = {"source": database.settings.source, "target": database.settings.target}
-    return tuple(write_segments(frames, path, **languages, format=format, exact=exact, guard=guard))
-
-
 def _numbers(db: Connection, options: ExportOptions) -> list[int]:
     if options.batches is not None:
         if options.since is not None:
@@ -238,7 +191,7 @@ def _numbers(db: Connection, options: ExportOptions) -> list[int]:
         return sorted({find_batch(db, n, options.experiment).batch for n in options.batches})
     if options.since is None:
         return [find_batch(db, None, options.experiment).batch]
-    first, time = _batch_or_time(options.since)
+    first, time = batch_or_time(options.since)
     numbers = [
         batch.batch
         for batch in list_batches(db, options.experiment)
@@ -247,21 +200,6 @@ def _numbers(db: Connection, options: ExportOptions) -> list[int]:
     if not numbers:
         raise UsageError(f"There is no batch since {options.since}.")
     return numbers
-
-
-def _batch_or_time(since: Since | None) -> tuple[int | None, datetime | None]:
-    if since is None or isinstance(since, int):
-        return since, None
-    if isinstance(since, str):
-        if since.isdecimal() and len(since) < len("20260131"):
-            return int(since), None
-        try:
-            since = datetime.fromisoformat(since)
-        except ValueError:
-            raise UsageError(
-                f"--since takes a batch's number or a date such as 2026-01-31, not {since!r}."
-            ) from None
-    return None, since.astimezone(UTC).replace(tzinfo=None) if since.tzinfo else since
 
 
 def _check_rows(rows: pl.DataFrame, numbers: list[int], options: ExportOptions) -> None:
@@ -278,19 +216,16 @@ def _check_rows(rows: pl.DataFrame, numbers: list[int], options: ExportOptions) 
         )
 
 
-def _quotes(db: Connection, out: pl.DataFrame) -> tuple[Quote, ...]:
-    orders, quotes = {order.reference: order for order in list_orders(db)}, []
-    for (reference,), rows in out.group_by("order", maintain_order=True):
-        order, words = orders[reference], int(rows["words"].sum())
-        by_band = rows.group_by("band", "share").agg(pl.sum("words")).sort("band", descending=True)
-        bands = tuple(Band(match, share, words, 0) for match, share, words in by_band.rows())
-        cost = None
-        if order.rate is not None:
-            cost = order.rate * sum((band.share * band.quoted_words for band in bands), Decimal(0))
-        # The minimum is the whole order's, so a file with a part of it is quoted by the word.
-        is_minimum = words == order.quoted_words and (cost or 0) < (order.minimum or 0)
-        cost = order.minimum if is_minimum else cost
-        quotes.append(
-            Quote(reference, order.vendor, order.rate, rows.height, words, cost, bands, is_minimum)
-        )
-    return tuple(quotes)
+def _quote(order: Order, rows: pl.DataFrame) -> Quote:
+    words = int(rows["words"].sum())
+    by_band = rows.group_by("band", "share").agg(pl.sum("words")).sort("band", descending=True)
+    bands = tuple(Band(match, share, words, 0) for match, share, words in by_band.rows())
+    cost = None
+    if order.rate is not None:
+        cost = order.rate * sum((band.share * band.quoted_words for band in bands), Decimal(0))
+    # The minimum is the whole order's, so a file with a part of it is quoted by the word.
+    is_minimum = words == order.quoted_words and (cost or 0) < (order.minimum or 0)
+    cost = order.minimum if is_minimum else cost
+    return Quote(
+        order.reference, order.vendor, order.rate, rows.height, words, cost, bands, is_minimum
+    )

@@ -10,6 +10,7 @@ from corpusal.ledger.checks import find_problems
 from corpusal.ledger.shifts import find_shifted_runs
 from corpusal.runtime import progress
 from corpusal.settings import Settings
+from corpusal.text.terminology import missing_terms
 
 COPIED = "copied source"
 EARLIER = "an earlier version, since corrected"
@@ -30,7 +31,11 @@ class Rules:
 
 
 def judge(
-    rows: Sequence[Row], settings: Settings, rules: Rules, repeats: Callable[[int], bool]
+    rows: Sequence[Row],
+    settings: Settings,
+    rules: Rules,
+    repeats: Callable[[int], bool],
+    glossary: pl.DataFrame | None = None,
 ) -> None:
     """Set each row's `outcome`. `repeats` says whether the file has all that an origin brought."""
     current = {row.sentence_id for row in rows if not row.skip and _statuses(row) & {"current"}}
@@ -65,6 +70,17 @@ def judge(
             if place in answered:
                 row.problems.append("translated twice in this file; the last stands")
             answered.add(place)
+    if glossary is not None:
+        _query_terms(fresh, glossary)
+
+
+def _query_terms(fresh: Sequence[Row], glossary: pl.DataFrame) -> None:
+    """Words inflect, so a missing term is a query that changes no row's outcome."""
+    taken = (row for row in fresh if row.outcome in ("accepted", "corrected", "held"))
+    rows = [row for row in taken if row.run is None and COPIED not in row.problems]
+    for row, terms in zip(rows, missing_terms(glossary, *_texts(rows)), strict=True):
+        if terms:  # the last of its problems: history/before_removal.sql cuts it off there
+            row.problems.append(f"glossary term missing: {', '.join(map(str, terms))}")
 
 
 def _is_owed(row: Row) -> bool:

@@ -9,10 +9,12 @@ DELETE FROM private.ngram WHERE id NOT IN (FROM used);
 DELETE FROM private.ngram_count WHERE id NOT IN (FROM used);
 DELETE FROM private.token WHERE id NOT IN (SELECT first FROM private.ngram);
 
--- Topics are named by words of the text.
-DELETE FROM private.topic;
-UPDATE private.sentence SET topic = NULL WHERE topic IS NOT NULL;
-UPDATE private.action SET summary = 'topics' WHERE kind = 'aim' AND summary LIKE 'topics (%';
-UPDATE private.aim SET description = 'topics', digest = 'topics ' || id WHERE kind = 'topics';
+-- Topics are named by words of the text. A glossary supplies none.
+DELETE FROM private.topic WHERE EXISTS (FROM supplied);
+UPDATE private.sentence SET topic = NULL WHERE topic IS NOT NULL AND EXISTS (FROM supplied);
+UPDATE private.action SET summary = 'topics'
+WHERE kind = 'aim' AND summary LIKE 'topics (%' AND EXISTS (FROM supplied);
+UPDATE private.aim SET description = 'topics', digest = 'topics ' || id
+WHERE kind = 'topics' AND EXISTS (FROM supplied);
 
 SELECT count(*) FROM removed WHERE is_gone;

@@ -10,3 +10,9 @@ WHERE id IN (
 
 CREATE OR REPLACE TEMP TABLE dropped_translation AS
 SELECT sentence_id FROM private.translation WHERE origin_id IN (FROM dropped);
+
+-- A query that names one of a glossary's terms loses the names.
+UPDATE private.returned_row SET problem = regexp_replace(problem, '(glossary term missing): .*', '\1')
+WHERE contains(problem, 'glossary term missing: ') AND EXISTS (
+    FROM private.term WHERE origin_id IN (FROM dropped) AND contains(problem, target)
+);

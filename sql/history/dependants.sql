@@ -34,5 +34,7 @@ UNION ALL
 SELECT 'experiment', e.name, NULL
 FROM private.experiment e
 JOIN private.start s ON s.id = e.start_id
-WHERE s.action_id >= (SELECT min(action_id) FROM private.origin WHERE id IN (FROM dropped))
+WHERE s.action_id >= (
+    SELECT min(action_id) FROM private.origin WHERE id IN (FROM dropped) AND role <> 'glossary'
+)
 ORDER BY ALL;

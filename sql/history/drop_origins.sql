@@ -2,6 +2,7 @@ DELETE FROM private.pool_line WHERE origin_id IN (FROM dropped);
 DELETE FROM private.held_out_line WHERE origin_id IN (FROM dropped);
 DELETE FROM private.translation WHERE origin_id IN (FROM dropped);
 DELETE FROM private.returned_row WHERE origin_id IN (FROM dropped);
+DELETE FROM private.term WHERE origin_id IN (FROM dropped);
 DELETE FROM private.origin WHERE id IN (FROM dropped);
 
 UPDATE private.selection l SET returned = false

@@ -1,0 +1,96 @@
+"""The project's glossary: terms, and the translations that are wanted for them."""
+
+import hashlib
+from pathlib import Path
+
+import polars as pl
+
+from corpusal.corpus.outgoing import OutgoingScreen
+from corpusal.corpus.records import Added, Addition
+from corpusal.corpus.screening import current_rules, make_screen
+from corpusal.corpus.tally import SkipTally
+from corpusal.errors import InputError
+from corpusal.formats import Layout, read_segments
+from corpusal.runtime import progress
+from corpusal.store import Connection, Database
+from corpusal.store.actions import record_action, record_origin
+from corpusal.text.cleaning import clean_sources, clean_targets
+from corpusal.text.display import counted
+
+_SYNONYM = r"[^|;； ](?:[^|;；]*[^|;； ])?"  # between the marks that part synonyms in a cell
+
+
+def add_glossary(database: Database, path: Path, layout: Layout) -> Addition:
+    """Add the pairs of any bilingual file as terms. `new` counts those that the project lacked."""
+    tally, languages = SkipTally(), (database.settings.source, database.settings.target)
+    read, kept = _read(path, languages, layout, tally)
+    terms = kept.select(pl.col("source", "target").str.extract_all(_SYNONYM))
+    terms = terms.explode("source").explode("target").drop_nulls().unique(maintain_order=True)
+    if terms.is_empty():
+        reasons = ", ".join(skipped.reason for skipped in tally.report())
+        raise InputError(f"it holds no terms to add{reasons and f' (skipped: {reasons})'}.", path)
+    digest = hashlib.sha256(terms.sort("source", "target").write_csv().encode()).hexdigest()
+    counts = path.name, read, kept.height, tally.report(), {"glossary": kept.height}
+    with database.writing() as db:
+        query = """
+            SELECT action_id FROM private.origin WHERE role = 'glossary' AND source_digest = $digest
+        """
+        if earlier := db.value(query, digest=digest):
+            return Addition(None, (Added(*counts, already_added=earlier),))
+        query = "SELECT action_id FROM private.origin WHERE role = 'glossary' AND name = $name"
+        namesakes = db.rows(query, name=path.name)
+        new = terms.join(stored_terms(db), on=("source", "target"), how="anti").height
+        action = record_action(db, "add glossary", f"{path.name}: {counted(terms.height, 'term')}")
+        origin = record_origin(
+            db, action, "glossary", path.name, paths=(path, None), digests=(digest, None)
+        )
+        query = "INSERT INTO private.term BY NAME SELECT *, $origin AS origin_id FROM terms"
+        db.run(query, terms=terms.with_row_index("position", 1), origin=origin)
+    for (earlier,) in namesakes:
+        progress.note(
+            f"The terms of an earlier {path.name} still count. If this file replaces it, run"
+            f" `corpusal undo {earlier}`."
+        )
+    return Addition(action, (Added(*counts, new=new),))
+
+
+def stored_terms(db: Connection) -> pl.DataFrame:
+    """Each `source` and `target`: the latest file's first, and within a file in its order."""
+    return db.frame("SELECT source, target FROM private.term ORDER BY origin_id DESC, position")
+
+
+def screened_terms(terms: pl.DataFrame, screen: OutgoingScreen) -> pl.DataFrame:
+    """Those that a vendor may see."""
+    return terms.filter(screen.passes(terms["source"]) & screen.passes(terms["target"]))
+
+
+def vendors_glossary(database: Database) -> pl.DataFrame:
+    """The terms that exports give, and that returns are checked for."""
+    with database.reading() as db:
+        if (terms := stored_terms(db)).is_empty():
+            return terms
+        screen = make_screen(current_rules(database), database.settings.source)
+        return screened_terms(terms, OutgoingScreen(db, screen, database.settings.target))
+
+
+def _read(
+    path: Path, languages: tuple[str, str], layout: Layout, tally: SkipTally
+) -> tuple[int, pl.DataFrame]:
+    """How many rows the file has, and those with both a term and a translation."""
+    source, target = languages
+    with progress.task(f"Reading {path.name}"):
+        frames = [
+            *read_segments(path, source=source, target=target, purpose="pairs", layout=layout)
+        ]
+    if not frames:
+        raise InputError("it holds no terms to add.", path)
+    rows = pl.concat(frames)
+    rows = rows.with_columns(
+        source=clean_sources(rows["source"].fill_null("")),
+        target=clean_targets(rows["target"].fill_null("")),
+    )
+    blanks = (
+        pl.when(~pl.col(side).str.contains(_SYNONYM)).then(pl.lit(f"blank {side}"))
+        for side in ("source", "target")
+    )
+    return rows.height, tally.sift(rows.with_columns(pl.coalesce("skip", *blanks)))
