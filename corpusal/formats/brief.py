@@ -22,7 +22,8 @@ class Brief:
     @property
     def text(self) -> str | None:
         """The due date and the instructions, if there is either."""
-        return " ".join(filter(None, (self.due and f"Due {self.due}.", self.instructions))) or None
+        due = f"Due {self.due}." if self.due else None
+        return " ".join(filter(None, (due, self.instructions))) or None
 
 
 def language_name(code: str) -> str:

@@ -1,7 +1,11 @@
 """Writing Excel workbooks, a row at a time: plain tables, and packages for translators."""
 
+import io
+import math
+import re
 import shutil
 import tempfile
+import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from decimal import Decimal
@@ -9,6 +13,7 @@ from pathlib import Path
 from typing import IO, Any
 
 import polars as pl
+from rich.cells import cell_len
 
 from corpusal.errors import InputError
 from corpusal.formats import tables
@@ -16,6 +21,9 @@ from corpusal.formats.brief import Brief, is_right_to_left, language_name
 
 _MAX_ROWS = 1_048_576
 _LONGEST_CELL = 32_767
+_LINE, _TALLEST_ROW = 15, 409  # points
+_WRAPPING_LOSS = 1.25  # of a column's width, to word breaks and to fonts wider than ours
+_BRIEF_WIDTH = 110
 _NOT_FINITE = [float("nan"), float("inf"), float("-inf")]
 _IN_SOURCE_LANGUAGE = ("source", "match_source", "before", "after")
 _IN_TARGET_LANGUAGE = ("target", "match_target", "draft")
@@ -40,7 +48,7 @@ _LEGEND = {
 
 def write(frames: Iterable[pl.DataFrame], stream: IO[bytes]) -> None:
     with _workbook(stream) as book:
-        _fill(book, book.add_worksheet(), frames, lambda name: {})
+        _fill(book, book.add_worksheet(), frames)
 
 
 def write_package(
@@ -65,7 +73,7 @@ def write_package(
     for brief in briefs:
         job.append(f"Order {brief.order}{f', due {brief.due}' if brief.due else ''}.")
         job += [f"Instructions: {brief.instructions}"] if brief.instructions else []
-    with _workbook(stream) as book:
+    with _workbook(written := io.BytesIO()) as book:
         sheet = book.add_worksheet("Translate")
         rows, names = _fill(book, sheet, frames, style)
         sheet.autofilter(0, 0, rows, len(names) - 1)
@@ -76,12 +84,13 @@ def write_package(
         sheet.data_validation(*first, {"validate": "any", **shown})
         sheet.set_selection(*first)
         _write_brief(book, job, names)
+    stream.write(_let_rows_grow(written))
 
 
 def _write_brief(book: Any, job: list[str], names: list[str]) -> None:
     """Whole sentences in one column, so that no cell is taken for a header on import."""
     sheet = book.add_worksheet("Brief")
-    sheet.set_column(0, 0, 110)
+    sheet.set_column(0, 0, _BRIEF_WIDTH)
     sheet.set_tab_color("#FFC000")
     sheet.hide_gridlines(2)
     sheet.protect(options=_ALLOWED)
@@ -89,7 +98,27 @@ def _write_brief(book: Any, job: list[str], names: list[str]) -> None:
     legend = [f"Column {name}: {meaning}" for name, meaning in _LEGEND.items() if name in names]
     title, text = book.add_format(_TEXT | {"bold": True}), book.add_format(_TEXT)
     for row, line in enumerate([*job, "", how, *legend]):
+        sheet.set_row(row, _height([line], [_BRIEF_WIDTH]))
         _write_text(sheet, row, 0, line, text if row else title)
+
+
+def _height(cells: Sequence[object], widths: Sequence[int]) -> int:
+    """An estimate. Excel fits rows to their text on opening, but LibreOffice may not."""
+    lines = (
+        sum(math.ceil(_WRAPPING_LOSS * cell_len(line) / width) or 1 for line in cell.split("\n"))
+        for cell, width in zip(cells, widths, strict=True)
+        if isinstance(cell, str)
+    )
+    return min(_LINE * max(lines, default=1), _TALLEST_ROW)
+
+
+def _let_rows_grow(workbook: IO[bytes]) -> bytes:
+    """XlsxWriter marks any height as fixed, which would hide the end of a long translation."""
+    changed = io.BytesIO()
+    with zipfile.ZipFile(workbook) as old, zipfile.ZipFile(changed, "w") as new:
+        for part in old.infolist():
+            new.writestr(part, re.sub(rb'(<row [^>]*) customHeight="1"', rb"\1", old.read(part)))
+    return changed.getvalue()
 
 
 @contextmanager
@@ -111,25 +140,35 @@ def _workbook(stream: IO[bytes]) -> Iterator[Any]:
 
 
 def _fill(
-    book: Any, sheet: Any, frames: Iterable[pl.DataFrame], style: Callable[[str], dict[str, Any]]
+    book: Any,
+    sheet: Any,
+    frames: Iterable[pl.DataFrame],
+    style: Callable[[str], dict[str, Any]] | None = None,
 ) -> tuple[int, list[str]]:
-    """`style` gives a column's own format. Returns the number of rows, and the columns' names."""
+    """Returns the number of rows, and the columns' names.
+
+    A package has a `style`, which gives each column's own format, and its rows get heights.
+    """
     row, names = 0, []
     for number, frame in enumerate(frames):
         if not number:
             names = frame.columns
-            texts = [book.add_format(_TEXT | style(name)) for name in names]
-            plains = [book.add_format({"valign": "top"} | style(name)) for name in names]
+            widths = [_WIDTHS.get(name, 14) for name in names]
+            own = [style(name) if style else {} for name in names]
+            texts = [book.add_format(_TEXT | each) for each in own]
+            plains = [book.add_format({"valign": "top"} | each) for each in own]
             bold = book.add_format({"bold": True})
             sheet.freeze_panes(1, 0)
             for column, name in enumerate(names):
-                sheet.set_column(column, column, _WIDTHS.get(name, 14))
+                sheet.set_column(column, column, widths[column])
                 sheet.write_string(0, column, name, bold)
         if row + frame.height >= _MAX_ROWS:
             raise InputError(f"A sheet holds at most {_MAX_ROWS:,} rows. Write .tsv or .tmx.")
         frame = frame.with_columns(pl.col(pl.Float32, pl.Float64).replace(_NOT_FINITE, None))
         for cells in tables.guard_apostrophes(frame).iter_rows():
             row += 1
+            if style:
+                sheet.set_row(row, _height(cells, widths))
             for column, value in enumerate(cells):
                 if value is None:
                     sheet.write_blank(row, column, None, texts[column])

@@ -35,7 +35,11 @@ def read(file: InputFile, request: Request) -> Iterator[Unit]:
         for source, target in product(*(filterfalse(_is_deprecated, terms) for terms in sides)):
             yield Unit(markup.line_of(source), source=_text(source), target=_text(target))
     if found and not (has_source and has_target):
-        raise file.error(languages.mismatch(found, request))
+        raise file.error(
+            f"the file has no terms from {' to '.join(request.codes)}; the languages found are "
+            f"{', '.join(sorted(found))}. If it labels them wrongly, name the codes to read with "
+            "--source-column and --target-column."
+        )
 
 
 def _language(section: Element) -> str:

@@ -34,7 +34,7 @@ def fill(
         )
     if missing:
         progress.note(f"{missing:,} sentences have no hidden reference and are left blank.")
-    languages = {"source": database.settings.source, "target": database.settings.target}
+    source, target = database.settings.source, database.settings.target
     guard = OutputGuard(database, force, rows["id"].to_list())
-    files = write_segments([rows], path, **languages, format=format, guard=guard)
+    files = write_segments([rows], path, source=source, target=target, format=format, guard=guard)
     return Exported(tuple(files), rows.height - missing, (batch.batch,))

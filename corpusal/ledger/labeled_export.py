@@ -26,7 +26,7 @@ def export_labeled(
 ) -> Exported:
     batch, time = batch_or_time(since)
     guard = OutputGuard(database, force, "labeled")
-    languages = {"source": database.settings.source, "target": database.settings.target}
+    source, target = database.settings.source, database.settings.target
     with database.reading() as db, progress.task("Writing", unit="pairs") as task:
 
         def frames() -> Iterable[pl.DataFrame]:
@@ -48,6 +48,12 @@ def export_labeled(
         if (first := next(stream, None)) is None:
             raise UsageError(f"There are no labeled pairs{' that recent' if since else ''}.")
         files = write_segments(
-            chain([first], stream), path, **languages, format=format, exact=True, guard=guard
+            chain([first], stream),
+            path,
+            source=source,
+            target=target,
+            format=format,
+            exact=True,
+            guard=guard,
         )
     return Exported(tuple(files), int(task.done))

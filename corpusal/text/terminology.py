@@ -52,7 +52,8 @@ def missing_terms(
 ) -> list[list[Term]]:
     """The terms of each source for which its target has no translation, even an inflected one."""
     found = find_terms(glossary, sources)
-    wanted = pl.Series([*{t for terms in found for term in terms for t in term.targets}], dtype=str)
+    translations = {each for terms in found for term in terms for each in term.targets}
+    wanted = pl.Series(list(translations), dtype=pl.String)
     is_unspaced = wanted.str.contains(UNSPACED)
     signs = dict(zip(wanted, map(_signs, _bare(wanted), is_unspaced), strict=True))
 

@@ -3,6 +3,7 @@ CREATE OR REPLACE TEMP TABLE removed AS
 SELECT *, id NOT IN (SELECT id FROM private.sentence) AS is_gone
 FROM supplied
 WHERE is_gone OR id IN (FROM dropped_translation);
+INSERT INTO removed (id, is_translated, is_gone) SELECT sentence_id, false, false FROM sent_with_terms;
 
 CREATE OR REPLACE TEMP TABLE used AS SELECT DISTINCT unnest(ngrams) AS id FROM private.sentence_ngrams;
 DELETE FROM private.ngram WHERE id NOT IN (FROM used);

@@ -16,3 +16,8 @@ UPDATE private.returned_row SET problem = regexp_replace(problem, '(glossary ter
 WHERE contains(problem, 'glossary term missing: ') AND EXISTS (
     FROM private.term WHERE origin_id IN (FROM dropped) AND contains(problem, target)
 );
+
+-- Any sentence that has gone out may have taken some of its terms along.
+CREATE OR REPLACE TEMP TABLE sent_with_terms AS
+SELECT DISTINCT sentence_id FROM private.selection
+WHERE sent_at IS NOT NULL AND EXISTS (FROM private.term WHERE origin_id IN (FROM dropped));
