@@ -42,7 +42,7 @@ if TYPE_CHECKING:
     from corpusal.corpus.records import Addition, Batch
     from corpusal.formats import Layout
     from corpusal.ledger import records as ledger
-    from corpusal.ledger.exporting import Since
+    from corpusal.ledger.since import Since
     from corpusal.models.readiness import Readiness
     from corpusal.models.records import Evaluation, Round, Simulation
     from corpusal.oov import records as oov
@@ -442,7 +442,7 @@ class Project:
         force: bool = False,
     ) -> ledger.Exported:
         """Write the file that a translator would return, from the pool's hidden references."""
-        from corpusal.ledger.exporting import fill
+        from corpusal.ledger.filling import fill
 
         return fill(self._database, batch, _path(path), format, force)
 
@@ -487,6 +487,7 @@ class Project:
         with_metadata: bool = False,
         with_context: bool = False,
         with_draft: bool = False,
+        bare: bool = False,
         due: date | str | None = None,
         instructions: str | None = None,
         format: str | None = None,
@@ -498,7 +499,7 @@ class Project:
         numbers = None if batch is None else [batch] if isinstance(batch, int) else list(batch)
         which = numbers, since, experiment, vendor, order, pending_only
         extras = with_metadata, with_context, self.translate if with_draft else None
-        options = ExportOptions(*which, *extras, due, instructions, force)
+        options = ExportOptions(*which, *extras, due, instructions, force, bare)
         return export(self._database, _path(path), format, options, labeled=labeled)
 
     # Returns
