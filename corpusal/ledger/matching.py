@@ -1,12 +1,15 @@
 """Fuzzy matches: 100 × (1 − word edit distance / the longer length), rounded down."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import polars as pl
-from rapidfuzz.distance import Levenshtein
 
 from corpusal.ledger.prices import LOWEST_BAND
+from corpusal.ledger.word_index import Vocabulary, WordIndex, as_strings
+from corpusal.runtime import progress
 from corpusal.store import Connection
+
+_BLOCK_WORDS = 3_000_000  # of labeled text indexed at a time, which bounds the memory
 
 
 def memory_matches(db: Connection, ids: Sequence[int], *, sendable: bool = False) -> pl.DataFrame:
@@ -14,32 +17,53 @@ def memory_matches(db: Connection, ids: Sequence[int], *, sendable: bool = False
 
     Below LOWEST_BAND they are 0 and null. With `sendable`, private sentences are passed over.
     """
-    query = """
-        SELECT id, source FROM private.sentence
-        WHERE state = 'labeled'
-            AND NOT ($sendable AND private.is_withheld(private_kinds, public_kinds))
-    """
-    labeled = db.rows(query, sendable=sendable)
-    query = "SELECT id, source FROM private.sentence WHERE id IN (SELECT unnest($ids::INTEGER[]))"
-    sources = dict(db.rows(query, ids=list(ids)))
-    rows = []
-    for id in ids:
-        matches = ((_match(sources[id], text), -other) for other, text in labeled if other != id)
-        match, other = max(matches, default=(0, 0))
-        rows.append((match, -other if match else None))
+    query = "SELECT id, source FROM private.sentence WHERE id IN (FROM wanted)"
+    wanted = db.frame(query, wanted=pl.DataFrame({"id": list(ids)}, {"id": pl.Int32}))
+    best = _best_matches(db, wanted, sendable) if len(wanted) else {}
+    rows = [best.get(id, (0, None)) for id in ids]
     return pl.DataFrame(rows, {"match": pl.Int8, "match_id": pl.Int32}, orient="row")
 
 
 def earlier_matches(sources: Sequence[str]) -> list[int]:
     """For each source its best match among those before it; 0 below LOWEST_BAND."""
-    return [
-        max((_match(source, earlier) for earlier in sources[:at]), default=0)
-        for at, source in enumerate(sources)
-    ]
+    texts = pl.Series(sources, dtype=pl.String)
+    index = WordIndex(texts, Vocabulary(texts))
+    found = (
+        index.closest(query, LOWEST_BAND, without=slice(row, None))
+        for row, query in enumerate(index.strings)
+    )
+    return [closest[0] if closest else 0 for closest in found]
 
 
-def _match(first: str, second: str) -> int:
-    left, right = first.split(), second.split()
-    longer = max(len(left), len(right))
-    match = 100 * (longer - Levenshtein.distance(left, right)) // longer
-    return match if match >= LOWEST_BAND else 0
+def _best_matches(
+    db: Connection, wanted: pl.DataFrame, sendable: bool
+) -> dict[int, tuple[int, int]]:
+    """By id, for those that have a match: that match and its sentence's id."""
+    vocabulary = Vocabulary(wanted["source"])
+    queries = as_strings(vocabulary.encode(wanted["source"]))
+    best: dict[int, tuple[int, int]] = {}
+    for block in _labeled_blocks(db, sendable):
+        index, ids = WordIndex(block["source"], vocabulary), block["id"].to_numpy()
+        starts, ends = (
+            ids.searchsorted(wanted["id"].to_numpy(), side) for side in ("left", "right")
+        )
+        for id, query, itself in zip(wanted["id"], queries, map(slice, starts, ends), strict=True):
+            lowest = best[id][0] + 1 if id in best else LOWEST_BAND  # a tie stays with the lower id
+            if closest := index.closest(query, lowest, without=itself):
+                best[id] = closest[0], int(ids[closest[1]])
+    return best
+
+
+def _labeled_blocks(db: Connection, sendable: bool) -> Iterator[pl.DataFrame]:
+    """The labeled sentences' `id` and `source`, in the order of their ids."""
+    query = "SELECT id, words FROM private.sentence WHERE state = 'labeled'"
+    block = pl.col("words").cast(pl.Int64).cum_sum() // _BLOCK_WORDS
+    spans = db.frame(query).sort("id").group_by(block).agg(first=pl.min("id"), last=pl.max("id"))
+    query = """
+        SELECT id, source FROM private.sentence
+        WHERE state = 'labeled' AND id BETWEEN $first AND $last
+            AND NOT ($sendable AND private.is_withheld(private_kinds, public_kinds))
+    """
+    for first, last in sorted(spans.select("first", "last").rows()):
+        if len(sentences := db.frame(query, first=first, last=last, sendable=sendable)):
+            yield sentences.sort("id")

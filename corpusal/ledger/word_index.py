@@ -1,0 +1,133 @@
+"""Finding the closest of many texts without comparing them all.
+
+A text within d edits of another shares at least (the longer length − d) words with it. So the count
+of shared words caps the match, and a shortlist by that count never misses the best text.
+"""
+
+import sys
+from collections import Counter
+
+import numpy as np
+import polars as pl
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+from rapidfuzz.distance import Levenshtein
+from rapidfuzz.process import cdist
+
+from corpusal.ledger.prices import LOWEST_BAND
+from corpusal.text.idlists import IdLists
+from corpusal.text.words import space_characters
+
+_COMMON = 100  # for a word in over one text in so many, a flag for each text is faster than a list
+_REPEATS = 8  # further repeats of a word in a query count as shared if this many are
+
+
+class Vocabulary:
+    """The words of the queries, numbered from 1. Any other word is 0, which no query holds."""
+
+    def __init__(self, queries: pl.Series) -> None:
+        # The commonest first: rapidfuzz is fastest on characters below 256.
+        counts = pc.value_counts(_split(queries).flatten())
+        self._words = counts.field("values").take(np.argsort(-counts.field("counts").to_numpy()))
+
+    def __len__(self) -> int:
+        return min(len(self._words), sys.maxunicode) + 1
+
+    def encode(self, texts: pl.Series) -> IdLists:
+        words = _split(texts)
+        ids = pc.index_in(words.flatten(), self._words).fill_null(-1).to_numpy() + 1
+        if len(self._words) > sys.maxunicode:  # more words than characters: the rarest double up
+            ids[ids > 0] = (ids[ids > 0] - 1) % sys.maxunicode + 1
+        return IdLists(words.offsets.to_numpy().astype(np.int64), ids)
+
+
+def as_strings(texts: IdLists) -> list[str]:
+    """One character for each word, which rapidfuzz reads much faster than a list."""
+    joined = str(texts.ids.astype("<u4").data, "utf-32-le", "surrogatepass")
+    offsets = texts.offsets.tolist()
+    return [joined[start:end] for start, end in zip(offsets, offsets[1:], strict=False)]
+
+
+class WordIndex:
+    """For each word of a vocabulary, the rows of `texts` that hold it."""
+
+    def __init__(self, texts: pl.Series, vocabulary: Vocabulary) -> None:
+        words = vocabulary.encode(texts)
+        self.strings = np.array(as_strings(words), dtype=object)
+        self._lengths = words.lengths()
+        self._fewest = _words_needed(self._lengths, LOWEST_BAND).clip(max=255).astype(np.uint8)
+        keys = words.ids.astype(np.int64) << 32
+        keys |= np.repeat(np.arange(len(words)), self._lengths)
+        keys, self._repeats = np.unique(keys[words.ids > 0], return_counts=True)
+        self._starts = keys.searchsorted(np.arange(len(vocabulary) + 1) << 32).tolist()
+        self._rows = keys & 0xFFFFFFFF
+        self._flags: dict[tuple[int, int], NDArray[np.uint8]] = {}
+
+    def closest(self, query: str, lowest: int, without: slice) -> tuple[int, int] | None:
+        """The best match of at least `lowest`, and the first row that has it.
+
+        `query` is one of `as_strings`. The rows in `without` are passed over.
+        """
+        shared = self._shared_words(query)
+        shared[without] = 0
+        likeliest = int(shared.argmax())
+        if shared[likeliest] < _words_needed(len(query), lowest):
+            return None
+        # Its match raises the bar, which spares comparing thousands of lines from one template.
+        bar = int(self._matches(query, np.array([likeliest]))[0])
+        earlier = self._shortlist(shared[: likeliest + 1], 0, len(query), max(lowest, bar))
+        later = self._shortlist(shared, likeliest + 1, len(query), max(lowest, bar + 1))
+        rows = np.concatenate([earlier, later])
+        if not len(rows):
+            return None
+        matches = self._matches(query, rows)
+        best = matches.argmax()
+        return (int(matches[best]), int(rows[best])) if matches[best] >= lowest else None
+
+    def _shared_words(self, query: str) -> NDArray[np.unsignedinteger]:
+        """For each row, no fewer than the words that it shares; 0 if too few for its length."""
+        shared = np.zeros(len(self._lengths), np.min_scalar_type(len(query)))
+        common = 100 + len(shared) // _COMMON
+        listed = []
+        for character, times in Counter(query).items():
+            word = ord(character)
+            start, end = self._starts[word], self._starts[word + 1]
+            if end - start < common:
+                listed += [self._rows[start:end]] * times
+            else:
+                for repeat in range(1, times + 1):
+                    shared += self._holds(word, min(repeat, _REPEATS))
+        if listed:
+            np.add.at(shared, np.concatenate(listed), shared.dtype.type(1))
+        shared *= (shared >= self._fewest).view(np.uint8)
+        return shared
+
+    def _holds(self, word: int, times: int) -> NDArray[np.uint8]:
+        """For each row, 1 if it has the word at least so many times."""
+        if (flags := self._flags.get((word, times))) is None:
+            span = slice(self._starts[word], self._starts[word + 1])
+            flags = self._flags[word, times] = np.zeros(len(self._lengths), np.uint8)
+            flags[self._rows[span]] = self._repeats[span] >= times
+        return flags
+
+    def _shortlist(
+        self, shared: NDArray[np.unsignedinteger], start: int, length: int, lowest: int
+    ) -> NDArray[np.int64]:
+        """The rows from `start` on that share enough words for a match of `lowest`."""
+        rows = (shared[start:] >= _words_needed(length, lowest)).nonzero()[0] + start
+        return rows[shared[rows] >= _words_needed(self._lengths[rows], lowest)]
+
+    def _matches(self, query: str, rows: NDArray[np.int64]) -> NDArray[np.int64]:
+        distances = cdist([query], self.strings[rows], scorer=Levenshtein.distance)[0]
+        longer = np.maximum(self._lengths[rows], len(query))
+        return 100 * (longer - distances) // longer
+
+
+def _words_needed(length, match):
+    return (length * match + 99) // 100
+
+
+def _split(texts: pl.Series) -> pa.ListArray:
+    spaced = texts.to_frame("text").select(space_characters(pl.col("text"))).to_series()
+    return pc.split_pattern(spaced.rechunk().to_arrow(compat_level=pl.CompatLevel.oldest()), " ")
