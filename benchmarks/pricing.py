@@ -193,9 +193,8 @@ def report_templates(seed: int) -> None:
     ]
     started = time.process_time()
     earlier_matches(lines)
-    print(
-        f"an order of {len(lines):,} lines of one template: {time.process_time() - started:.1f} s CPU"
-    )
+    used = time.process_time() - started
+    print(f"an order of {len(lines):,} lines of one template: {used:.1f} s CPU")
 
 
 def main() -> None:

@@ -6,6 +6,8 @@ of shared words caps the match, and a shortlist by that count never misses the b
 
 import sys
 from collections import Counter
+from itertools import pairwise
+from typing import TypeVar
 
 import numpy as np
 import polars as pl
@@ -19,8 +21,11 @@ from corpusal.ledger.prices import LOWEST_BAND
 from corpusal.text.idlists import IdLists
 from corpusal.text.words import space_characters
 
-_COMMON = 100  # for a word in over one text in so many, a flag for each text is faster than a list
-_REPEATS = 8  # further repeats of a word in a query count as shared if this many are
+_COMMON = 25  # for a word in over one row of 25, a flag for every row is faster than a list of rows
+_REPEATS = 8  # a row that has a word this often counts as having it any number of times
+_LIKELY = 16
+
+Length = TypeVar("Length", int, NDArray[np.int64])
 
 
 class Vocabulary:
@@ -45,8 +50,7 @@ class Vocabulary:
 def as_strings(texts: IdLists) -> list[str]:
     """One character for each word, which rapidfuzz reads much faster than a list."""
     joined = str(texts.ids.astype("<u4").data, "utf-32-le", "surrogatepass")
-    offsets = texts.offsets.tolist()
-    return [joined[start:end] for start, end in zip(offsets, offsets[1:], strict=False)]
+    return [joined[start:end] for start, end in pairwise(texts.offsets.tolist())]
 
 
 class WordIndex:
@@ -57,7 +61,7 @@ class WordIndex:
         self.strings = np.array(as_strings(words), dtype=object)
         self._lengths = words.lengths()
         self._fewest = _words_needed(self._lengths, LOWEST_BAND).clip(max=255).astype(np.uint8)
-        keys = words.ids.astype(np.int64) << 32
+        keys = words.ids.astype(np.int64) << 32  # (word, row), so that one sort groups by word
         keys |= np.repeat(np.arange(len(words)), self._lengths)
         keys, self._repeats = np.unique(keys[words.ids > 0], return_counts=True)
         self._starts = keys.searchsorted(np.arange(len(vocabulary) + 1) << 32).tolist()
@@ -71,13 +75,15 @@ class WordIndex:
         """
         shared = self._shared_words(query)
         shared[without] = 0
-        likeliest = int(shared.argmax())
-        if shared[likeliest] < _words_needed(len(query), lowest):
+        most = shared.max()
+        if most < _words_needed(len(query), lowest):
             return None
-        # Its match raises the bar, which spares comparing thousands of lines from one template.
-        bar = int(self._matches(query, np.array([likeliest]))[0])
-        earlier = self._shortlist(shared[: likeliest + 1], 0, len(query), max(lowest, bar))
-        later = self._shortlist(shared, likeliest + 1, len(query), max(lowest, bar + 1))
+        # A few likely rows raise the bar, which spares comparing every line of a template.
+        rows = (shared == most).nonzero()[0][:_LIKELY]
+        matches = self._matches(query, rows)
+        bar, after = int(matches.max()), int(rows[matches.argmax()]) + 1
+        earlier = self._shortlist(shared[:after], 0, len(query), max(lowest, bar))
+        later = self._shortlist(shared, after, len(query), max(lowest, bar + 1))
         rows = np.concatenate([earlier, later])
         if not len(rows):
             return None
@@ -121,10 +127,12 @@ class WordIndex:
     def _matches(self, query: str, rows: NDArray[np.int64]) -> NDArray[np.int64]:
         distances = cdist([query], self.strings[rows], scorer=Levenshtein.distance)[0]
         longer = np.maximum(self._lengths[rows], len(query))
-        return 100 * (longer - distances) // longer
+        matches: NDArray[np.int64] = 100 * (longer - distances) // longer
+        return matches
 
 
-def _words_needed(length, match):
+def _words_needed(length: Length, match: int) -> Length:
+    """How many of `length` words another text must share for this match."""
     return (length * match + 99) // 100
 
 

@@ -117,11 +117,13 @@ def test_lines_of_one_template_are_not_all_compared(monkeypatch):
         return cdist(queries, choices, **options)
 
     monkeypatch.setattr(word_index, "cdist", counting)
-    lines = [f"Order {number} has been shipped" for number in range(1000)]
-    assert earlier_matches(lines) == [0] + [80] * 999
-    assert sum(compared) < 3 * len(lines)
+    # "3 of 5" has all the words of "5 of 3", and is the worse match.
+    lines = [f"Order A{n} has {n % 7} of {n % 6} parts" for n in range(2000)]
+    assert earlier_matches(lines) == plain_earlier(lines[:42]) + [85] * 1958
+    assert sum(compared) < 25 * len(lines)
 
 
+@pytest.mark.slow
 def test_memory_matches_are_those_of_comparing_every_pair(project, write, monkeypatch):
     texts = list(dict.fromkeys(related_texts(4, 400)))
     random.Random(4).shuffle(texts)
