@@ -23,8 +23,9 @@ _PRICED = 3  # times the words that a sum buys at the full rate: the best picks,
 def priced_picks(scoring: Scoring, terms: Terms, earlier: Sequence[int] = ()) -> pa.Table:
     """What the terms buy, with each pick's `memory_match`. `earlier` are the order's other ids."""
     prices, money = terms.prices, terms.money
+    known: dict[int, int] = {}  # memory matches, by sentence id
     if money is None or not prices.rate or not prices.bands:
-        return _with_matches(scoring, scoring.pick(terms.budget))
+        return _with_matches(scoring, scoring.pick(terms.budget), known)
 
     def shares(picks: pa.Table) -> list[Decimal]:
         with scoring.candidates.context.reading() as db:
@@ -33,10 +34,12 @@ def priced_picks(scoring: Scoring, terms: Terms, earlier: Sequence[int] = ()) ->
         return [*map(prices.share, map(max, own, picks["memory_match"].to_pylist()))]
 
     with progress.without_notes():
-        best = _with_matches(scoring, scoring.pick(Budget(_PRICED * terms.budget.amount, "words")))
+        best = _with_matches(
+            scoring, scoring.pick(Budget(_PRICED * terms.budget.amount, "words")), known
+        )
     expected = np.ones(len(scoring.candidates))
     expected[scoring.candidates.ids.searchsorted(best["sentence_id"].to_numpy())] = shares(best)
-    picks = _with_matches(scoring, scoring.pick(terms.budget, expected))
+    picks = _with_matches(scoring, scoring.pick(terms.budget, expected), known)
     # A pick costs more than expected if the row that it matched was not picked after all.
     weighted = map(Decimal.__mul__, shares(picks), picks["words"].to_pylist())
     return picks.slice(0, sum(words * prices.rate <= money for words in accumulate(weighted)))
@@ -73,10 +76,12 @@ def check_batch_money(db: Connection, settings: Settings, batch: int, how: str) 
         raise BudgetError(f"{how} batch {batch} costs {cost:,.2f}, over its {money}.")
 
 
-def _with_matches(scoring: Scoring, picks: pa.Table) -> pa.Table:
-    with scoring.candidates.context.reading() as db, progress.task("Matching"):
-        matches = memory_matches(db, picks["sentence_id"].to_pylist())
-    return picks.append_column("memory_match", matches["match"].to_arrow())
+def _with_matches(scoring: Scoring, picks: pa.Table, known: dict[int, int]) -> pa.Table:
+    ids = picks["sentence_id"].to_pylist()
+    if new := [id for id in ids if id not in known]:
+        with scoring.candidates.context.reading() as db, progress.task("Matching"):
+            known.update(zip(new, memory_matches(db, new)["match"], strict=True))
+    return picks.append_column("memory_match", pa.array([known[id] for id in ids], pa.int8()))
 
 
 def _sources(db: Connection, ids: Sequence[int]) -> list[str]:
