@@ -1,77 +1,146 @@
 """Signs that a translation is wrong, short of reading it."""
 
-import math
 import re
-import unicodedata
 from collections import Counter
+from collections.abc import Sequence
 
+import numpy as np
 import polars as pl
 
-from corpusal.text.identification import can_identify, other_language
+from corpusal.ledger.chatter import find_chatter
+from corpusal.ledger.non_translations import non_translation, shared_targets
+from corpusal.ledger.number_checks import number_problem
+from corpusal.ledger.pairing import letter_lengths
+from corpusal.text.identification import in_other_han, other_language_in_file
 from corpusal.text.junk import in_another_script
+from corpusal.text.lost_letters import has_lost_letters
+from corpusal.text.placeholders import PLACEHOLDER
+
+LOST_LETTERS = "letters lost: saved in an encoding that lacks these letters"
 
 _LENGTH_RATIO = 2.5
+_LONG_RATIO, _LONG = 2.0, 100  # from so many characters on, lengths vary less
 _LENGTH_SLACK = 20  # characters: "OK" may well become "De acuerdo"
-_NUMBER = re.compile(r"\d+(?:[.,'’٫٬\s]\d+)*")
-_PLACEHOLDER = re.compile(
-    r"\{\{?[\w.:]*\}\}?|\$\{\w+\}|%(?:\d+\$|\(\w+\))?\d*(?:\.\d+)?[sdif@](?![^\W\d])|</?\w+/?>"
-)
+_ROWS_FOR_RATIO = 20
+_TAG = r"</?(?:[abipu]|br|em|strong|span|div|code|li|ul|[a-z]?\d+)(?: [^<>]*=[^<>]*)? ?/?>"
+_CODE = re.compile(rf"{PLACEHOLDER}|{_TAG}|</\w+>|<\w+ ?/>|<(?P<tag>\w+)>(?=.*</(?P=tag)>)")
+_PRINTF = re.compile(r"%(?:(\d+)\$)?([-+#\d.]*[a-z]{0,2}[a-zA-Z@])")
+_ADDRESS = re.compile(r"(?:https?://|www\.)[!-~]+|[\w.+-]+@[\w-]+\.[\w.-]+")
 
 
 def find_problems(
     sources: pl.Series, targets: pl.Series, source_language: str, language: str
 ) -> pl.Series:
-    """For each pair, its problems in words, or null."""
-    pairs = pl.DataFrame({"source": sources, "target": targets})
-    found = pairs.select(
-        source_length=_length(pl.col("source")),
-        target_length=_length(pl.col("target")),
-        script=in_another_script(pl.col("target"), language),
-    )
-    languages = other_language(targets, language) if can_identify(language) else [None] * len(pairs)
-    problems = []
-    for (source, target), (*lengths, script), rival in zip(
-        pairs.iter_rows(), found.iter_rows(), languages, strict=True
-    ):
+    """For each pair, its problems in words, or null. Give it a whole file: some signs are in
+    what many rows share. A pair with a missing text has no problem."""
+    rows = (sources.is_not_null() & targets.is_not_null()).arg_true()
+    problems = pl.Series([None] * len(sources), dtype=pl.String)
+    if rows.is_empty():
+        return problems
+    found = _problems(sources.gather(rows), targets.gather(rows), source_language, language)
+    return problems.scatter(rows, pl.Series(found, dtype=pl.String))
+
+
+def _problems(
+    source_column: pl.Series, target_column: pl.Series, source_language: str, language: str
+) -> list[str | None]:
+    sources, targets = source_column.to_list(), target_column.to_list()
+    unreadable = _unreadable(sources, targets, language)
+    chatter = find_chatter(sources, targets, language)
+    lengths = _odd_lengths(source_column, target_column)
+    languages = _wrong_languages(sources, targets, language)
+    problems: list[str | None] = []
+    for row, (source, target) in enumerate(zip(sources, targets, strict=True)):
+        if unreadable[row]:  # whatever else differs follows from that
+            problems.append(unreadable[row])
+            continue
         own = [
-            _odd_length(*lengths),
-            "numbers differ" if _numbers_differ(source, target) else None,
-            "placeholders differ" if _placeholders(source) != _placeholders(target) else None,
-            f"wrong language (reads as {rival})" if rival else "wrong language" if script else None,
+            chatter[row] and f"machine output ({chatter[row]})",
+            lengths[row],
+            number_problem(_CODE.sub(" ", source), _CODE.sub(" ", target), source_language, language),
+            _placeholder_problem(source, target),
+            languages[row],
         ]
         problems.append("; ".join(filter(None, own)) or None)
-    return pl.Series(problems, dtype=pl.String)
+    return problems
 
 
-def _length(texts: pl.Expr) -> pl.Expr:
-    """In Latin letters, of which a Han character or a Hangul syllable is worth about three."""
-    dense = texts.str.count_matches(r"[\p{Han}\p{Hangul}]")
-    return texts.str.len_chars() + 2 * dense
+def _unreadable(sources: Sequence[str], targets: Sequence[str], language: str) -> list[str | None]:
+    """Why each target is not a translation that could be checked further, or None."""
+    pairs = list(zip(sources, targets, strict=True))
+    is_damaged = [has_lost_letters(*pair, language) for pair in pairs]
+    # In a damaged file, a question mark at the end of a word is a letter too.
+    is_damaged_file = sum(is_damaged) >= max(2, len(pairs) / 10)
+    shared = shared_targets(sources, targets)
+    found: list[str | None] = []
+    for (source, target), damaged in zip(pairs, is_damaged, strict=True):
+        reason = non_translation(source, target, language)
+        is_note = reason == "a note" and re.fullmatch(r"\W*\?\? [^?]+|[^?]+ \?{3}", target)
+        if is_damaged_file and target.count("?") > source.count("?"):
+            damaged = True
+        if damaged and not is_note:
+            found.append(LOST_LETTERS)
+        elif reason or target in shared:
+            found.append(f"no translation ({reason or 'the same text for unrelated sources'})")
+        else:
+            found.append(None)
+    return found
 
 
-def _odd_length(source: int, target: int) -> str | None:
-    if abs(source - target) <= _LENGTH_SLACK or abs(math.log(target / source)) < math.log(
-        _LENGTH_RATIO
+def _odd_lengths(sources: pl.Series, targets: pl.Series) -> list[str | None]:
+    expected, found = letter_lengths(sources).clip(1), letter_lengths(targets).clip(1)
+    if len(found) >= _ROWS_FOR_RATIO:
+        # Within what languages differ by, so that a file of stumps does not become the norm.
+        expected = expected * np.median(found / expected).clip(0.8, 1.25)
+    longer, shorter = np.maximum(expected, found), np.minimum(expected, found)
+    limit = np.where(longer >= _LONG, _LONG_RATIO, _LENGTH_RATIO)
+    is_odd = (longer - shorter > _LENGTH_SLACK) & (longer >= limit * shorter)
+    return [
+        f"odd length (much {'longer' if is_longer else 'shorter'} than the source)" if odd else None
+        for odd, is_longer in zip(is_odd, found > expected, strict=True)
+    ]
+
+
+def _wrong_languages(
+    sources: Sequence[str], targets: Sequence[str], language: str
+) -> list[str | None]:
+    prose = pl.Series([_prose(*pair) for pair in zip(sources, targets, strict=True)])
+    scripts = pl.select(in_another_script(pl.lit(prose), language)).to_series()
+    found: list[str | None] = []
+    for text, rival, script in zip(
+        prose, other_language_in_file(prose, language), scripts, strict=True
     ):
-        return None
-    return f"odd length (much {'longer' if target > source else 'shorter'} than the source)"
+        if rival := rival or in_other_han(text, language):
+            found.append(f"wrong language (reads as {rival})")
+        else:
+            found.append("wrong language (another script)" if script else None)
+    return found
 
 
-def _numbers_differ(source: str, target: str) -> bool:
-    """Whether a number of the source is lost. 1,000.5 is 1 000,5, and "two" may become 2."""
-
-    def groups(text: str) -> Counter[str]:
-        return Counter(_digits(run).lstrip("0") for run in re.findall(r"\d+", text))
-
-    def wholes(text: str) -> Counter[str]:
-        return Counter(_digits(number) for number in _NUMBER.findall(text))
-
-    return bool(groups(source) - groups(target)) and bool(wholes(source) - wholes(target))
+def _prose(source: str, target: str) -> str:
+    """The target without codes, addresses and the source's names, which are in no language."""
+    words = _ADDRESS.sub(" ", _CODE.sub(" ", target)).split()
+    return " ".join(w for w in words if w.islower() or w.strip(".,;:!?()«»“”\"") not in source)
 
 
-def _digits(text: str) -> str:
-    return "".join(str(unicodedata.digit(c)) for c in text if c.isdecimal())
+def _placeholder_problem(source: str, target: str) -> str | None:
+    ours, theirs = _placeholders(source), _placeholders(target)
+    for verb, odd in (("missing", ours - theirs), ("new", theirs - ours)):
+        if odd:
+            return f"placeholders differ ({next(iter(odd))[0][:40]} is {verb})"
+    return None
 
 
-def _placeholders(text: str) -> Counter[str]:
-    return Counter(_PLACEHOLDER.findall(text))
+def _placeholders(text: str) -> Counter[tuple[str, int]]:
+    """Each with the argument that it takes, if that goes by position: `%s %d` is `%2$d %1$s`."""
+    found: Counter[tuple[str, int]] = Counter()
+    position = 0
+    # Chinese, Korean and others put no space between a placeholder and the next word.
+    for match in _CODE.finditer(re.sub(r"(?<=%[sd]|\$[sd])(?=[^\0-\x7f])", " ", text)):
+        code = match[0]
+        if printf := _PRINTF.fullmatch(code):
+            position += not printf[1]
+            found[f"%{printf[2]}", int(printf[1] or position)] = 1
+        else:
+            found[re.sub(r" \w+=.*(?=>)| ", "", code), 0] += 1
+    return found

@@ -1,10 +1,78 @@
-"""Finds runs of returned rows that each hold a neighbour's translation."""
+"""Finds runs of returned rows that each hold a neighbour's translation.
 
+A hidden Markov model walks down the file. A row's state is the offset of the source that its
+target translates, or "stray": none nearby. A shift leaves stray rows at one end, and a shift by
+more than `_REACH` rows, or a column sorted on its own, leaves nothing else.
+"""
+
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
+
+from corpusal.ledger.pairing import Pairing
+
+_REACH = 6
+_OFFSETS = np.arange(-_REACH, _REACH + 1)
+_IN_PLACE, _STRAY = _REACH, len(_OFFSETS)  # states; the others are the other offsets
+_STRAY_EVIDENCE = -0.5  # so that rows which say little stay in place
+_HELD_FROM = 0.35  # the chance that a row is out of place: a look costs less than a wrong pair
+_SURE_FROM = 0.95  # some row of a run must reach this
+_SHORTEST_RUN = 2
 
 
 def find_shifted_runs(
     sources: pl.Series, targets: pl.Series, source_language: str, target_language: str
 ) -> list[range]:
-    """Rows are in the order of the file, and a missing text is null."""
-    return []
+    """The runs of rows whose targets belong to other rows, as positions.
+
+    Rows are in the order of the file, and a missing text is null. All that is known of the two
+    languages is learnt from the rows.
+    """
+    answered = np.flatnonzero((sources.is_not_null() & targets.is_not_null()).to_numpy())
+    if len(answered) < _SHORTEST_RUN:
+        return []
+    pairing = Pairing(sources, targets, _OFFSETS)
+    chances = _state_chances(pairing.evidence())
+    # Words are learnt from the pairs as first found, so a file that is all shifted teaches too.
+    rows = np.flatnonzero(chances[:, :_STRAY].max(axis=1) > 0.5)
+    pairing.learn(rows + _OFFSETS[chances[rows, :_STRAY].argmax(axis=1)], rows)
+    misplaced = 1 - _state_chances(pairing.evidence())[answered, _IN_PLACE]
+    edges = np.flatnonzero(np.diff(misplaced > _HELD_FROM, prepend=False, append=False))
+    return [
+        range(answered[start], answered[stop - 1] + 1)
+        for start, stop in edges.reshape(-1, 2)
+        if stop - start >= _SHORTEST_RUN and misplaced[start:stop].max() > _SURE_FROM
+    ]
+
+
+def _transitions() -> NDArray[np.float64]:
+    """From each state (row) to each (column)."""
+    by_size = np.append(1 / np.maximum(np.abs(_OFFSETS), 1) ** 2, 0)  # most shifts are by one row
+    by_size[_IN_PLACE] = 0
+    moves = np.tile(by_size * 1e-3, (_STRAY + 1, 1))
+    moves[:, _IN_PLACE], moves[:, _STRAY] = 0.02, 0.02
+    moves[_IN_PLACE] = by_size * 1e-4
+    moves[_IN_PLACE, _STRAY] = 1e-4
+    moves[_STRAY] = by_size * 0.05
+    moves[_STRAY, _IN_PLACE] = 0.15
+    np.fill_diagonal(moves, 0)
+    np.fill_diagonal(moves, 1 - moves.sum(axis=1))
+    return moves
+
+
+def _state_chances(evidence: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The forward-backward algorithm: rows × offsets of log odds in, rows × states out."""
+    odds = np.exp(np.column_stack([evidence, np.full(len(evidence), _STRAY_EVIDENCE)]))
+    moves = _transitions()
+    chances = np.empty_like(odds)
+    belief = moves[_IN_PLACE]
+    for row, row_odds in enumerate(odds):
+        belief = belief * row_odds
+        chances[row] = belief = belief / belief.sum()
+        belief = belief @ moves
+    later = np.ones(len(moves))
+    for row in reversed(range(len(odds))):
+        chances[row] *= later
+        later = moves @ (later * odds[row])
+        later /= later.sum()
+    return np.divide(chances, chances.sum(axis=1, keepdims=True), out=chances)

@@ -1,5 +1,6 @@
 """Language identification, which speaks up only when it is sure."""
 
+from collections import Counter
 from functools import cache
 from typing import Any
 
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 
 from corpusal.errors import MissingPartError, UsageError
 from corpusal.text.idlists import IdLists
-from corpusal.text.languages import base_language
+from corpusal.text.languages import base_language, likely_script
 
 _SHORTEST = 20  # bytes; names and stock phrases belong to no language
 _RIVAL_AT_LEAST = 0.5
@@ -17,6 +18,17 @@ _OWN_AT_MOST = 0.001
 _FEWEST_WORDS = 4
 _KNOWN_LINES = 1000
 _COMMON_SHARE = 0.45
+_FEWEST_RIVALS = 5  # lines, and a fifth of a file, for a language to be suspected throughout it
+_SUSPECT_ODDS = 5
+# The identifier takes these for one another.
+_TWINS = (
+    {"bs", "hr", "sr"},
+    {"id", "ms"},
+    {"no", "nn"},
+    {"zh", "wuu", "yue"},
+    {"ar", "ary", "arz"},
+    {"xh", "zu"},
+)
 
 
 def can_identify(language: str) -> bool:
@@ -39,6 +51,46 @@ def other_language(texts: pl.Series, language: str) -> pl.Series:
         return str(found) if own < _OWN_AT_MOST else None
 
     return pl.Series([rival(text) for text in texts], dtype=pl.String)
+
+
+def other_language_in_file(texts: pl.Series, language: str) -> list[str | None]:
+    """As `other_language`, for the lines of one file, and silent about an unknown language.
+
+    One line seldom tells Portuguese from Spanish for sure. Where many read as one other
+    language, less is asked of each.
+    """
+    found: list[str | None] = [None] * len(texts)
+    rows = (texts.str.len_bytes() >= _SHORTEST).arg_true().to_list()
+    if not rows or not can_identify(language):  # short lines spare loading the model
+        return found
+    identifier, expected = _identifier(), base_language(language)
+    own = next((twins for twins in _TWINS if expected in twins), {expected})
+    rivals = {}
+    for row, text in zip(rows, texts.gather(rows), strict=True):
+        label, probability = identifier.classify(text)
+        if base_language(label) not in own and label != "zxx":  # which is "no language"
+            ranked = identifier.rank(text)
+            rivals[row] = label, probability, sum(p for c, p in ranked if base_language(c) in own)
+    lines = Counter(label for label, _, _ in rivals.values())
+    for row, (label, probability, own_probability) in rivals.items():
+        is_sure = probability >= _RIVAL_AT_LEAST and own_probability < _OWN_AT_MOST
+        is_suspect = lines[label] >= max(_FEWEST_RIVALS, len(rows) / 5)
+        if is_sure or (is_suspect and probability > _SUSPECT_ODDS * own_probability):
+            found[row] = label
+    return found
+
+
+def in_other_han(text: str, language: str) -> str | None:
+    """`zh-Hant` for traditional characters where simplified ones are wanted, and the reverse."""
+    script = likely_script(language)
+    if script not in ("Hans", "Hant"):
+        return None
+    han = [character for character in text if "\u4e00" <= character <= "\u9fff"]
+    own, other = ("gb2312", "big5") if script == "Hans" else ("big5", "gb2312")
+    foreign = sum(not c.encode(own, "ignore") and bool(c.encode(other, "ignore")) for c in han)
+    if foreign < max(2, len(han) / 10):  # a name may have one
+        return None
+    return "zh-Hant" if script == "Hans" else "zh-Hans"
 
 
 class ForeignLines:

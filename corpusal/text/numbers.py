@@ -1,0 +1,247 @@
+"""Reads the numbers of a sentence, in digits or in words, with their signs and units."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import pairwise
+from typing import TypeVar
+
+from corpusal.text.number_words import LETTER, any_of, fold, number_words, spaced, whole_word
+from corpusal.text.units import LEADING, unit_names
+
+Value = TypeVar("Value")
+
+_DIGITS = (
+    r"(?<![0-9])[0-9]{1,3}(?:[\s'’][0-9]{3}(?![0-9]))+(?:[.,][0-9]+)?|[0-9]+(?:[.,·][0-9]+)*"
+    r"|(?<![^\s(-])\.[0-9]+"
+)
+_GROUPED = re.compile(r"([1-9]\d{0,2}(?:(\D)(?:\d\d\2)*\d{3}(?:\2\d{3})*))(?:(?!\2)[.,](\d+))?")
+_ODD_DIGIT = re.compile(r"(?![0-9])[\d٫٬¼-¾⅐-⅞₀-₉]|[⁰¹²³⁴-⁹]+|(?<=\d)[．，](?=[０-９])")
+_ROMAN = re.compile(r"(?<![A-Za-z])(X{0,3})(IX|IV|V?I{0,3})(?<=[IVX])(?:e|er|ème)?(?![A-Za-z])")
+_ROMAN_UNITS = ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
+_LONGEST = 15  # digits that a float holds; more are an identifier
+
+# What stands before a number, and after it.
+_DASH = "[-−–‐‑－]"
+_MINUS = re.compile(rf"(?<!{LETTER})(?<![\d%°).,/-])(?<![\d%]\s)(?:{_DASH}|−\s)[$€£]?$")
+_NAME = re.compile(r"[a-z][-‐‑]?$")
+_LEADING_UNIT = re.compile(rf"(?<![a-z\d])(?<!\d\s)({any_of(LEADING)})\s?{_DASH}?$")
+_HALF_DAY = re.compile(r"(?::\d\d){0,2}\s?([ap])\.?\s?m\b")
+_HOUR = re.compile(r"(?::|\s?h\s?)[0-5]\d(?!\d)|\s?(?:o.clock|uhr|noon|midnight|[時时点點시])")
+_MINUTES = re.compile(r"\d(?::|\s?h\s?)$")
+_DATE = re.compile(r"\d{1,4}([-/.])\s?\d\d?\1\s?\d{1,4}|\b\d\d?/\d\d?\b|\d+\s?[年月日년월일]")
+_ORDINAL = re.compile(r"(?:st|nd|rd|th|e|er|eme|\.?[ºª])\b|\.\s\w")
+_DECADE = re.compile(r"['’]?\s?s\b|er\b|\s?年代")
+_YEARS = re.compile(rf"\d\d(?:\d\d)?\s?(?:{_DASH}|/)\s?\d\d")
+_SOME_SCALE = re.compile(r"\s?(?:[kmbt]|mn|md|mds|mm|ml[nd]|mio|mr[d]?|me[cu]\w*|meur)(?![a-z])")
+
+
+@dataclass
+class Number:
+    start: int
+    end: int  # after its scale
+    written: float  # 2.5 of "2.5 million"
+    values: set[float]  # all that it may stand for: 2,500,000; 3 and 15 for "3 p.m."
+    groups: tuple[str, ...] = ()  # of digits; none if it is in words
+    pieces: list[set[float]] = field(default_factory=list)  # its groups, if they may stand apart
+    scale: int | None = 1  # None for a letter that may be one, as in "5m"
+    is_negative: bool = False
+    units: frozenset[str] = frozenset()
+    per: frozenset[str] = frozenset()  # kg of "mg/kg"
+    is_ordinal: bool = False
+    is_piece: bool = False  # of a date or a time
+    is_optional: bool = False  # a translation may well do without: the 19 of "COVID-19"
+    is_uncertain: bool = False  # it may be no number: "May", "I", "second"
+
+
+def plain_digits(text: str) -> str:
+    """Folded, with ASCII digits for those of any script, and "1/2" for "½"."""
+
+    def plain(match: re.Match[str]) -> str:
+        if match[0].isdecimal():
+            return str(int(match[0]))
+        normal = {"٫": "·", "٬": "'"}.get(match[0]) or unicodedata.normalize("NFKC", match[0])
+        return "^" + normal.replace("⁄", "/") if normal[0].isdigit() else normal
+
+    return fold(text if text.isascii() else _ODD_DIGIT.sub(plain, text))
+
+
+def roman_numerals(text: str) -> set[float]:
+    return {10 * len(tens) + _ROMAN_UNITS.index(units) for tens, units in _ROMAN.findall(text)}
+
+
+class NumberReader:
+    def __init__(self, language: str) -> None:
+        self.words = words = number_words(language)
+        self._spelled = words.scales | words.months | words.ordinals | words.cardinals
+        self._units = unit_names(language)
+        word = rf"(?:(?<!{LETTER})|(?!{LETTER})){whole_word(self._spelled)}"
+        self._number = re.compile(f"({_DIGITS})|{word}")
+        self._scale = re.compile(rf"[-\s]?({_inflected(words.scales)})\.?")
+        unit = _inflected(self._units)
+        self._unit = re.compile(
+            rf"(?:[-\s]|\s?(?:de |d['’]\s?|of |[个個]))?(?:(?<=°)\s)?({unit})(?:\s?/\s?({unit}))?"
+        )
+        self._any_unit = re.compile(rf"(?:(?<!{LETTER})|(?!{LETTER}))({unit})")
+        self._any_scale = re.compile(any_of(words.scales))
+
+    def read(self, text: str, *, is_lenient: bool = False) -> list[Number]:
+        """The numbers in a text from `plain_digits`.
+
+        If `is_lenient`, "1,500" may be 1500 even where the comma is the decimal mark.
+        """
+        numbers: list[Number] = []
+        for match in self._number.finditer(text):
+            if numbers and match.start() < numbers[-1].end:
+                continue
+            number = self._in_digits(match, is_lenient) if match[1] else self._in_words(match)
+            self._add_scale(number, text)
+            self._add_unit(number, text)
+            numbers.append(number)
+        for first, second in pairwise(numbers):
+            _join(first, second, text[first.end : second.start])
+        return numbers
+
+    def units_in(self, text: str) -> set[str]:
+        return {u for name in self._any_unit.findall(text) for u in _look_up(name, self._units)}
+
+    def has_scale(self, text: str) -> bool:
+        return bool(self._any_scale.search(text))
+
+    def _in_words(self, match: re.Match[str]) -> Number:
+        word = spaced(match[0])
+        value = self._spelled[word]
+        number = Number(*match.span(), value, {value}, is_optional=True)
+        if word in self.words.months:
+            around = match.string[max(match.start() - 7, 0) : match.end() + 4]
+            number.values.add(self.words.months[word])
+            number.is_piece, number.is_uncertain = True, not re.search(r"\d", around)
+        else:
+            number.is_uncertain = word not in self.words.cardinals
+            _add_clock(number, match.string)
+        return number
+
+    def _in_digits(self, match: re.Match[str], is_lenient: bool) -> Number:
+        text, (start, end) = match.string, match.span()
+        groups = tuple(re.findall(r"\d+", match[0]))
+        values = self._values(match[0], groups, is_lenient)
+        number = Number(start, end, values[0] if values else -1, set(values), groups)
+        before = text[max(start - 8, 0) : start]
+        number.is_negative = bool(_MINUS.search(before))
+        number.is_optional = bool(_NAME.search(before)) or before.endswith("^")
+        number.is_ordinal = bool(_ORDINAL.match(text, end))
+        if len(groups) > 1 and len(match[0]) <= 2 * _LONGEST:
+            number.pieces = [{int(group)} for group in groups]
+        around = max(start - 10, 0), end + 10
+        number.is_piece = any(m.start() <= start < m.end() for m in _DATE.finditer(text, *around))
+        if len(groups) == 1 and values:
+            _add_years(number, text)
+        if _MINUTES.search(before) and len(match[0]) == 2:
+            number.is_piece, number.is_uncertain = True, number.written == 0
+        else:
+            _add_clock(number, text)
+        return number
+
+    def _values(self, digits: str, groups: tuple[str, ...], is_lenient: bool) -> list[float]:
+        """The likelier first. A date or a version, such as 1.2.3, has none."""
+        if len(digits) > 2 * _LONGEST or sum(map(len, groups)) > _LONGEST:
+            return []
+        if len(groups) == 1:
+            return [float(digits)]
+        decimal = [float(".".join(groups))] if re.fullmatch(r"\d+[.,·]\d+", digits) else []
+        grouped = _GROUPED.fullmatch(digits)
+        if not grouped or "·" in grouped[1]:
+            return decimal
+        whole = float(re.sub(r"\D", "", grouped[1]) + "." + (grouped[3] or "0"))
+        if decimal and grouped[2] == self.words.decimal_mark:
+            return decimal + [whole] * is_lenient
+        return [whole]
+
+    def _add_scale(self, number: Number, text: str) -> None:
+        product = 1
+        while product < 10**9 and (scale := self._scale.match(text, number.end)):
+            product *= _look_up(scale[1], self.words.scales)  # "thousand million"
+            number.end = scale.end()
+        number.values = {round(value * product, 6) for value in number.values}
+        number.scale = None if product == 1 and _SOME_SCALE.match(text, number.end) else product
+
+    def _add_unit(self, number: Number, text: str) -> None:
+        if leading := _LEADING_UNIT.search(text, max(number.start - 5, 0), number.start):
+            number.units = self._units[leading[1]]
+        elif not number.is_uncertain and (unit := self._unit.match(text, number.end)):
+            number.units = _look_up(unit[1], self._units)
+            number.per = _look_up(unit[2], self._units) if unit[2] else frozenset()
+
+
+@cache
+def number_reader(language: str) -> NumberReader:
+    return NumberReader(language)
+
+
+def _inflected(words: Iterable[str]) -> str:
+    """A pattern for the words, and for the long ones with an ending."""
+    long = (word for word in words if len(word) >= 6 and " " not in word)
+    return rf"(?:{whole_word(words)}|{any_of(long)}{LETTER}{{1,3}}(?!{LETTER}))"
+
+
+def _look_up(word: str, table: Mapping[str, Value]) -> Value:
+    """What a word that `_inflected` found stands for."""
+    word = spaced(word)
+    return next(table[word[:end]] for end in range(len(word), 0, -1) if word[:end] in table)
+
+
+def _add_years(number: Number, text: str) -> None:
+    """Two digits may stand for a year, and a century is named by its ordinal or its hundreds."""
+    value, size = int(number.written), len(number.groups[0])
+    is_decade = value % 10 == 0 and _DECADE.match(text, number.end)
+    in_range = _YEARS.search(text, max(number.start - 7, 0), number.end + 5)
+    if is_decade or in_range or number.is_piece or text[number.start - 1 : number.start] in ("'", "’"):
+        if size == 2:
+            number.values |= {1900 + value, 2000 + value}
+        elif size == 4 and not is_decade and 1900 <= value < 2100 and not in_range:
+            number.values.add(value % 100)
+    if is_decade and size == 4:
+        number.values.add(value % 100 or value // 100 + 1)
+    if number.is_ordinal and 10 < value <= 21:
+        number.values.add((value - 1) * 100)
+
+
+def _add_clock(number: Number, text: str) -> None:
+    """An hour may be told by the other clock, and noon and midnight in words."""
+    half_day = _HALF_DAY.match(text, number.end)
+    is_dotted = [len(group) for group in number.groups] in ([1, 2], [2, 2])
+    if not (half_day or _HOUR.match(text, number.end)) or not 0 <= number.written < 25:
+        return
+    hour = int(number.written)
+    hours = {hour} if half_day and half_day[1] == "a" else {hour, (hour + 12) % 24}
+    number.is_piece = True
+    number.is_optional |= hour % 12 == 0
+    if hour % 12 == 0:
+        hours = {0, 12, 24}
+    if is_dotted:
+        number.pieces[0].update(hours)
+        number.pieces = number.pieces[: 1 if number.groups[1] == "00" else 2]
+    else:
+        number.values.update(hours)
+
+
+def _join(first: Number, second: Number, between: str) -> None:
+    """Add what two numbers stand for together."""
+    if len(between) > 8 or not (first.values and second.values):
+        return
+    if first.is_piece != second.is_piece and not (first.groups and second.groups):
+        first.is_piece = second.is_piece = True  # a day and its month
+    if between == ", " and len(first.groups) == len(second.groups) == 1:
+        decimal = float(f"{first.groups[0]}.{second.groups[0]}")  # with a stray space
+        first.values.add(round(decimal * (second.scale or 1), 6))
+    larger, smaller = max(first.values), max(second.values)
+    is_sum = not first.groups or first.scale != 1
+    if is_sum and len(between) <= 5 and larger > smaller and larger % 10 == 0:
+        first.values.add(larger + smaller)  # "two hundred and five", "1万2000"
+        second.values.add(larger + smaller)
+    if first.scale == 1 and second.scale:
+        first.values |= {round(first.written * second.scale, 6)}  # "3 to 5 million"
+        if not first.groups and first.written >= 100:
+            second.values.add(first.written * second.scale + smaller)
