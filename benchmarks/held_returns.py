@@ -43,7 +43,9 @@ def corpora(data: Path, split: str) -> dict[str, tuple[str, Pairs]]:
         pairs = read_pairs(data / stem, language, every)
         tuning = dict(pairs[::tuning_every])
         is_whole = split == "tuning" or tuning_every == 1
-        pairs = list(tuning.items() if is_whole else {s: t for s, t in pairs if s not in tuning}.items())
+        pairs = list(
+            tuning.items() if is_whole else {s: t for s, t in pairs if s not in tuning}.items()
+        )
         random.Random(1).shuffle(pairs)
         sources, targets = map(pl.Series, zip(*pairs[:ROWS], strict=True))
         return language, list(zip(clean_sources(sources), clean_targets(targets), strict=True))
@@ -118,6 +120,9 @@ def shifts(pairs: Pairs, language: str, chance: random.Random) -> None:
             beside += len(found - wrong)
         each = beside / sum(len(runs) for _, runs in files)
         print(f"  shifted, {name}: {caught / planted:.1%} of {planted}; {each:.2f} good rows a run")
+    sources, targets = zip(*pairs[:200], strict=True)
+    found = shifted_rows(list(zip(sources, sorted(targets), strict=True)), language)
+    print(f"  targets sorted on their own: {len(found)} of {len(sources)}")
 
 
 def faults(language: str, chance: random.Random) -> dict[str, tuple[str, Fault]]:
@@ -141,17 +146,25 @@ def faults(language: str, chance: random.Random) -> dict[str, tuple[str, Fault]]
 
     def another_unit(source: str, target: str) -> tuple[str, str]:
         units = UNITS[language]
-        return source, re.sub(rf"(?<=\d )({'|'.join(units)})\b", lambda m: units[m[0]], target, count=1)
+        return source, re.sub(
+            rf"(?<=\d )({'|'.join(units)})\b", lambda m: units[m[0]], target, count=1
+        )
 
     def saved_as(written: str, read: str) -> Fault:
         return lambda s, t: (s, t.encode(written, "replace").decode(read, "replace"))
 
     return {
         "another digit": ("numbers", in_number(another_digit)),
-        "lost decimal mark": ("numbers", in_number(lambda n: re.sub("[.,]", "", n), r"\d+[.,]\d\d?\b")),
+        "lost decimal mark": (
+            "numbers",
+            in_number(lambda n: re.sub("[.,]", "", n), r"\d+[.,]\d\d?\b"),
+        ),
         "lost minus sign": ("numbers", lost_minus),
         "another unit": ("numbers", another_unit),
-        "lost placeholder": ("placeholders", lambda s, t: (f"{chance.choice(PLACEHOLDERS)} {s}", t)),
+        "lost placeholder": (
+            "placeholders",
+            lambda s, t: (f"{chance.choice(PLACEHOLDERS)} {s}", t),
+        ),
         "note": ("no translation", lambda s, t: (s, chance.choice(NOTES))),
         "source, barely changed": ("no translation", lambda s, t: (s, s.rstrip(".").lower())),
         "chatter about translating": ("machine", lambda s, t: (s, CHATTER[language][0] + t)),

@@ -18,15 +18,23 @@ _TRANSLATION = re.compile(
 _ABOUT_LANGUAGE = re.compile(r"interpret|languag|version|render|wording|mean|lengua|langue|sprach")
 _MACHINE = re.compile(
     r"\bas an ai\b|\b(?:ai|large) language model|como (?:un )?modelo de (?:lenguaje|linguagem|ia)"
-    r"|en tant qu.(?:ia\b|e modele de langage)|als (?:ki\b|sprachmodell)|как (?:ии\b|языковая модель)"
+    r"|en tant qu.(?:ia\b|e modele de langage)|als (?:ki\b|sprachmodell)"
+    r"|как (?:ии\b|языковая модель)"
     r"|作为(?:一个)?(?:ai|人工智能|语言模型)|\bdeepl\b|chatgpt|mymemory warning"
     r"|</?think>|<\|\w+\|>|\[/?inst\]|<unk>|</s>|<pad>|```|^(?:assistant|output):"
 )
 _MACHINE_IN_SOURCE = re.compile(r"\b(?:ai|ia|ki)\b|model|intelligen")
 _SPEAKING = re.compile(
-    r"\b(?:here(?: is|.s)|sorry|cannot|can.t|let me know|hope|aqui (?:tienes?|esta)|lo siento|no puedo"
-    r"|espero que (?:esta|la)|voici (?:la|votre|une) tra|desole|hier ist|ecco la|вот|извините)\b|以下|抱歉"
+    r"\b(?:here(?: is|.s)|sorry|cannot|can.t|let me know|hope|aqui (?:tienes?|esta)|lo siento"
+    r"|no puedo|espero que (?:esta|la)|voici (?:la|votre|une) tra|desole"
+    r"|hier ist|ecco la|вот|извините)\b|以下|抱歉"
 )
+_SORRY = "sorry|lo siento|desole|desculpe|dispiace|tut mir leid|извините|抱歉|申し訳"
+_REFUSAL = re.compile(
+    rf"(?:{_SORRY}).{{0,15}}(?:can.?(?:no)?t|puedo|peux|posso|kann|могу|无法)"
+    r".{0,25}(?:help|assist|comply|ayudar|cumplir|aider|ajudar|aiutar|helfen|помочь|帮助|协助)"
+)
+_APOLOGY = re.compile(rf"{_SORRY}|afraid|unfortunat|apolog|regret|lament|leider|сожален|对不起")
 _BREAK = r"[:：!！?？。\]]|\.(?!\S)"
 _OPENING = re.compile(rf"^.{{2,100}}?(?:{_BREAK})(?=.*\w)")
 _CLOSING = re.compile(rf"(?:{_BREAK})\s*([^:：!！?？。.]{{4,100}}\W*)$")
@@ -53,6 +61,8 @@ def _unmistakable(source: str, target: str, language: str) -> str | None:
         is_token = not sign[0][0].isalpha()
         if is_token or not (_MACHINE_IN_SOURCE.search(source.lower()) or ":" in source):
             return sign[0]
+    if (refusal := _REFUSAL.search(folded)) and not _APOLOGY.search(fold(source)):
+        return refusal[0]
     label = _LABEL.match(target) if _colons(target) > _colons(source) else None
     if label and fold(label[1]).strip(" *") in _language_names(language):
         return label[0]
@@ -65,7 +75,7 @@ def _unmistakable(source: str, target: str, language: str) -> str | None:
         return None
     if (aside := _ASIDE.search(target)) and _TRANSLATION.search(fold(aside[0])):
         return None if re.search(r"[(\[（]", source) else aside[0]
-    for part in re.split(rf"(?<=[.!?。！])\s*", target):
+    for part in re.split(r"(?<=[.!?。！])\s*", target):
         words = fold(part)
         if _TRANSLATION.search(words) and _SPEAKING.search(words) and len(part.split()) <= 12:
             return part
@@ -114,5 +124,6 @@ def _share_words(sources: Sequence[str], direction: int) -> bool:
     uses: Counter[tuple[str, ...]] = Counter()
     for source in sources:
         words = re.findall(r"[\u3040-\u9fff]|\w+", source.lower())[::direction][:6]
+        uses.update((label,) for label in re.findall(r"^\w+[:：,]", source) if direction == 1)
         uses.update({*pairwise(words), *((word,) for word in words if len(word) > 3)})
     return 3 * max(uses.values(), default=0) > max(len(sources), 3)

@@ -23,9 +23,14 @@ _LONG_RATIO, _LONG = 2.0, 100  # from so many characters on, lengths vary less
 _LENGTH_SLACK = 20  # characters: "OK" may well become "De acuerdo"
 _ROWS_FOR_RATIO = 20
 _TAG = r"</?(?:[abipu]|br|em|strong|span|div|code|li|ul|[a-z]?\d+)(?: [^<>]*=[^<>]*)? ?/?>"
-_CODE = re.compile(rf"{PLACEHOLDER}|{_TAG}|</\w+>|<\w+ ?/>|<(?P<tag>\w+)>(?=.*</(?P=tag)>)")
+_CODE = re.compile(
+    rf"{PLACEHOLDER}|{_TAG}|</\w+>|<\w+ ?/>|<(?P<tag>\w+)>(?=.*</(?P=tag)>)", re.ASCII
+)
+# In ICU's `{n, plural, one {file} other {files}}`, the braces of a case hold words.
+_CHOICE = re.compile(r"\{ ?(\w+) ?, ?(?:plural|select|selectordinal) ?,")
+_CASE = re.compile(r"((?:,|\}) ?=?\w+ ?)\{")
 _PRINTF = re.compile(r"%(?:(\d+)\$)?([-+#\d.]*[a-z]{0,2}[a-zA-Z@])")
-_ADDRESS = re.compile(r"(?:https?://|www\.)[!-~]+|[\w.+-]+@[\w-]+\.[\w.-]+")
+_ADDRESS = re.compile(r"(?:https?://|www\.)[!-~]+|[\w.+-]{1,64}@[\w-]+\.[\w.-]+")
 
 
 def find_problems(
@@ -57,7 +62,9 @@ def _problems(
         own = [
             chatter[row] and f"machine output ({chatter[row]})",
             lengths[row],
-            number_problem(_CODE.sub(" ", source), _CODE.sub(" ", target), source_language, language),
+            number_problem(
+                _CODE.sub(" ", source), _CODE.sub(" ", target), source_language, language
+            ),
             _placeholder_problem(source, target),
             languages[row],
         ]
@@ -75,7 +82,7 @@ def _unreadable(sources: Sequence[str], targets: Sequence[str], language: str) -
     found: list[str | None] = []
     for (source, target), damaged in zip(pairs, is_damaged, strict=True):
         reason = non_translation(source, target, language)
-        is_note = reason == "a note" and re.fullmatch(r"\W*\?\? [^?]+|[^?]+ \?{3}", target)
+        is_note = reason == "a note" and re.fullmatch(r"\W{0,5}\?\? [^?]+|[^?]+ \?{3}", target)
         if is_damaged_file and target.count("?") > source.count("?"):
             damaged = True
         if damaged and not is_note:
@@ -89,9 +96,10 @@ def _unreadable(sources: Sequence[str], targets: Sequence[str], language: str) -
 
 def _odd_lengths(sources: pl.Series, targets: pl.Series) -> list[str | None]:
     expected, found = letter_lengths(sources).clip(1), letter_lengths(targets).clip(1)
-    if len(found) >= _ROWS_FOR_RATIO:
-        # Within what languages differ by, so that a file of stumps does not become the norm.
-        expected = expected * np.median(found / expected).clip(0.8, 1.25)
+    ratios = found / expected
+    usual = ratios[(ratios > 0.6) & (ratios < 1.7)]  # so that stumps do not become the norm
+    if len(usual) >= _ROWS_FOR_RATIO:
+        expected = expected * np.median(usual)
     longer, shorter = np.maximum(expected, found), np.minimum(expected, found)
     limit = np.where(longer >= _LONG, _LONG_RATIO, _LENGTH_RATIO)
     is_odd = (longer - shorter > _LENGTH_SLACK) & (longer >= limit * shorter)
@@ -120,7 +128,7 @@ def _wrong_languages(
 def _prose(source: str, target: str) -> str:
     """The target without codes, addresses and the source's names, which are in no language."""
     words = _ADDRESS.sub(" ", _CODE.sub(" ", target)).split()
-    return " ".join(w for w in words if w.islower() or w.strip(".,;:!?()«»“”\"") not in source)
+    return " ".join(w for w in words if w.islower() or w.strip('.,;:!?()«»“”"') not in source)
 
 
 def _placeholder_problem(source: str, target: str) -> str | None:
@@ -131,12 +139,17 @@ def _placeholder_problem(source: str, target: str) -> str | None:
     return None
 
 
+def _without_choices(text: str) -> str:
+    return _CHOICE.sub(r"{\1},", _CASE.sub(r"\1 ", text))
+
+
 def _placeholders(text: str) -> Counter[tuple[str, int]]:
     """Each with the argument that it takes, if that goes by position: `%s %d` is `%2$d %1$s`."""
     found: Counter[tuple[str, int]] = Counter()
     position = 0
-    # Chinese, Korean and others put no space between a placeholder and the next word.
-    for match in _CODE.finditer(re.sub(r"(?<=%[sd]|\$[sd])(?=[^\0-\x7f])", " ", text)):
+    if _CHOICE.search(text):  # languages differ in how many cases they have
+        return Counter({(code[0], 0) for code in _CODE.finditer(_without_choices(text))})
+    for match in _CODE.finditer(text):
         code = match[0]
         if printf := _PRINTF.fullmatch(code):
             position += not printf[1]

@@ -17,7 +17,8 @@ _QUESTION_MARKS = re.compile(r"(?:^|[\s\[(])[?？]{2,}(?:$|[\s\])])")
 # These are notes if they are the whole target. Some are also good translations of a word or two.
 _NOTE = re.compile(
     r"to ?do|tb[acd]|n ?[acd]|x{2,}|null|nan|none|nil|undefined|missing|pending|skip(?:ped)?|wip"
-    r"|same|ditto|idem|ok|test|asdf\w*|unclear|not applicable|(?:no|needs?|missing) (?:context|translation)"
+    r"|same|ditto|idem|ok|test|asdf\w*|unclear|not applicable"
+    r"|(?:no|needs?|missing) (?:context|translation)"
     r"|(?:un|not |to be )translat\w+|(?:do not|don t|to) translate|dnt|same as (?:above|source)"
     r"|(?:see|ver|vease|voir|siehe|vedi|zie|см) (?:\w+ )?"
     r"(?:above|comm?ent\w*|not[ae]s?|consulta|question|kommentar|anmerkung|комментари\w|выше|arriba)"
@@ -26,8 +27,10 @@ _NOTE = re.compile(
     r"|niet vertaald|nvt|n v t|не переведено|нет перевода|перевести|н д|do przetłumaczenia"
     r"|[未待](?:翻译|翻譯|翻訳|译|定)|同上|미번역|غير مترجم"
 )
-_NOT_APPLICABLE = re.compile(r"\bn ?/ ?a\b|not a\w+able|to be \w+ed|unavailable")
-_NOTE_SOURCE_WORDS = 3  # a longer source is not translated by any note
+_NEVER_A_WORD = re.compile(r"(?i)\W*(?:n/a|n\.a|tb[acd]|x{3,}|dnt|.*translated)\W*")
+_SAYS_A_NOTE = re.compile(
+    r"\bn ?/ ?a\b|(?:not |un)a\w+able|not apply|to be \w+ed|transl|tradu|pending|^see |above|same"
+)
 _OWN_PUNCTUATION = re.compile(r"[¿¡«»„。、？！：（؟،]|\s[?!:;]")
 _FEWEST_SHARING = 3
 
@@ -46,14 +49,17 @@ def non_translation(source: str, target: str, language: str) -> str | None:
         is_spanish = base_language(language) in ("es", "gl", "pt") and "TODO" in marker[0]
         if not (is_spanish and re.search(r"\b(?:ALL|EVERY|WHOLE|ANY|TOUT|TUTTO)", source)):
             return "a note"
-    if _QUESTION_MARKS.search(target) and "??" not in source and "?" not in source[-2:]:
+    if (
+        _QUESTION_MARKS.search(target.rstrip("?？") if "?" in source else target)
+        and "??" not in source
+    ):
         return "a note"
-    if _is_note(target, theirs) and not _NOT_APPLICABLE.search(source.lower()):
-        is_long = len(ours) > _NOTE_SOURCE_WORDS and len(source) > 2 * len(target)
-        is_abbreviation = re.fullmatch(r"(?i)\W*(?:n/a|n\.a|tb[acd]|x{3,}|dnt)\W*", target)
-        is_english = target.isascii() and "translat" in target and "tra" not in source.lower()
-        if is_long or is_abbreviation or is_english:
+    if _is_note(target, theirs) and not _SAYS_A_NOTE.search(source.lower()[:40]):
+        is_long = len(ours) > (3 if target.strip(".!¡") in ("Todo", "OK") else 2)
+        if is_long or _NEVER_A_WORD.fullmatch(target):
             return "a note"
+    elif len(ours) > 3 and _is_note(target, theirs) and _NEVER_A_WORD.fullmatch(target):
+        return "a note"
     return None
 
 

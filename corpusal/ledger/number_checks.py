@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from corpusal.text.languages import base_language
-from corpusal.text.number_words import LETTER, spaced, spell
+from corpusal.text.languages import base_language, likely_script
+from corpusal.text.number_words import has_word, spaced, spell
 from corpusal.text.numbers import Number, NumberReader, number_reader, plain_digits, roman_numerals
 from corpusal.text.units import dimension, is_conversion
 
@@ -13,11 +13,16 @@ _HALF = re.compile(
     r"|hal[bfv]|poltor|полов|полтор|\bпол|\bпів|μισ|半|반|نصف|نیم|חצי|आध|डेढ|ढाई|1/2"
 )
 _QUARTER = re.compile(r"[cq]uart|viertel|kwart|kvart|четверт|ctvrt|刻|ربع")
-_BELOW_ZERO = re.compile(
-    r"minus|negati|below|bajo cero|sous zero|dessous de zero|sotto ?zero|abaixo de zero|unter null"
-    r"|ниже нуля|мороз|零下|氷点下|영하|تحت الصفر"
+_BELOW_ZERO_BEFORE = re.compile(r"(?:minus|negative|минус|零下|氷点下|マイナス|영하)$")
+_BELOW_ZERO_AFTER = re.compile(
+    r"[^\d,.;]{0,25}(?:negativ[oa]s|below (?:zero|freezing)|bajo cero|(?:sous|dessous de) zero"
+    r"|sotto ?zero|abaixo de zero|unter null|minus\b(?! \d)|ниже нуля|мороза|تحت الصفر)"
 )
 _LONG_CODE = re.compile(r"\d(?:[-\s()]{0,2}\d){6,}")  # a telephone number may be regrouped
+_COUNTING_ONE = re.compile(
+    r"(?<!no )(?<!the )one (?!of|another|or|and|hand|side|day|is|can|an?\b)\w"
+)
+_AT_LEAST = re.compile(r"\b(?:au|al|a|lo|pelo|du) m(?:oins|enos?)$")
 _DUAL = ("ar", "he", "mt")  # "two weeks" is one word
 _OFTEN_SPELLED = 12  # and smaller numbers
 _MOST_NUMBERS = 200  # each is compared with each
@@ -34,10 +39,10 @@ class _Text:
 
 def number_problem(source: str, target: str, source_language: str, language: str) -> str | None:
     """How the numbers differ, in words, or None."""
-    ours = _read(source, source_language, is_lenient=False)
+    ours = _read(source, source_language, is_target=False)
     if not ours.numbers:
         return None
-    theirs = _read(target, language, is_lenient=True)
+    theirs = _read(target, language, is_target=True)
     if len(ours.numbers) > _MOST_NUMBERS:
         lost_digits = _digit_runs(ours) - _digit_runs(theirs)
         return "numbers differ" if lost_digits else None
@@ -45,21 +50,26 @@ def number_problem(source: str, target: str, source_language: str, language: str
     if needed := [number for number in lost if not _may_go(number, theirs)]:
         return f"numbers differ ({_quote(needed[0], ours)} is missing)"
     # A number that may be left out, or said once for twice, must still not become another.
-    lost += [n for n in ours.numbers if n.groups and _count(n, ours) > _count(n, theirs) > 0]
+    lost += [number for number in ours.numbers if _is_rarer(number, ours, theirs)]
     if lost:
         for new in theirs.numbers:
-            if _is_new(new, theirs, ours) and (old := [n for n in lost if _could_become(n, new)]):
+            old = [number for number in lost if _could_become(number, ours, new)]
+            if old and _is_new(new, theirs, ours):
                 return f"numbers differ ({_quote(old[0], ours)} became {_quote(new, theirs)})"
     for number in ours.numbers:
         same = [other for other in theirs.numbers if _is_same(number, ours, other, theirs)]
-        if same and (problem := _sign_or_unit_problem(number, ours, same, theirs)):
+        if (
+            same
+            and not number.is_uncertain
+            and (problem := _sign_or_unit_problem(number, ours, same, theirs))
+        ):
             return problem
     return None
 
 
-def _read(original: str, language: str, *, is_lenient: bool) -> _Text:
+def _read(original: str, language: str, *, is_target: bool) -> _Text:
     reader, text = number_reader(language), plain_digits(original)
-    return _Text(original, text, language, reader, reader.read(text, is_lenient=is_lenient))
+    return _Text(original, text, language, reader, reader.read(text, is_target=is_target))
 
 
 def _digit_runs(text: _Text) -> set[str]:
@@ -70,8 +80,13 @@ def _quote(number: Number, text: _Text) -> str:
     return text.text[number.start : number.end].rstrip(".")[:30]
 
 
-def _count(number: Number, text: _Text) -> int:
-    return sum(number.written == other.written for other in text.numbers)
+def _is_rarer(number: Number, ours: _Text, theirs: _Text) -> bool:
+    """Whether these digits stand less often in the other text. "Un" may be a mere article."""
+    before, after = (
+        sum(number.written == other.written for other in text.numbers if other.groups)
+        for text in (ours, theirs)
+    )
+    return bool(number.groups) and before > after and (after > 0 or number.written == 1)
 
 
 def _is_same(number: Number, ours: _Text, other: Number, theirs: _Text) -> bool:
@@ -141,22 +156,17 @@ def _signed(number: Number) -> float:
 def _is_spelled(number: Number, theirs: _Text) -> bool:
     """In words that the reader does not list: large, inflected, or part of a compound."""
     text = theirs.text
-    for other in theirs.numbers:
-        if other.written <= 100 and all(value <= 100 for value in number.values):
-            # "Fourteen" is not "four" with an ending.
+    if all(value <= 100 for value in number.values):
+        for other in theirs.numbers:  # "fourteen" is not "four" with an ending
             text = text[: other.start] + " " * (other.end - other.start) + text[other.end :]
     text = spaced(text)
-    for value in number.values:
-        if value % 1 or value >= 1e12:
-            continue
-        for kind in ("cardinal", "ordinal"):
-            for words in spell(int(value), theirs.language, kind):
-                stem = re.escape(words[:-1] if len(words) > 4 else words)
-                ending = "" if len(words) > 3 else rf"{LETTER}?(?!{LETTER})"
-                prefix = "[وبلהובל]?"  # Arabic and Hebrew join "and" and "in" to the next word
-                if stem[:1] in text and re.search(rf"(?<!{LETTER}){prefix}{stem}{ending}", text):
-                    return True
-    return False
+    return any(
+        has_word(text, words)
+        for value in number.values
+        if value % 1 == 0 and value < 1e12
+        for kind in ("cardinal", "ordinal")
+        for words in spell(int(value), theirs.language, kind)
+    )
 
 
 def _is_with_half(number: Number, theirs: _Text) -> bool:
@@ -166,8 +176,10 @@ def _is_with_half(number: Number, theirs: _Text) -> bool:
     is_fraction = number.is_piece and whole <= 2
     if not (is_half or is_fraction) or not _HALF.search(theirs.text):
         return False
-    return whole in (0, 1, 50, 500_000) or is_fraction or any(
-        other.written == whole for other in theirs.numbers
+    return (
+        whole in (0, 1, 50, 500_000)
+        or is_fraction
+        or any(other.written == whole for other in theirs.numbers)
     )
 
 
@@ -195,15 +207,18 @@ def _may_go(number: Number, theirs: _Text) -> bool:
 
 def _is_new(number: Number, theirs: _Text, ours: _Text) -> bool:
     is_article = not number.groups and number.written == 1 and not number.is_piece
+    if theirs.text.startswith(("倍", "分之"), number.end):  # "threefold" is "two times more"
+        return False
     return not (number.is_uncertain or is_article or _is_in(number, theirs, ours))
 
 
-def _could_become(old: Number, new: Number) -> bool:
+def _could_become(old: Number, ours: _Text, new: Number) -> bool:
     """Number words are often idiom ("one of", "les deux"), and say little about other numbers."""
     if old.groups:
-        return True
+        return bool(new.groups) or old.written != 1
     if old.written == 1 and not old.is_piece:
-        return bool(old.units & new.units)
+        is_counting = _COUNTING_ONE.match(ours.text, old.start) and new.written <= _OFTEN_SPELLED
+        return bool(old.units & new.units or is_counting)
     return old.is_piece == new.is_piece and (new.written <= 100 or old.scale != 1)
 
 
@@ -213,17 +228,21 @@ def _sign_or_unit_problem(
     quoted = _quote(number, ours)
     if number.is_negative and not any(_may_be_negative(other, theirs) for other in same):
         return f"numbers differ (-{quoted} has lost its minus sign)"
-    if not _may_be_negative(number, ours) and all(_is_negative(n, theirs) for n in same):
+    is_positive = number.groups and not _may_be_negative(number, ours)
+    if is_positive and all(_is_negative(other, theirs) for other in same):
         return f"numbers differ ({quoted} has gained a minus sign)"
-    if not number.units or number.is_piece or number.scale is None and len(number.units) != 1:
+    if not number.units or number.is_piece or (number.scale is None and len(number.units) != 1):
         return None
     if any(_is_converted(number, other) for other in theirs.numbers):
         return None
+    # In "25 years for 25 deaths", the second number does not stand in for the first.
+    is_changed = len(same) == sum(number.written == own.written for own in ours.numbers) > 1
+    is_changed &= sum(bool(other.units) for other in same) == 1
     for other in same:
         if number.units & other.units:
             if not (number.per and other.per) or number.per & other.per:
                 return None
-        elif not other.units and _unit_may_go(number, theirs):
+        elif not other.units and not is_changed and _unit_may_go(number, theirs):
             return None
     if not number.groups and not any(other.units for other in same):
         return None
@@ -233,17 +252,24 @@ def _sign_or_unit_problem(
 def _unit_may_go(number: Number, theirs: _Text) -> bool:
     """Whether it stands elsewhere, or is of a kind that has too many names to miss it."""
     is_measure = all(dimension(unit) in ("mass", "volume", "length") for unit in number.units)
-    is_certain = is_measure and number.scale == 1 and theirs.reader.words.cardinals
-    return not is_certain or bool(number.units & theirs.reader.units_in(theirs.text))
+    # Other scripts have many abbreviations that CLDR lacks.
+    is_known = theirs.reader.words.cardinals and likely_script(theirs.language) in ("Latn", "Cyrl")
+    if not (is_measure and is_known and number.scale == 1):
+        return True
+    return theirs.reader.has_unit(theirs.text, number.units)
 
 
 def _may_be_negative(number: Number, text: _Text) -> bool:
     before = text.text[: number.start].rstrip(" $€£")
     return (
-        before.endswith((*"-−–‐‑－—▲△", *text.reader.words.minus))
+        (
+            before.endswith((*"-−–‐‑－—▲△", *text.reader.words.minus))
+            and not _AT_LEAST.search(before)
+        )
+        or bool(_BELOW_ZERO_BEFORE.search(before))
         or text.text[number.end : number.end + 1] == "-"  # as right-to-left text may store it
         or (before.endswith("(") and text.text[number.end :].startswith(")"))  # as accounts do
-        or bool(_BELOW_ZERO.search(text.text))
+        or bool(_BELOW_ZERO_AFTER.match(text.text, number.end))
     )
 
 

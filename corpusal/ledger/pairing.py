@@ -132,7 +132,7 @@ class Pairing:
         if_found = np.log(np.expm1(-chance_rate - extra[hits]) / np.expm1(-chance_rate))
         cells = rows[hits] * len(self._offsets) + found_rows - rows[hits] + reach
         gained = np.bincount(cells, if_found + extra[hits], size * len(self._offsets))
-        return gained.reshape(size, -1) - np.bincount(rows, extra, size)[:, None]
+        return np.asarray(gained.reshape(size, -1) - np.bincount(rows, extra, size)[:, None])
 
 
 def _spread(first: Ints, last: Ints) -> tuple[Ints, Ints]:

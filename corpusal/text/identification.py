@@ -13,13 +13,15 @@ from corpusal.text.idlists import IdLists
 from corpusal.text.languages import base_language, likely_script
 
 _SHORTEST = 20  # bytes; names and stock phrases belong to no language
+_ENOUGH = 160  # characters
 _RIVAL_AT_LEAST = 0.5
 _OWN_AT_MOST = 0.001
 _FEWEST_WORDS = 4
 _KNOWN_LINES = 1000
 _COMMON_SHARE = 0.45
 _FEWEST_RIVALS = 5  # lines, and a fifth of a file, for a language to be suspected throughout it
-_SUSPECT_ODDS = 5
+_SUSPECT_ODDS = 3
+_SURE = ((_RIVAL_AT_LEAST, _OWN_AT_MOST), (0.9, 0.01))  # the rival's chance, and the own
 # The identifier takes these for one another.
 _TWINS = (
     {"bs", "hr", "sr"},
@@ -65,18 +67,18 @@ def other_language_in_file(texts: pl.Series, language: str) -> list[str | None]:
         return found
     identifier, expected = _identifier(), base_language(language)
     own = next((twins for twins in _TWINS if expected in twins), {expected})
-    rivals = {}
-    for row, text in zip(rows, texts.gather(rows), strict=True):
-        label, probability = identifier.classify(text)
-        if base_language(label) not in own and label != "zxx":  # which is "no language"
-            ranked = identifier.rank(text)
-            rivals[row] = label, probability, sum(p for c, p in ranked if base_language(c) in own)
-    lines = Counter(label for label, _, _ in rivals.values())
-    for row, (label, probability, own_probability) in rivals.items():
-        is_sure = probability >= _RIVAL_AT_LEAST and own_probability < _OWN_AT_MOST
-        is_suspect = lines[label] >= max(_FEWEST_RIVALS, len(rows) / 5)
-        if is_sure or (is_suspect and probability > _SUSPECT_ODDS * own_probability):
-            found[row] = label
+    doubtful = {}  # each row's probability of each language, the likeliest first
+    for row, text in zip(rows, texts.gather(rows).str.head(_ENOUGH), strict=True):
+        if base_language(identifier.classify(text)[0]) not in {*own, "zxx"}:  # "no language"
+            doubtful[row] = dict(identifier.rank(text))
+    for_lines = Counter(next(iter(chances)) for chances in doubtful.values())
+    suspects = [c for c, n in for_lines.items() if n >= max(_FEWEST_RIVALS, len(rows) / 5)]
+    for row, chances in doubtful.items():
+        own_chance = sum(p for label, p in chances.items() if base_language(label) in own)
+        rival, chance = next(iter(chances.items()))
+        is_sure = any(chance >= least and own_chance < most for least, most in _SURE)
+        likely = (label for label in suspects if chances[label] > _SUSPECT_ODDS * own_chance)
+        found[row] = next(likely, rival if is_sure else None)
     return found
 
 

@@ -7,7 +7,7 @@ from functools import cache
 from corpusal.text.languages import base_language, likely_script
 
 _ALPHABET = r"[A-Za-zÀ-ÖØ-öø-\u052f\u1e00-\u1eff]"
-_ADDRESS = re.compile(r"\S*(?:://|www\.|\?\w+=)\S*")
+_ADDRESS = re.compile(r"(?<!\S)\S*(?:://|www\.|\?\w+=)\S*")
 _ESCAPED_LETTER = re.compile(r"&#(?:\d{3,5}|x[0-9a-fA-F]{3,4});|\\u[0-9a-fA-F]{4}|\ufffd|ï¿½")
 _MARK_IN_WORD = re.compile(
     rf"{_ALPHABET}\?+[a-zß-öø-ÿа-я]|[A-Z]\?+[A-Z]|(?:^|[\s(«\"])\?+{_ALPHABET}|\?\? \?|\? \?\?"
@@ -53,17 +53,18 @@ def has_lost_letters(source: str, target: str, language: str) -> bool:
     if misread := set(_MISREAD.get(base_language(language), "")).intersection(target) - set(source):
         # A capital within the sentence begins a name, which may be foreign.
         words = [word for at, word in enumerate(target.split()) if not (at and word[0].isupper())]
-        if any(len(word) > 2 and misread.intersection(word[:-1] + word[-1].strip("³¹")) for word in words):
+        if any(
+            len(word) > 2 and misread.intersection(word[:-1] + word[-1].strip("³¹"))
+            for word in words
+        ):
             return True
     return _is_misread_utf8(target, language) and not _is_misread_utf8(source, language)
 
 
 def _has_marks_for_letters(source: str, target: str, language: str) -> bool:
-    if target.count("?") <= source.count("?") and not re.search(r"\w\?\w", target):
-        return False
     if _MARK_IN_WORD.search(target) and not _MARK_IN_WORD.search(source):
         return True
-    if "?" not in source and _MARK_AFTER_WORD.search(target):
+    if target.count("?") > source.count("?") and _MARK_AFTER_WORD.search(target):
         return True
     return "??" in target and target.isascii() and likely_script(language) != "Latn"
 

@@ -20,6 +20,9 @@ if TYPE_CHECKING:
 # `re` takes the vowel signs of Indian scripts for no letters.
 LETTER = r"(?:[^\W\d_\u0e00-\u109f\u1780-\u17ff\u3000-\ud7af]|[\u0900-\u0963\u0981-\u0dff])"
 
+# Arabic and Hebrew join "and", "in" and "to" to the next word.
+_WORD_START = re.compile(rf"(?<!{LETTER})|(?!{LETTER})|(?<=\b[وبلהובל])")
+_WORD_END = re.compile(rf"(?<!{LETTER})|{LETTER}?(?!{LETTER})")
 _LISTED = (*range(101), *range(200, 1001, 100))
 _LISTED_ORDINALS = (*range(1, 32), *range(40, 101, 10))
 _ACCENTS = re.compile("[\u0300-\u036f\u064b-\u0655\u00ad\u200e\u200f]")
@@ -44,7 +47,9 @@ def fold(text: str) -> str:
     """In lower case and without accents, as the words here are."""
     if text.isascii():
         return text.lower()
-    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", text.lower())))
+    return unicodedata.normalize(
+        "NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", text.lower()))
+    )
 
 
 def any_of(words: Iterable[str]) -> str:
@@ -68,6 +73,17 @@ def any_of(words: Iterable[str]) -> str:
 def whole_word(words: Iterable[str]) -> str:
     """`any_of`, where the word does not go on."""
     return rf"{any_of(words)}(?:(?<!{LETTER})|(?!{LETTER}))"
+
+
+def has_word(text: str, word: str) -> bool:
+    """Whether a word of the text is this one, perhaps inflected or leading a compound."""
+    stem = word[:-1] if len(word) > 4 else word
+    start = -1
+    while (start := text.find(stem, start + 1)) >= 0:
+        is_whole = len(word) > 3 or _WORD_END.match(text, start + len(stem))
+        if _WORD_START.match(text, start) and is_whole:
+            return True
+    return False
 
 
 def spaced(words: str) -> str:
@@ -99,7 +115,8 @@ class NumberWords:
 def number_words(language: str) -> NumberWords:
     """Numbers are listed up to 100, and then by hundreds. Many languages lack some tables."""
     locale, base = locale_of(language), base_language(language)
-    cardinals = {word: n for n in _LISTED for word in spell(n, language)}
+    # Where two numbers come out as one word, the smaller has it.
+    cardinals = {word: n for n in reversed(_LISTED) for word in spell(n, language)}
     one = spell(1, language)
     minus = {w.removesuffix(o).strip() for w in spell(-1, language) for o in one if w.endswith(o)}
     more = {fold(word): number for word, number in _MORE_NUMBERS.get(base, {}).items()}
@@ -128,7 +145,10 @@ def spell(number: int, language: str, kind: str = "cardinal") -> set[str]:
         return set()
     spellings = set()
     for name in engine.rulesets:
-        if name.startswith(f"spellout-{kind}") or (name, kind) == ("spellout-numbering", "cardinal"):
+        if name.startswith(f"spellout-{kind}") or (name, kind) == (
+            "spellout-numbering",
+            "cardinal",
+        ):
             with suppress(RbnfError):
                 spellings.add("".join(engine.iter_format_number(number, ruleset_name=name)))
     return {spaced(fold(words)) for words in spellings if not re.search(r"\d", words)} - {""}

@@ -8,17 +8,26 @@ from functools import cache
 from itertools import pairwise
 from typing import TypeVar
 
-from corpusal.text.number_words import LETTER, any_of, fold, number_words, spaced, whole_word
+from corpusal.text.languages import base_language
+from corpusal.text.number_words import (
+    LETTER,
+    any_of,
+    fold,
+    has_word,
+    number_words,
+    spaced,
+    whole_word,
+)
 from corpusal.text.units import LEADING, unit_names
 
 Value = TypeVar("Value")
 
 _DIGITS = (
-    r"(?<![0-9])[0-9]{1,3}(?:[\s'’][0-9]{3}(?![0-9]))+(?:[.,][0-9]+)?|[0-9]+(?:[.,·][0-9]+)*"
+    r"(?<![0-9])[0-9]{1,3}(?:[\s'’][0-9]{3}(?![0-9]))+(?:[.,][0-9]+)?|[0-9]+(?:[.,][0-9]+)*"
     r"|(?<![^\s(-])\.[0-9]+"
 )
 _GROUPED = re.compile(r"([1-9]\d{0,2}(?:(\D)(?:\d\d\2)*\d{3}(?:\2\d{3})*))(?:(?!\2)[.,](\d+))?")
-_ODD_DIGIT = re.compile(r"(?![0-9])[\d٫٬¼-¾⅐-⅞₀-₉]|[⁰¹²³⁴-⁹]+|(?<=\d)[．，](?=[０-９])")
+_ODD_DIGIT = re.compile(r"(?![0-9])[\d٫٬·¼-¾⅐-⅞₀-₉]|[⁰¹²³⁴-⁹]+|(?<=\d)[．，](?=[０-９])")
 _ROMAN = re.compile(r"(?<![A-Za-z])(X{0,3})(IX|IV|V?I{0,3})(?<=[IVX])(?:e|er|ème)?(?![A-Za-z])")
 _ROMAN_UNITS = ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
 _LONGEST = 15  # digits that a float holds; more are an identifier
@@ -31,7 +40,10 @@ _LEADING_UNIT = re.compile(rf"(?<![a-z\d])(?<!\d\s)({any_of(LEADING)})\s?{_DASH}
 _HALF_DAY = re.compile(r"(?::\d\d){0,2}\s?([ap])\.?\s?m\b")
 _HOUR = re.compile(r"(?::|\s?h\s?)[0-5]\d(?!\d)|\s?(?:o.clock|uhr|noon|midnight|[時时点點시])")
 _MINUTES = re.compile(r"\d(?::|\s?h\s?)$")
-_DATE = re.compile(r"\d{1,4}([-/.])\s?\d\d?\1\s?\d{1,4}|\b\d\d?/\d\d?\b|\d+\s?[年月日년월일]")
+_DATE = re.compile(
+    r"\d{1,4}([-/.])\s?\d\d?\1\s?\d{2,4}|\d{4}[-/.]\d\d?[-/.]\d"
+    r"|\b\d\d?/\d\d?\b|\d+\s?[年月日년월일]"
+)
 _ORDINAL = re.compile(r"(?:st|nd|rd|th|e|er|eme|\.?[ºª])\b|\.\s\w")
 _DECADE = re.compile(r"['’]?\s?s\b|er\b|\s?年代")
 _YEARS = re.compile(rf"\d\d(?:\d\d)?\s?(?:{_DASH}|/)\s?\d\d")
@@ -62,7 +74,9 @@ def plain_digits(text: str) -> str:
     def plain(match: re.Match[str]) -> str:
         if match[0].isdecimal():
             return str(int(match[0]))
-        normal = {"٫": "·", "٬": "'"}.get(match[0]) or unicodedata.normalize("NFKC", match[0])
+        normal = {"٫": ".", "·": ".", "٬": "'"}.get(match[0]) or unicodedata.normalize(
+            "NFKC", match[0]
+        )
         return "^" + normal.replace("⁄", "/") if normal[0].isdigit() else normal
 
     return fold(text if text.isascii() else _ODD_DIGIT.sub(plain, text))
@@ -79,24 +93,23 @@ class NumberReader:
         self._units = unit_names(language)
         word = rf"(?:(?<!{LETTER})|(?!{LETTER})){whole_word(self._spelled)}"
         self._number = re.compile(f"({_DIGITS})|{word}")
-        self._scale = re.compile(rf"[-\s]?({_inflected(words.scales)})\.?")
-        unit = _inflected(self._units)
+        self._scale = re.compile(rf"[-\s]?({_inflected(words.scales, language)})\.?")
+        unit = _inflected(self._units, language)
         self._unit = re.compile(
             rf"(?:[-\s]|\s?(?:de |d['’]\s?|of |[个個]))?(?:(?<=°)\s)?({unit})(?:\s?/\s?({unit}))?"
         )
-        self._any_unit = re.compile(rf"(?:(?<!{LETTER})|(?!{LETTER}))({unit})")
         self._any_scale = re.compile(any_of(words.scales))
 
-    def read(self, text: str, *, is_lenient: bool = False) -> list[Number]:
+    def read(self, text: str, *, is_target: bool = False) -> list[Number]:
         """The numbers in a text from `plain_digits`.
 
-        If `is_lenient`, "1,500" may be 1500 even where the comma is the decimal mark.
+        In a target, "1,500" may be 1500 even where the comma is the decimal mark.
         """
         numbers: list[Number] = []
         for match in self._number.finditer(text):
             if numbers and match.start() < numbers[-1].end:
                 continue
-            number = self._in_digits(match, is_lenient) if match[1] else self._in_words(match)
+            number = self._in_digits(match, is_target) if match[1] else self._in_words(match)
             self._add_scale(number, text)
             self._add_unit(number, text)
             numbers.append(number)
@@ -104,8 +117,8 @@ class NumberReader:
             _join(first, second, text[first.end : second.start])
         return numbers
 
-    def units_in(self, text: str) -> set[str]:
-        return {u for name in self._any_unit.findall(text) for u in _look_up(name, self._units)}
+    def has_unit(self, text: str, units: frozenset[str]) -> bool:
+        return any(has_word(text, name) for name, own in self._units.items() if own & units)
 
     def has_scale(self, text: str) -> bool:
         return bool(self._any_scale.search(text))
@@ -120,13 +133,13 @@ class NumberReader:
             number.is_piece, number.is_uncertain = True, not re.search(r"\d", around)
         else:
             number.is_uncertain = word not in self.words.cardinals
-            _add_clock(number, match.string)
+            _add_clock(number, match.string, is_exact=False)
         return number
 
-    def _in_digits(self, match: re.Match[str], is_lenient: bool) -> Number:
+    def _in_digits(self, match: re.Match[str], is_target: bool) -> Number:
         text, (start, end) = match.string, match.span()
         groups = tuple(re.findall(r"\d+", match[0]))
-        values = self._values(match[0], groups, is_lenient)
+        values = self._values(match[0], groups, is_target)
         number = Number(start, end, values[0] if values else -1, set(values), groups)
         before = text[max(start - 8, 0) : start]
         number.is_negative = bool(_MINUS.search(before))
@@ -141,22 +154,22 @@ class NumberReader:
         if _MINUTES.search(before) and len(match[0]) == 2:
             number.is_piece, number.is_uncertain = True, number.written == 0
         else:
-            _add_clock(number, text)
+            _add_clock(number, text, is_exact=is_target)
         return number
 
-    def _values(self, digits: str, groups: tuple[str, ...], is_lenient: bool) -> list[float]:
+    def _values(self, digits: str, groups: tuple[str, ...], is_target: bool) -> list[float]:
         """The likelier first. A date or a version, such as 1.2.3, has none."""
         if len(digits) > 2 * _LONGEST or sum(map(len, groups)) > _LONGEST:
             return []
         if len(groups) == 1:
             return [float(digits)]
-        decimal = [float(".".join(groups))] if re.fullmatch(r"\d+[.,·]\d+", digits) else []
+        decimal = [float(".".join(groups))] if re.fullmatch(r"\d+[.,]\d+", digits) else []
         grouped = _GROUPED.fullmatch(digits)
-        if not grouped or "·" in grouped[1]:
+        if not grouped:
             return decimal
         whole = float(re.sub(r"\D", "", grouped[1]) + "." + (grouped[3] or "0"))
         if decimal and grouped[2] == self.words.decimal_mark:
-            return decimal + [whole] * is_lenient
+            return decimal + [whole] * is_target
         return [whole]
 
     def _add_scale(self, number: Number, text: str) -> None:
@@ -171,6 +184,8 @@ class NumberReader:
         if leading := _LEADING_UNIT.search(text, max(number.start - 5, 0), number.start):
             number.units = self._units[leading[1]]
         elif not number.is_uncertain and (unit := self._unit.match(text, number.end)):
+            if unit[0] == "s" and number.written % 10 == 0:  # "the 1970s"
+                return
             number.units = _look_up(unit[1], self._units)
             number.per = _look_up(unit[2], self._units) if unit[2] else frozenset()
 
@@ -180,9 +195,11 @@ def number_reader(language: str) -> NumberReader:
     return NumberReader(language)
 
 
-def _inflected(words: Iterable[str]) -> str:
+def _inflected(words: Iterable[str], language: str) -> str:
     """A pattern for the words, and for the long ones with an ending."""
-    long = (word for word in words if len(word) >= 6 and " " not in word)
+    if base_language(language) == "en":  # CLDR has every form, and "literary" is none
+        return whole_word(words)
+    long = (word for word in words if len(word) >= 5 and " " not in word)
     return rf"(?:{whole_word(words)}|{any_of(long)}{LETTER}{{1,3}}(?!{LETTER}))"
 
 
@@ -197,7 +214,12 @@ def _add_years(number: Number, text: str) -> None:
     value, size = int(number.written), len(number.groups[0])
     is_decade = value % 10 == 0 and _DECADE.match(text, number.end)
     in_range = _YEARS.search(text, max(number.start - 7, 0), number.end + 5)
-    if is_decade or in_range or number.is_piece or text[number.start - 1 : number.start] in ("'", "’"):
+    if (
+        is_decade
+        or in_range
+        or number.is_piece
+        or text[number.start - 1 : number.start] in ("'", "’")
+    ):
         if size == 2:
             number.values |= {1900 + value, 2000 + value}
         elif size == 4 and not is_decade and 1900 <= value < 2100 and not in_range:
@@ -208,14 +230,15 @@ def _add_years(number: Number, text: str) -> None:
         number.values.add((value - 1) * 100)
 
 
-def _add_clock(number: Number, text: str) -> None:
+def _add_clock(number: Number, text: str, *, is_exact: bool) -> None:
     """An hour may be told by the other clock, and noon and midnight in words."""
     half_day = _HALF_DAY.match(text, number.end)
     is_dotted = [len(group) for group in number.groups] in ([1, 2], [2, 2])
     if not (half_day or _HOUR.match(text, number.end)) or not 0 <= number.written < 25:
         return
     hour = int(number.written)
-    hours = {hour} if half_day and half_day[1] == "a" else {hour, (hour + 12) % 24}
+    is_settled = (half_day and half_day[1] == "a") or (is_exact and hour > 12)
+    hours = {hour} if is_settled else {hour, (hour + 12) % 24}
     number.is_piece = True
     number.is_optional |= hour % 12 == 0
     if hour % 12 == 0:
