@@ -46,13 +46,13 @@ def corpora(data: Path, split: str) -> dict[str, tuple[str, Pairs]]:
         pairs = list(
             tuning.items() if is_whole else {s: t for s, t in pairs if s not in tuning}.items()
         )
-        random.Random(1).shuffle(pairs)
+        random.Random(1 if split == "tuning" else 2).shuffle(pairs)
         sources, targets = map(pl.Series, zip(*pairs[:ROWS], strict=True))
         return language, list(zip(clean_sources(sources), clean_targets(targets), strict=True))
 
     is_test = split == "test"
     return {
-        "Europarl en-fr": sample("europarl-en-fr/train", "fr", 100, 2),
+        "Europarl en-fr": sample("europarl-en-fr/train", "fr", 50, 4),
         "TICO-19 en-es": sample("tico19/test" if is_test else "tico19/dev", "es", 1),
         "TICO-19 en-fr": sample("tico19/test-enfr" if is_test else "tico19/dev", "fr", 1),
         "Multi30k en-fr": sample("multi30k/train", "fr", 1, 2),

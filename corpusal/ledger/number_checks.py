@@ -90,6 +90,8 @@ def _is_rarer(number: Number, ours: _Text, theirs: _Text) -> bool:
 
 
 def _is_same(number: Number, ours: _Text, other: Number, theirs: _Text) -> bool:
+    if number.is_piece != other.is_piece and (number.is_month or other.is_month):
+        return False
     if number.values & other.values:
         return True
     if not (number.groups == other.groups != () or number.written == other.written >= 0):
@@ -105,7 +107,7 @@ def _is_same(number: Number, ours: _Text, other: Number, theirs: _Text) -> bool:
 def _is_in(number: Number, ours: _Text, theirs: _Text) -> bool:
     """Whether the other text has this number, in any way of writing it."""
     if any(
-        _is_same(number, ours, other, theirs) or _is_converted(number, other)
+        _is_same(number, ours, other, theirs) or _is_converted(number, ours, other)
         for other in theirs.numbers
     ):
         return True
@@ -120,9 +122,12 @@ def _is_in(number: Number, ours: _Text, theirs: _Text) -> bool:
     if number.scale == 1 and number.values & (pieces | roman_numerals(theirs.original)):
         return True
     # "3.2" may be an article and its paragraph, but not where it measures something.
-    is_measure = number.scale != 1 or not number.units <= {"duration-hour"}
+    is_time = number.units == {"duration-hour"} and number.written < 24
+    is_time = is_time and len(number.groups) == 2 and len(number.groups[1]) == 2
+    is_measure = number.scale != 1 or (number.units and not is_time)
     if number.pieces and (number.is_piece or not is_measure):
-        known = apart | pieces if number.is_piece else apart
+        in_digits = {value for other in theirs.numbers if other.groups for value in other.values}
+        known = apart | pieces if number.is_piece else in_digits
         if all(_has_piece(piece, known, number, theirs) for piece in number.pieces):
             return True
     if number.is_piece and _has_piece(number.values, apart, number, theirs):
@@ -141,7 +146,11 @@ def _has_piece(values: set[float], known: set[float], number: Number, theirs: _T
     return bool(number.is_piece and fraction and fraction.search(theirs.text))
 
 
-def _is_converted(number: Number, other: Number) -> bool:
+def _is_converted(number: Number, ours: _Text, other: Number) -> bool:
+    if not (number.units and other.units):
+        return False
+    if any(own.written == other.written and own.units & other.units for own in ours.numbers):
+        return False  # both texts have it, as in "4.5 m (15 ft)", so it replaces nothing
     return any(
         is_conversion(_signed(number), unit, _signed(other), other_unit)
         for unit in number.units
@@ -233,7 +242,7 @@ def _sign_or_unit_problem(
         return f"numbers differ ({quoted} has gained a minus sign)"
     if not number.units or number.is_piece or (number.scale is None and len(number.units) != 1):
         return None
-    if any(_is_converted(number, other) for other in theirs.numbers):
+    if any(_is_converted(number, ours, other) for other in theirs.numbers):
         return None
     # In "25 years for 25 deaths", the second number does not stand in for the first.
     is_changed = len(same) == sum(number.written == own.written for own in ours.numbers) > 1

@@ -77,7 +77,7 @@ def whole_word(words: Iterable[str]) -> str:
 
 def has_word(text: str, word: str) -> bool:
     """Whether a word of the text is this one, perhaps inflected or leading a compound."""
-    stem = word[:-1] if len(word) > 4 else word
+    stem = word[:-1] if len(word) > 4 and word[-1] not in "dhnrty" else word  # not "severe"
     start = -1
     while (start := text.find(stem, start + 1)) >= 0:
         is_whole = len(word) > 3 or _WORD_END.match(text, start + len(stem))

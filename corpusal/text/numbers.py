@@ -42,12 +42,15 @@ _HOUR = re.compile(r"(?::|\s?h\s?)[0-5]\d(?!\d)|\s?(?:o.clock|uhr|noon|midnight|
 _MINUTES = re.compile(r"\d(?::|\s?h\s?)$")
 _DATE = re.compile(
     r"\d{1,4}([-/.])\s?\d\d?\1\s?\d{2,4}|\d{4}[-/.]\d\d?[-/.]\d"
+    r"|\b\d\d?/\d{4}\b|\b\d{4}[-/][01]\d\b|\d+\(\d\d?\)"
     r"|\b\d\d?/\d\d?\b|\d+\s?[年月日년월일]"
 )
 _ORDINAL = re.compile(r"(?:st|nd|rd|th|e|er|eme|\.?[ºª])\b|\.\s\w")
 _DECADE = re.compile(r"['’]?\s?s\b|er\b|\s?年代")
 _YEARS = re.compile(rf"\d\d(?:\d\d)?\s?(?:{_DASH}|/)\s?\d\d")
-_SOME_SCALE = re.compile(r"\s?(?:[kmbt]|mn|md|mds|mm|ml[nd]|mio|mr[d]?|me[cu]\w*|meur)(?![a-z])")
+_SOME_SCALE = re.compile(
+    r"\s?(?:[kmbt]|mn|md|mds|mm|ml[nd]|mio|mr[d]?|me[cu]\w*|meur|[a-z]+illions?)(?![a-z])"
+)
 
 
 @dataclass
@@ -63,7 +66,8 @@ class Number:
     units: frozenset[str] = frozenset()
     per: frozenset[str] = frozenset()  # kg of "mg/kg"
     is_ordinal: bool = False
-    is_piece: bool = False  # of a date or a time
+    is_piece: bool = False  # of a date, a time or a reference such as "62(2)"
+    is_month: bool = False  # by name
     is_optional: bool = False  # a translation may well do without: the 19 of "COVID-19"
     is_uncertain: bool = False  # it may be no number: "May", "I", "second"
 
@@ -93,7 +97,7 @@ class NumberReader:
         self._units = unit_names(language)
         word = rf"(?:(?<!{LETTER})|(?!{LETTER})){whole_word(self._spelled)}"
         self._number = re.compile(f"({_DIGITS})|{word}")
-        self._scale = re.compile(rf"[-\s]?({_inflected(words.scales, language)})\.?")
+        self._scale = re.compile(rf"\+?[-\s]?({_inflected(words.scales, language)})\.?")
         unit = _inflected(self._units, language)
         self._unit = re.compile(
             rf"(?:[-\s]|\s?(?:de |d['’]\s?|of |[个個]))?(?:(?<=°)\s)?({unit})(?:\s?/\s?({unit}))?"
@@ -130,7 +134,8 @@ class NumberReader:
         if word in self.words.months:
             around = match.string[max(match.start() - 7, 0) : match.end() + 4]
             number.values.add(self.words.months[word])
-            number.is_piece, number.is_uncertain = True, not re.search(r"\d", around)
+            number.is_piece = number.is_month = True
+            number.is_uncertain = not re.search(r"\d", around)
         else:
             number.is_uncertain = word not in self.words.cardinals
             _add_clock(number, match.string, is_exact=False)
@@ -177,14 +182,15 @@ class NumberReader:
         while product < 10**9 and (scale := self._scale.match(text, number.end)):
             product *= _look_up(scale[1], self.words.scales)  # "thousand million"
             number.end = scale.end()
-        number.values = {round(value * product, 6) for value in number.values}
+        number.values = {_times(value, product) for value in number.values}
         number.scale = None if product == 1 and _SOME_SCALE.match(text, number.end) else product
 
     def _add_unit(self, number: Number, text: str) -> None:
         if leading := _LEADING_UNIT.search(text, max(number.start - 5, 0), number.start):
             number.units = self._units[leading[1]]
         elif not number.is_uncertain and (unit := self._unit.match(text, number.end)):
-            if unit[0] == "s" and number.written % 10 == 0:  # "the 1970s"
+            is_name = number.groups and number.is_optional and len(unit[1]) == 1  # "CoV-2 S"
+            if is_name or (unit[0] == "s" and number.written % 10 == 0):  # "the 1970s"
                 return
             number.units = _look_up(unit[1], self._units)
             number.per = _look_up(unit[2], self._units) if unit[2] else frozenset()
@@ -207,6 +213,10 @@ def _look_up(word: str, table: Mapping[str, Value]) -> Value:
     """What a word that `_inflected` found stands for."""
     word = spaced(word)
     return next(table[word[:end]] for end in range(len(word), 0, -1) if word[:end] in table)
+
+
+def _times(value: float, scale: int) -> float:
+    return float(f"{value * scale:.{_LONGEST}g}")  # in floats, 8.3 billion is not 8,300 million
 
 
 def _add_years(number: Number, text: str) -> None:
@@ -254,17 +264,17 @@ def _join(first: Number, second: Number, between: str) -> None:
     """Add what two numbers stand for together."""
     if len(between) > 8 or not (first.values and second.values):
         return
-    if first.is_piece != second.is_piece and not (first.groups and second.groups):
-        first.is_piece = second.is_piece = True  # a day and its month
+    for month, day in ((first, second), (second, first)):
+        day.is_piece |= month.is_month and len(day.groups) < 2 and not day.units
     if between == ", " and len(first.groups) == len(second.groups) == 1:
         decimal = float(f"{first.groups[0]}.{second.groups[0]}")  # with a stray space
-        first.values.add(round(decimal * (second.scale or 1), 6))
+        first.values.add(_times(decimal, second.scale or 1))
     larger, smaller = max(first.values), max(second.values)
     is_sum = not first.groups or first.scale != 1
     if is_sum and len(between) <= 5 and larger > smaller and larger % 10 == 0:
         first.values.add(larger + smaller)  # "two hundred and five", "1万2000"
         second.values.add(larger + smaller)
     if first.scale == 1 and second.scale:
-        first.values |= {round(first.written * second.scale, 6)}  # "3 to 5 million"
+        first.values |= {_times(first.written, second.scale)}  # "3 to 5 million"
         if not first.groups and first.written >= 100:
             second.values.add(first.written * second.scale + smaller)

@@ -58,6 +58,12 @@ def table(text):
     es | I saw two hundred and fifty. | Vi a 250 de ellos.
     es | Some 5,000 came. | Vinieron unos cinco mil.
     es | It cost $1.5 billion. | Costó 1500 millones de dólares.
+    es | It cost $8.3 billion. | Costó 8300 millones de dólares.
+    es | It cost $300+ billion. | Costó más de $300 000 millones.
+    es | Due in 03/2021. | Vence en marzo de 2021.
+    es | Due in March 2021. | Vence en 03/2021.
+    es | Come at 20.45 hrs. | Venga a las 20h45.
+    fr | See Article 62(2). | Voir l'article 62.2.
     es | It cost $3m. | Costó 3 millones de dólares.
     es | Some 2,000,000 came. | Vinieron unos dos millones.
     es | Some 500,000 came. | Vino medio millón.
@@ -200,6 +206,10 @@ def test_what_is_right_raises_nothing(source, target, languages):
     es | Store below 20 °C. | Conservar por debajo de -20 °C.
     es | The test is negative at −5. | La prueba es negativa a 5.
     es | From -5 to 5. | De 5 a 5.
+    es | Up to 4.5 m (15 ft). | Hasta 45 m (15 pies).
+    es | On 5 March, 3.5 hours. | El 5 de marzo, 35 horas.
+    es | By February 14, it was 2%. | El 14 de febrero era del 9 %.
+    es | SARS-CoV-2 is severe. | El SARS-CoV-7 es grave.
     es | At least -5. | Por lo menos 5.
     es | It rose 1% in a year. | Subió un 7 % en un año.
     es | Wait 25 days for 25 cars. | Espere 25 meses por 25 coches.
