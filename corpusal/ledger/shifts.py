@@ -69,7 +69,7 @@ def _state_chances(evidence: NDArray[np.float64]) -> NDArray[np.float64]:
     """The forward-backward algorithm: rows × offsets of log odds in, rows × states out."""
     odds = np.exp(np.column_stack([evidence, np.tile(_UNRELATED_EVIDENCE, (len(evidence), 1))]))
     moves = _transitions()
-    chances = np.empty_like(odds)
+    chances = np.empty(odds.shape, np.float64)
     belief = moves[_IN_PLACE]
     for row, row_odds in enumerate(odds):
         belief = belief * row_odds
