@@ -17,16 +17,17 @@ def members_to_read(
     if not members:
         raise archive.error("the archive holds no files to read.")
     sides: dict[str, dict[str, InputFile]] = {"source": {}, "target": {}}
-    for member in members:
-        if side := side_of(member.extension, request.source, request.target):
-            sides[side[0]][str(member.member).lower().rpartition(f".{member.extension}")[0]] = (
-                member
-            )
+    found = {file: side_of(file.extension, request.source, request.target) for file in members}
+    # Of x.pt_BR and x.pt_PT, the closer to the project's language comes last, and stays.
+    for member, side in sorted(found.items(), key=lambda item: item[1] or ("", 0)):
+        if side:
+            stem = str(member.member).lower().rpartition(f".{member.extension}")[0]
+            sides[side[0]][stem] = member
     sources, targets = sides.values()
 
     parts: list[tuple[InputFile, InputFile | None]]
     if sources and sources.keys() == targets.keys():  # as OPUS publishes its corpora
-        parts = [(sources[stem], targets[stem]) for stem in sources]
+        parts = [(sources[stem], targets[stem]) for stem in sorted(sources)]
     else:
         # A tool's package holds settings and the original documents beside its bilingual files.
         formats = {file: format_of_extension(file.extension) for file in members}

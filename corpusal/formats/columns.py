@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 import polars as pl
 
 from corpusal.formats.files import InputFile
-from corpusal.formats.headers import column_role
+from corpusal.formats.headers import REMARKS, ColumnRole, column_role
 from corpusal.formats.languages import fold, names
 from corpusal.formats.segments import Request, as_segments
 from corpusal.formats.tables import Table, unguarded
 from corpusal.runtime.progress import note
-from corpusal.text.languages import closeness
+from corpusal.text.languages import base_language, closeness
 
 Columns = dict[str, int]  # positions by role
 
@@ -18,6 +18,7 @@ _OR_NO_HEADER = ", or add --no-header if the first row is text to read"
 _WHOLE_NUMBER = r"^[0-9]+([.,]0+)?$"
 # Beside the text there may be scores, dates, bullets, item letters, and Tatoeba's credits.
 _NOT_TEXT = r"^(\P{L}+|[-+.,0-9]+[eE][-+]?[0-9]+|\(?[a-z]{1,4}\))$|^CC-BY "
+_LABEL = r"^[-A-Za-z0-9_./:]+$"
 _SPREADSHEET_ERROR = r"^(#(NAME\?|VALUE!|REF!|DIV/0!|N/A|NUM!|NULL!|SPILL!|ERROR!)|Err:5\d\d)$"
 
 
@@ -55,6 +56,16 @@ def read_columns(
 
     cells = {role: pl.col(str(at)) for role, at in columns.items()}
     texts = [role for role in ("source", "target") if role in cells]
+    others = _recognised(table, request, columns)
+    ours = [base_language(request.source), base_language(request.target)]
+    rivals = [
+        repr((table.header or [])[at])
+        for at, found in others.items()
+        if found.role in texts or base_language(found.language or "und") in ours
+    ]
+    if rivals and table.header:
+        chosen = " and ".join(f"{table.header[columns[role]]!r} as {role}" for role in texts)
+        note(f"{place}: reading {chosen}; passed over {', '.join(rivals)}.")
     skip = pl.col("skip")
     if table.guarded:
         failed = pl.any_horizontal(cells[role].str.contains(_SPREADSHEET_ERROR) for role in texts)
@@ -66,6 +77,11 @@ def read_columns(
     if table.header is not None and len(columns) > 1:  # as when files are joined with `cat`
         same = [cells[role].str.strip_chars() == table.header[at] for role, at in columns.items()]
         skip = skip.fill_null(pl.when(pl.all_horizontal(same)).then(pl.lit("repeated header")))
+    for role in REMARKS:
+        parts = [pl.col(str(at)) for at, found in others.items() if found.role == role]
+        if parts:
+            filled = (unguarded(part).str.strip_chars().replace("", None) for part in parts)
+            cells[role] = pl.concat_str(filled, separator=" | ", ignore_nulls=True)
     for role in cells.keys() - {"source"}:
         cells[role] = pl.when(cells[role] != "").then(cells[role])
     for frame in table.frames():
@@ -94,23 +110,45 @@ def describe(table: Table) -> str:
     return f"it has {table.width} column(s) and no known header, and starts {shown}"
 
 
+def _recognised(table: Table, request: Request, taken: Columns) -> dict[int, ColumnRole]:
+    """The roles of the known headers, by position, without the columns that are taken."""
+    return {
+        at: found
+        for at, name in enumerate(table.header or [])
+        if at not in taken.values() and (found := column_role(name, request))
+    }
+
+
 def _by_name(
     file: InputFile, table: Table, header: Sequence[str], request: Request, given: Columns
 ) -> Columns:
-    recognised = {
-        at: found
-        for at, name in enumerate(header)
-        if at not in given.values() and (found := column_role(name, request))
-    }
+    recognised = _recognised(table, request, given)
     roles = {found.role for found in recognised.values()} | given.keys()
     columns = dict(given)
     for side in ("source", "target"):
         if side not in roles and closeness("id", getattr(request, side)):
             columns.update((side, at) for at in recognised if fold(header[at]) == "id")
-    for role in ("id", "source", "target", "document", "order", "comment"):
+    # `source, en, es` is a corpus with its origin. `source, target, English` has a remark, or a
+    # translation back.
+    by_language = {found.role for found in recognised.values() if found.language}
+    by_word = {found.role for found in recognised.values() if not found.language}
+    languages_win = {"source", "target"} <= by_language or not {"source", "target"} <= by_word
+
+    def rank(at: int, found: ColumnRole) -> tuple[int, ...]:
+        values = table.values(at)
         # A translator may add a column of their own and leave ours empty.
+        usable = found.strength > 1 and not values.is_empty()
+        if found.language:  # but an empty pt-BR is not made up for by pt-PT
+            alike = (each for each in recognised.values() if each.language)
+            usable &= all(
+                each.strength <= found.strength for each in alike if each.role == found.role
+            )
+        named = usable and languages_win and found.language is not None
+        return usable, named, usable and not _holds_labels(values), found.strength
+
+    for role in ("id", "source", "target", "document", "order"):
         ranks = {
-            at: (found.strength > 1 and not table.values(at).is_empty(), found.strength)
+            at: rank(at, found)
             for at, found in recognised.items()
             if found.role == role and at not in columns.values()
         }
@@ -124,14 +162,20 @@ def _by_name(
             )
         columns[role] = best[0]
     # News corpora have a `source` that names the publisher, beside the `text`.
-    if "source" not in given and "source" in columns and "target" not in columns:
+    if "source" not in {*given, *by_language} and "source" in columns and "target" not in columns:
         rivals = [at for at, found in recognised.items() if found.role == "source"]
+        rivals.insert(0, columns["source"])  # which keeps its place in a tie
         columns["source"] = max(rivals, key=lambda at: table.values(at).n_unique())
     if not roles & {"source", "target", "other"} and (
         request.layout.header or request.purpose == "pool"
     ):
         return _by_position(file, table, request, columns)
     return columns
+
+
+def _holds_labels(values: pl.Series) -> bool:
+    """Whether the cells are such as `wiki` or `es-MX`, or repeat a few values."""
+    return bool(values.str.contains(_LABEL).all()) or 2 * values.n_unique() <= len(values)
 
 
 def _by_position(file: InputFile, table: Table, request: Request, given: Columns) -> Columns:
@@ -142,12 +186,17 @@ def _by_position(file: InputFile, table: Table, request: Request, given: Columns
     values = {at: table.values(at) for at in range(table.width) if at not in given.values()}
     filled = [at for at in values if not values[at].is_empty()]
     texts = [at for at in filled if not holds(at, _NOT_TEXT)] or filled
+    if table.header:  # beside an unknown column, `context` is a note; alone, it is the text
+        known = _recognised(table, request, given)
+        texts = [at for at in texts if at not in known or known[at].role not in REMARKS] or texts
     if filled and filled[0] not in texts and holds(filled[0], _WHOLE_NUMBER):
         columns.setdefault("id", filled[0])
     roles = [role for role in ("source", "target") if role not in columns]
     if request.purpose == "pool" and roles == ["target"]:
         return columns
-    if roles and len(texts) > len(roles):
+    # In a return, what follows an empty column may be a draft or a note beside an empty target.
+    gap = request.purpose == "returns" and len(texts) == 2 and texts[0] + 1 not in filled
+    if roles and (len(texts) > len(roles) or (gap and len(roles) == 2)):
         raise file.error(
             f"{describe(table)}. Say which to read with --source-column and --target-column, "
             "and add --header if the first row names them."

@@ -3,47 +3,24 @@
 import codecs
 import re
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice
 
 from corpusal.errors import UsageError
 from corpusal.formats import limits
 from corpusal.formats.files import InputFile
 from corpusal.runtime.progress import note
+from corpusal.text.languages import base_language
 
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _ROOT = re.compile(
     r"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*(?:\[.*?\])?\s*>)*+<(?:\w+:)?(\w+)", re.S
 )
-_CONTROLS = bytes([*range(1, 9), *range(14, 27), *range(28, 32)])
-# What other encodings look like when read as Windows-1252, and Western text does not: UTF-8
-# sequences, whole words of accented letters, and signs or stray capitals inside a word.
-_NOT_WESTERN = re.compile(
-    r"[ÂÃ][\xa1-\xbf]|â€|[À-ÿ]{4}|[ƒˆ˜ðþýÐÞÝ\ufffd]|[a-z][ŠŽšžŸ‡†‰]"
-    r"|[A-Za-zÀ-ÿ][¡¢£¤¥¦§¨¬¯±³¶¸¹º¼¾¿‚„‹][a-zà-ÿ]|[a-z][À-ÖØ-Þ][a-z]"
-)
-
-
-def unicode_encoding(head: bytes) -> str | None:
-    """The encoding that a byte-order mark or UTF-16's pattern of zeros gives away."""
-    for mark, name in _BYTE_ORDER_MARKS:
-        if head.startswith(mark):
-            return name
-    even, odd = head[:4096:2].count(0), head[1:4096:2].count(0)
-    if max(even, odd) > max(len(head[:4096]) // 8, 8 * min(even, odd), 1):
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return None
+_UTF_8_IN_A_WORD = re.compile(rb"[a-z](?:[\xc3-\xc5][\x80-\xbf]|\xe2\x80\x99)[a-z]")
 
 
 def peek_text(file: InputFile) -> str:
     """The start of a file, decoded well enough to see its markup."""
     head = file.head()
-    return head.decode(unicode_encoding(head) or "utf-8", "replace").lstrip("\ufeff \t\r\n")
+    return head.decode(_wide_encoding(head) or "utf-8", "replace").lstrip("\ufeff \t\r\n")
 
 
 def root_name(text: str) -> str | None:
@@ -57,38 +34,31 @@ def text_blocks(
 ) -> Iterator[str]:
     """The text, a block at a time. `encoding` is from --encoding, `declared` from the file.
 
-    With neither, and no byte-order mark, it is UTF-8, or else Windows-1252 if that reads as
-    Western text.
+    With neither it is UTF-8, unless its first byte past ASCII rules that out.
     """
     chunks = file.chunks()
     first = next(chunks, b"")
-    name = (
-        _codec(encoding) if encoding else unicode_encoding(first) or _declared_codec(declared, file)
-    )
-    if name in ("utf-16", "utf-32") and unicode_encoding(first) != name:  # no byte-order mark
+    name = _codec(encoding) if encoding else _wide_encoding(first)
+    if name in ("utf-16", "utf-32") and _wide_encoding(first) != name:  # no byte-order mark
         name += "-be" if first[:1] == b"\0" else "-le"
-    if name is None and len(first) - len(first.translate(None, _CONTROLS)) > 4 + len(first) // 20:
-        raise file.error("this is not a text file. If it is, name its encoding with --encoding.")
+    # Editors leave a declaration of Unicode or ASCII out of date.
+    if not name and declared and not re.match(r"(?i)utf|ucs|unicode|(us-)?ascii|charset", declared):
+        name = None if first.startswith(codecs.BOM_UTF8) else _codec(declared)
     decoder = codecs.getincrementaldecoder(name or "utf-8")()
-    undecided, western, line = name is None, False, 1
+    undecided, line, text = name is None, 1, ""
     for number, chunk in enumerate(chain([first], chunks, [b""])):
         try:
-            text = decoder.decode(chunk, final=not chunk)
+            try:
+                text = decoder.decode(chunk, final=not chunk)
+            except UnicodeDecodeError as error:
+                data = error.object + b"".join(islice(chunks, 4))
+                if not undecided or not (name := _legacy_encoding(file, text.encode() + data)):
+                    raise
+                decoder = codecs.getincrementaldecoder(name)()
+                text = decoder.decode(data, final=not chunk)
         except UnicodeDecodeError as error:
-            bad = error.object
-            if not (undecided and bad.decode("utf-8", "ignore").isascii()):
-                line += bad[: error.start].decode(error.encoding, "replace").count("\n")
-                raise file.error(_undecodable(error, name or "UTF-8"), line) from None
-            decoder, western = codecs.getincrementaldecoder("cp1252")("replace"), True
-            text = decoder.decode(bad)
-            if _first_non_western(text) is None:
-                note(f"{file} is not UTF-8; reading it as Windows-1252 (see --encoding).")
-        if western and (odd := _first_non_western(text)) is not None:
-            raise file.error(
-                "the text is not UTF-8, and does not look like Windows-1252. Save it as UTF-8, or "
-                "name its encoding: --encoding cp1250, cp1251, cp1252, gbk, mac-roman and so on.",
-                line + text.count("\n", 0, odd),
-            )
+            line += error.object[: error.start].decode(error.encoding, "replace").count("\n")
+            raise file.error(_undecodable(error, name or "UTF-8"), line) from None
         undecided = undecided and text.isascii()
         line += text.count("\n")
         if text:
@@ -140,23 +110,50 @@ def _codec(encoding: str) -> str:
     return codecs.lookup(encoding).name
 
 
-def _first_non_western(text: str) -> int | None:
-    """The first offset that looks wrong as Windows-1252, or None if such places are rare."""
-    odd = [match.start() for match in _NOT_WESTERN.finditer(text)]
-    accented = len(text) - len(text.encode("ascii", "ignore"))
-    return odd[0] if len(odd) > accented / 30 or "\ufffd" in text else None
-
-
-def _declared_codec(declared: str | None, file: InputFile) -> str | None:
-    """The declared codec, or None for Unicode and ASCII: editors leave those out of date."""
-    if declared is None or re.match(r"utf|ucs|unicode|(us-)?ascii|charset", declared, re.I):
+def _wide_encoding(head: bytes) -> str | None:
+    """UTF-16 or UTF-32, if the file starts like one. Other text has no zeros."""
+    if b"\0" not in head[:4096] and not head.startswith((codecs.BOM_LE, codecs.BOM_BE)):
         return None
-    try:
-        return _codec(declared)
-    except UsageError:
-        raise file.error(
-            f"it declares the unknown encoding {declared!r}. Name the right one with --encoding."
-        ) from None
+    import chardet
+
+    name = chardet.detect(head[:4096], compat_names=False)["encoding"] or ""
+    return name if name.startswith(("utf-16", "utf-32")) else None
+
+
+def _legacy_encoding(file: InputFile, data: bytes) -> str | None:
+    """chardet's choice for bytes that are not UTF-8, or None if they are UTF-8 with damage."""
+    import chardet
+    from chardet.registry import REGISTRY
+
+    # chardet judges by the start of what it is given, so it gets only the cells that tell.
+    telling = [cell for cell in re.split(rb"[\t\n\r,;]", data) if not cell.isascii()]
+    sample = b"\n".join([*telling, b""])
+    letters = re.findall("[^\0-\x7f]", sample.decode("utf-8", "replace"))
+    if 2 * letters.count("\ufffd") <= len(letters) or _UTF_8_IN_A_WORD.search(sample):
+        return None
+    # A few words fit many code pages: prefer those of the expected languages, then those in use.
+    # English, with few accents of its own, yields to the other language.
+    expected = dict.fromkeys(map(base_language, file.languages), 0.1)
+    expected["en"] = 0.095 if "en" in expected else 0.005
+    eras = chardet.EncodingEra.ALL & ~chardet.EncodingEra.MAINFRAME
+    ranking = chardet.detect_all(
+        sample, ignore_threshold=True, encoding_era=eras, prefer_superset=True, compat_names=False
+    )
+    scores = {
+        page.name: found["confidence"]
+        + max(expected.get(code, 0) for code in page.languages)
+        + 0.01 * (page.era == chardet.EncodingEra.MODERN_WEB)
+        for found in ranking
+        if found["encoding"] and (page := REGISTRY[found["encoding"]]).languages
+    }
+    if not scores:
+        raise file.error("this is not a text file. If it is, name its encoding with --encoding.")
+    name = max(scores, key=scores.__getitem__)
+    example = telling[0].decode(name, "replace")[:60]
+    if str(file) not in file.noted:
+        file.noted.add(str(file))
+        note(f"{file} is not UTF-8; reading it as {name}, as in {example!r} (see --encoding).")
+    return name
 
 
 def _undecodable(error: UnicodeDecodeError, name: str) -> str:

@@ -8,12 +8,13 @@ import csv
 import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain, islice
 from typing import IO
 
 import polars as pl
 
-from corpusal.errors import InputError, UsageError
+from corpusal.errors import UsageError
 from corpusal.formats import limits, tables
 from corpusal.formats.decoding import numbered_lines
 from corpusal.formats.files import InputFile
@@ -23,10 +24,8 @@ from corpusal.formats.tables import HEADER_WITHIN, SAMPLE_ROWS, Recognise, Row, 
 Line = tuple[int, str]
 
 _NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|"}
-_INSIDE = r'(?:[^"]|"")*+'
-_QUOTED = re.compile(f'"{_INSIDE}"')
-_CELL = re.compile(rf'(?:^|\t)("{_INSIDE}"(?=\t|\Z)|[^\t]*)')
-_LEFT_OPEN = re.compile(rf'(?:^|\t)"{_INSIDE}\Z')
+_QUOTED = re.compile(r'"(?:[^"]|"")*+"')
+_CELL = re.compile(rf"(?:^|\t)({_QUOTED.pattern}(?=\t|\Z)|[^\t]*)")
 _LONGEST_CELL = 100  # lines that a quoted TSV cell may span
 _FENCE = re.compile(r"```\w*")
 
@@ -75,6 +74,7 @@ def write_tsv(frames: Iterable[pl.DataFrame], stream: IO[bytes], guard: bool = F
 
 
 def _read(file: InputFile, layout: Layout, recognise: Recognise, usual: str) -> Table:
+    csv.field_size_limit(max(csv.field_size_limit(), limits.LONGEST_LINE))
     lines = numbered_lines(file, layout.encoding)
     sample = list(islice(lines, SAMPLE_ROWS))
     delimiter = _NAMES.get(layout.delimiter or "", layout.delimiter)
@@ -95,7 +95,6 @@ def _read(file: InputFile, layout: Layout, recognise: Recognise, usual: str) -> 
 def _find_delimiter(file: InputFile, sample: list[Line], recognise: Recognise, usual: str) -> str:
     """The delimiter that gives a known header, or else equal-length rows; a tab if none does."""
     texts = [f"{text}\n" for _, text in sample if text.strip()]
-    csv.field_size_limit(max(csv.field_size_limit(), limits.LONGEST_LINE))
     named, regular = {}, {}
     for delimiter in dict.fromkeys(usual + ",;"):
         rows = list(csv.reader(texts, delimiter=delimiter, skipinitialspace=True))
@@ -106,48 +105,42 @@ def _find_delimiter(file: InputFile, sample: list[Line], recognise: Recognise, u
     best = max(named, key=lambda delimiter: named[delimiter])
     if named[best] > 1:
         return best
-    if usual == "\t" or (texts and recognise([texts[0].strip().strip('"')]) and not named[best]):
+    one_column = texts and recognise([texts[0].strip().strip('"')]) and not named[best]
+    if one_column or (usual == "\t" and regular["\t"]):
         return "\t"
     # Of delimiters that fit equally well, take the one that is rarest in prose.
-    best = max("\t|;,", key=lambda delimiter: regular[delimiter])
-    if regular[best] <= 0.6:
+    best = max("\t|;,", key=lambda delimiter: regular.get(delimiter, 0))
+    if regular[best] <= 0.6 or best == "\t":
         return "\t"
-    if (
-        best != "\t"
-        and not named[best]
-        and not re.search(rf'\{best}[^ ]|\{best} "', "".join(texts))
-    ):
-        raise file.error(
-            f"each {best!r} could be punctuation or the end of a cell. Add --format text if each "
-            f"line is one sentence, or --delimiter {best!r} if the file has columns."
-        )
-    return best
+    unspaced = sum(bool(re.search(rf'\{best}([^ ]| ")', text)) for text in texts)
+    if named[best] or 2 * unspaced > len(texts):
+        return best
+    if usual == "\t":
+        return "\t"
+    raise file.error(
+        f"each {best!r} could be punctuation or the end of a cell. Add --format text if each "
+        f"line is one sentence, or --delimiter {best!r} if the file has columns."
+    )
 
 
 def _csv_rows(file: InputFile, lines: Iterator[Line], delimiter: str) -> Iterator[Row]:
-    start = 0
+    numbers: list[int] = []  # of the lines of the row that is being read
 
     def texts() -> Iterator[str]:
-        nonlocal start
         for number, text in lines:
-            start = start or number
+            numbers.append(number)
             yield text + "\n"
 
-    csv.field_size_limit(max(csv.field_size_limit(), limits.LONGEST_LINE))
     try:
         for cells in csv.reader(texts(), delimiter=delimiter, skipinitialspace=True, strict=True):
-            yield start, cells
-            start = 0
+            yield numbers[0], cells
+            numbers.clear()
     except csv.Error as error:
-        raise _bad_quote(file, error, start) from None
-
-
-def _bad_quote(file: InputFile, error: csv.Error, line: int) -> InputError:
-    if "expected after" in str(error):
-        cause = "a quoted cell that starts here has text after its closing quote"
-    else:
         cause = "a quote that opens here is never closed, so the file may be cut off"
-    return file.error(f'{cause}. In CSV, a cell with quotes is written "say ""no""".', line)
+        if "expected after" in str(error):
+            cause = "a quoted cell that starts here has text after its closing quote"
+        cure = 'In CSV, a cell with quotes is written "say ""no""".'
+        raise file.error(f"{cause}. {cure}", numbers[0]) from None
 
 
 def _tab_rows(lines: Iterator[Line], sample: list[str]) -> Iterator[Row]:
@@ -161,37 +154,21 @@ def _tab_rows(lines: Iterator[Line], sample: list[str]) -> Iterator[Row]:
     while line := (ahead.popleft() if ahead else next(lines, None)):
         number, text = line
         cells = text.split("\t")
-        if '"' in text:
-            if _LEFT_OPEN.search(text):
-                ahead.extend(islice(lines, _LONGEST_CELL - len(ahead)))
-                cells = _multiline_row(text, ahead, width) or cells
-            elif len(cells) > width:
-                cells = _CELL.findall(text)
-            cells = [_unquoted(cell, always) for cell in cells]
+        if '"' in text and (text[0] == '"' or '\t"' in text):
+            ahead.extend(islice(lines, _LONGEST_CELL - len(ahead)))
+            texts = (f"{part}\n" for _, part in chain([line], ahead))
+            with suppress(csv.Error):  # no spreadsheet wrote this row, so its quotes are text
+                parsed = next(reader := csv.reader(texts, delimiter="\t", strict=True))
+                more = [part for _, part in islice(ahead, reader.line_num - 1)]
+                whole_rows = all(part.count("\t") + 1 == width for part in (text, *more) if part)
+                if not more and len(parsed) == len(cells):
+                    both = zip(cells, parsed, strict=True)
+                    cells = [inner if always or '"' in inner else raw for raw, inner in both]
+                elif not whole_rows and len(parsed) <= width:
+                    cells = parsed
+                    for _ in more:
+                        ahead.popleft()
         yield number, cells
-
-
-def _multiline_row(first: str, ahead: deque[Line], width: int) -> list[str] | None:
-    """The cells of a row that goes on over the next lines, which are then taken from `ahead`."""
-    parts = [first]
-    for _, text in ahead:
-        parts.append(text)
-        if '"' in text and not _LEFT_OPEN.search(joined := "\n".join(parts)):
-            cells: list[str] = _CELL.findall(joined)
-            whole_rows = all(part.count("\t") + 1 == width for part in parts if part)
-            closed = all(_QUOTED.fullmatch(cell) for cell in cells if "\n" in cell)
-            if whole_rows or not closed or len(cells) > width:
-                return None
-            for _ in parts[1:]:
-                ahead.popleft()
-            return cells
-    return None
-
-
-def _unquoted(cell: str, always: bool) -> str:
-    if _QUOTED.fullmatch(cell) and (always or re.search(r'""|\t|\n', cell[1:-1])):
-        return cell[1:-1].replace('""', '"')
-    return cell
 
 
 def _quoted_by_spreadsheet(sample: list[str]) -> bool:

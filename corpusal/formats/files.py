@@ -9,7 +9,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
 from typing import IO, Any
 
@@ -33,6 +33,8 @@ class InputFile:
 
     path: Path
     member: str | None = None
+    languages: tuple[str, ...] = ()  # what the text is expected to be in, to tell its encoding by
+    noted: set[str] = field(default_factory=set, compare=False)  # a file is read more than once
 
     def __str__(self) -> str:
         return str(self.path) if self.member is None else f"{self.path} ({self.member})"
@@ -99,7 +101,7 @@ class InputFile:
         if any(entry.flag_bits & 1 for entry in entries):
             raise self.error("the archive has a password. Unpack it first.")
         names = sorted(entry.filename for entry in entries)
-        return [InputFile(self.path, name) for name in names if _is_content(PurePath(name))]
+        return [replace(self, member=name) for name in names if _is_content(PurePath(name))]
 
     @contextmanager
     def _open(self) -> Iterator[tuple[IO[bytes], int | None]]:

@@ -1,6 +1,7 @@
 """Reading any supported file as segments, lines or a table."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -19,6 +20,7 @@ from corpusal.formats.registry import TEXT, format_of_extension, named_format, t
 from corpusal.formats.segments import Layout, Purpose, Request, unit_frames
 from corpusal.formats.tables import Table, unguarded
 from corpusal.runtime.progress import note
+from corpusal.text.languages import base_language, closeness
 
 _DETECT_ALL = Layout()
 
@@ -38,7 +40,7 @@ def read_segments(
     """
     request = Request(source, target, purpose, layout)
     if target_path is None:
-        frames = _read(InputFile(Path(path)), request)
+        frames = _read(InputFile(Path(path), languages=(source, target)), request)
     else:
         frames = _read_two(archives.single_file(path), archives.single_file(target_path), request)
     for frame in frames:
@@ -148,7 +150,23 @@ def _side(file: InputFile, layout: Layout, language: str | None = None) -> plain
             f"a {kind.name} file is read on its own; only plain text and WMT SGML come as two "
             "files. If this is plain text, add --format text."
         )
+    named = file.extension
+    if (
+        language
+        and base_language(named) == base_language(language)
+        and not closeness(named, language)
+    ):
+        raise file.error(
+            f"its name says {named}, which is written in another script than {language}. If the "
+            "text is in the project's script, rename the file."
+        )
+    file = replace(file, languages=(language,) if language else ())
     return kind.read_side(file, layout.encoding, language)
+
+
+def _is_order(table: Table, request: Request) -> bool:
+    header = set(map(fold, table.header or []))
+    return {"id", "source"} <= header and (request.purpose == "returns" or "order" in header)
 
 
 def _read_tables(
@@ -157,7 +175,9 @@ def _read_tables(
     """Read the one table of a file, or every sheet of a workbook that has a fitting header."""
     tables = [table for table in found if table.width]
     usable, errors = [], []
-    for table in [table for table in tables if table.header is not None] or tables:
+    named = [table for table in tables if table.header is not None]
+    # Beside an order's rows, a sheet of instructions or terms may seem to have a header too.
+    for table in [table for table in named if _is_order(table, request)] or named or tables:
         try:
             usable.append((table, choose_columns(file, table, request)))
         except InputError as error:

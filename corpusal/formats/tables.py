@@ -16,6 +16,7 @@ Recognise = Callable[[Sequence[str]], int]  # how many wanted columns a row name
 
 SAMPLE_ROWS = 1000
 HEADER_WITHIN = 30  # rows
+_MAX_UNNAMED = 256  # columns of a sheet that are read though the header does not reach them
 _MAX_FULL_TITLES = 6  # with more rows as full as itself above it, a row is not the header
 
 # A spreadsheet takes a cell that starts so for a formula, unless an apostrophe comes first. Text
@@ -69,7 +70,7 @@ def from_rows(
             names, titles, sample = max(second, names, key=recognise), titles + 1, sample[1:]
         width = len(names)
     if sheet is not None:  # a workbook's cells cannot slip sideways, so rows may be of any length
-        width = max([width, *(len(cells) for _, cells in sample)])
+        width = max([len(names or ()), *(min(len(cells), _MAX_UNNAMED) for _, cells in sample)])
         names = names and names + [""] * (width - len(names))
     if width > limits.MAX_COLUMNS:
         raise file.error(f"it has {width:,} columns, over the limit of {limits.MAX_COLUMNS:,}.")

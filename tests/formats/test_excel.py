@@ -6,9 +6,14 @@ import zipfile
 import openpyxl
 import polars as pl
 import pytest
+import xlsxwriter
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
+from openpyxl.styles import Font
 
 from corpusal.errors import InputError
-from corpusal.formats import write_segments
+from corpusal.formats import Layout, excel, write_segments
+from corpusal.formats.files import InputFile
 
 TABLE = [["id", "source", "target"], [1, "a", "x"], [2, "b", None]]
 ROWS = [("1", "a", "x"), ("2", "b", None)]
@@ -61,8 +66,71 @@ def test_choosing_a_sheet(workbook, read):
 def test_typed_cells_become_text(workbook, read):
     values = [12.0, 1.5, True, datetime.datetime(2024, 3, 1), "a_x000D_\nb"]
     path = workbook(data=[["source"], *([value] for value in values)])
-    texts = ["12", "1.5", "TRUE", "2024-03-01", "a \nb"]
+    texts = ["12", "1.5", "TRUE", "2024-03-01", "a\r\nb"]
     assert read(path, purpose="pool", show="line source") == list(enumerate(texts, 2))
+
+
+@pytest.mark.parametrize("inline", [False, True])
+def test_struck_through_text_is_left_out(tmp_path, read, notes, inline):
+    path = tmp_path / "a.xlsx"
+    with xlsxwriter.Workbook(path, {"constant_memory": inline}) as book:
+        sheet = book.add_worksheet()
+        struck, bold = book.add_format({"font_strikeout": True}), book.add_format({"bold": True})
+        sheet.write_row(0, 0, ["id", "target"])
+        sheet.write_rich_string(1, 1, "Abra la ", struck, "ventana", bold, "puerta")
+        sheet.write_row(2, 0, [2])
+        sheet.write_string(2, 1, "Todo mal", struck)
+        # Excel formats the cell as its first run, and states only the fonts that differ.
+        sheet.write_rich_string(3, 1, "Mal", bold, "Bien", struck)
+    assert read(path, purpose="returns", show="target") == [("Abra la puerta",), (None,), ("Bien",)]
+    assert notes == [f"{path}, sheet Sheet1: left out struck-through text in 3 cell(s)."]
+
+
+def test_a_font_that_says_it_is_not_struck(workbook, read):
+    runs = [TextBlock(InlineFont(strike=strike), str(strike)) for strike in (True, False)]
+    assert read(workbook(data=[["en", "es"], ["a", CellRichText(runs)]])) == [("a", "False")]
+
+
+@pytest.mark.parametrize("inline", [False, True])
+def test_excels_escapes_are_told_from_text_that_looks_like_them(tmp_path, read, inline):
+    texts = ["a_x000D_b", "a\rb", "_x005F_", "x005F_y", "col_x0041_", "a\x0bb", "😀"]
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx", {"constant_memory": inline}) as book:
+        book.add_worksheet().write_column(0, 0, ["source", *texts])
+    assert read(tmp_path / "a.xlsx", purpose="pool") == [(text, None) for text in texts]
+
+
+def test_a_source_with_a_leftover_escape_survives_the_round_trip(tmp_path, read):
+    frame = pl.DataFrame({"id": [1], "source": ["Open it._x000D_ Then wait."], "target": None})
+    write_segments([frame], tmp_path / "a.xlsx", source="en", target="es")
+    assert read(tmp_path / "a.xlsx", purpose="returns") == [(frame["source"][0], None)]
+
+
+def test_leftovers_in_the_last_column_do_not_widen_the_table(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["id", "source", "target"])
+    for row in range(2, 5002):
+        book.active.append([row, "a", "x"])
+        book.active[f"XFD{row}"].font = Font(bold=True)
+    book.active["XFD3"] = " "
+    book.save(tmp_path / "a.xlsx")
+    (table,) = excel.read(InputFile(tmp_path / "a.xlsx"), Layout(header=True), lambda cells: 0)
+    assert (table.width, table.first.height) == (3, 5000)
+
+
+BRIEF = [["Order", "ORD1-ABCD"], ["Source", "English", "Target", "Spanish"], ["Comment", "Use tú"]]
+
+
+@pytest.mark.parametrize(
+    "sheets",
+    [
+        {"data": [*BRIEF, [], *TABLE]},
+        {"brief": BRIEF, "data": TABLE},
+        {"brief": [["Source", "Target"], ["en", "es"], ["Due", "May"]], "data": TABLE},
+        {"data": TABLE, "terms": [["English", "Spanish"], ["valve", "válvula"]]},
+    ],
+)
+def test_a_brief_is_not_part_of_a_return(workbook, read, sheets):
+    assert read(workbook(**sheets), purpose="returns", show="id source target") == ROWS
 
 
 def test_a_workbook_is_known_by_its_content(workbook, read, save, tmp_path):

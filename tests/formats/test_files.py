@@ -60,6 +60,12 @@ def test_archives(save, read, members):
     assert read(save("a.zip", zipped(members))) == [("a", "x")]
 
 
+def test_the_closest_variant_in_an_archive_is_read(save, read):
+    path = save("a.zip", zipped({"c.en": "a\n", "c.pt_BR": "x\n", "c.pt_PT": "w\n"}))
+    assert read(path, languages="en pt-BR") == [("a", "x")]
+    assert read(path, languages="en pt-PT") == [("a", "w")]
+
+
 def test_every_file_of_an_archive_is_read_and_errors_name_it(save, read):
     members = {"b.csv": "en,es\nb,y\n", "a.tsv": "a\tx\n"}
     assert read(save("a.zip", zipped(members))) == [("a", "x"), ("b", "y")]

@@ -54,6 +54,13 @@ def test_long_files_stay_aligned_across_frames_and_blocks(save):
         assert (frame["line"] == frame["target"].cast(int) + 1).all()
 
 
+def test_a_file_named_for_another_script_is_refused(save, read):
+    paths = save("a.en", "Default\n"), save("a.zh_TW", "預設\n")
+    with pytest.raises(InputError, match="another script than zh-CN"):
+        read(*paths, languages="en zh-CN")
+    assert read(*paths, languages="en zh-Hant") == [("Default", "預設")]
+
+
 def test_files_in_the_wrong_order_are_refused(save, read):
     with pytest.raises(InputError, match="Swap the two files"):
         read(save("a.es", "x\n"), save("a.en", "a\n"))
@@ -105,26 +112,80 @@ def test_windows_1252_may_first_show_late_and_is_mentioned(save, notes):
     path = save("a.txt", b"plain\n" * 400_000 + "café\n".encode("cp1252"))
     assert read_lines(path)[-2:] == ["plain", "café"]
     assert len(notes) == 1
-    assert "Windows-1252" in notes[0]
+    assert "as cp1252, as in 'café'" in notes[0]
 
 
-@pytest.mark.parametrize(
-    ("text", "encoding"),
-    [
-        ("Открой дверь", "cp1251"),
-        ("Άνοιξε την πόρτα", "cp1253"),
-        ("Książka leży", "cp1250"),
-        ("Kapıyı aç", "cp1254"),
-        ("我今天想喝茶。", "gbk"),
-        ("ドアを開けて", "shift_jis"),
-        ("Un café, ya está", "mac_roman"),
-    ],
-)
-def test_other_encodings_are_not_guessed(save, text, encoding):
-    path = save("a.txt", f"ok\n{text}\n".encode(encoding))
-    with pytest.raises(InputError, match=r"line 2: .*--encoding"):
-        read_lines(path)
-    assert read_lines(path, encoding=encoding) == ["ok", text]
+LEGACY = [
+    ("cs", "cp1250", "Otevřete dveře."),
+    ("hu", "cp1250", "Első"),
+    ("pl", "cp1250", "Książka leży"),
+    ("pl", "iso8859-2", "Książka leży na stole, a pies śpi."),
+    ("es", "cp1252", "Así"),
+    ("es", "mac_roman", "El niño tomó un café y ya está aquí."),
+    ("de", "cp850", "Öffnen Sie die Tür für die Gäste."),
+    ("lt", "cp1257", "Uždarykite langą."),
+    ("tr", "cp1254", "Kapıyı aç"),
+    ("ru", "cp1251", "Открой дверь"),
+    ("ru", "koi8-r", "Открой дверь"),
+    ("el", "cp1253", "Άνοιξε την πόρτα"),
+    ("he", "cp1255", "פתח את הדלת"),
+    ("ar", "cp1256", "افتح الباب"),
+    ("th", "cp874", "เปิดประตู"),
+    ("zh-CN", "gbk", "我今天想喝茶。"),
+    ("zh-TW", "big5", "我今天想喝茶。"),
+    ("ja", "shift_jis", "ドアを開けて"),
+    ("ko", "cp949", "문을 열어 주세요"),
+    ("zh-CN", "utf-16-le", "我今天想喝茶。"),
+    ("ru", "utf-16-be", "Открой дверь"),
+]
+
+
+@pytest.mark.parametrize(("language", "encoding", "text"), LEGACY)
+def test_a_legacy_code_page(save, read, language, encoding, text):
+    table = save("a.csv", f'source,target\r\nOpen it.,"{text}"\r\n'.encode(encoding))
+    lines = save("a.txt", f"{text}\n".encode(encoding))
+    languages = f"en {language}"
+    assert read(table, languages=languages) == [("Open it.", text)]
+    assert read(save("b.txt", "Open it."), lines, languages=languages) == [("Open it.", text)]
+    assert read(lines, languages=f"{language} en", purpose="pool") == [(text, None)]
+    assert read_lines(lines, encoding=encoding) == [text]
+
+
+@pytest.mark.parametrize("text", ["It costs £5", "Don’t go", "A café", "“No” – he said", "20 °C"])
+def test_english_in_windows_1252(save, read, notes, text):
+    path = save("a.txt", text.encode("cp1252"))
+    assert read(path, purpose="pool", languages="en cs") == [(text, None)]
+    assert len(notes) == 1
+
+
+def test_the_projects_languages_do_not_overrule_plain_evidence(save, read):
+    text = "Откройте дверь и подождите, пока вас не позовут."
+    assert read(save("a.tsv", f"a\t{text}\n".encode("cp1251"))) == [("a", text)]
+
+
+@pytest.mark.parametrize("plain", [40_000, (1 << 20) // 6, 400_000])
+def test_czech_that_starts_late(save, plain):
+    path = save("a.txt", b"plain\n" * plain + "Otevřete dveře a počkejte.\n".encode("cp1250"))
+    assert read_lines(path)[plain:] == ["Otevřete dveře a počkejte."]
+
+
+@pytest.mark.parametrize("text", ["Él está aquí, señor", "Открой дверь", "我今天想喝茶，你呢"])
+def test_utf_8_with_any_one_byte_damaged_is_refused(save, text):
+    data = f"{text}\n".encode()
+    for at in range(len(data) - 1):
+        with pytest.raises(InputError, match=r"line 2: the byte 0x.. is not valid UTF-8"):
+            read_lines(save("a.txt", b"ok\n" + data[:at] + b"\xff" + data[at + 1 :]))
+
+
+def test_files_in_two_encodings_joined_are_refused(save):
+    data = "Él está aquí\n".encode("cp1252") * 20 + "El señor\n".encode()
+    with pytest.raises(InputError, match=r"not valid UTF-8.*--encoding"):
+        read_lines(save("a.txt", data))
+
+
+@pytest.mark.parametrize("line", ["C+AGE-x", "~{<:Ky2~}", "GIF89a é", '<meta charset="gbk"> é'])
+def test_valid_utf_8_is_never_second_guessed(save, line):
+    assert read_lines(save("a.txt", line)) == [line]
 
 
 def test_a_rare_foreign_name_does_not_rule_out_windows_1252(save):

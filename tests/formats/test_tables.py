@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import random
 
 import polars as pl
 import pytest
@@ -188,6 +189,22 @@ def test_a_table_with_a_header_needs_no_extension(save, read):
     assert read(save("a.txt", delimited([("source", "target"), *PAIRS], ";"))) == PAIRS
 
 
+@pytest.mark.parametrize("delimiter", ",;")
+def test_a_tsv_that_was_saved_with_another_delimiter(save, read, delimiter):
+    assert read(save("a.tsv", delimited(PAIRS, delimiter)), purpose="pool") == PAIRS
+
+
+def test_a_comma_in_a_number_does_not_make_columns_of_prose(save, read):
+    lines = ["Yes, sir", "No, thanks", "Pay 1,000 now"]
+    assert read(save("a.tsv", "\n".join(lines)), purpose="pool") == [(x, None) for x in lines]
+    with pytest.raises(InputError, match="could be punctuation"):
+        read(save("a.csv", "\n".join(lines)), purpose="pool")
+
+
+def test_a_languages_name_under_the_header_is_data(save, read):
+    assert read(save("a.csv", "source,target\nFrench,Francés\n")) == [("French", "Francés")]
+
+
 def test_header_flags(save, read, notes):
     path = save("a.csv", "foo,bar\na,x\n")
     assert read(path) == [("foo", "bar"), ("a", "x")]
@@ -239,6 +256,121 @@ def test_a_draft_or_a_comment_is_never_the_translation(save, read):
     assert read(path, purpose="returns") == [("a", None)]
     with pytest.raises(InputError, match="--target-column"):
         read(save("a.csv", "id,source,draft\n1,a,machine\n"), purpose="returns")
+
+
+EXPORTED = ["id", "source", "target", "comment", "order", "note", "document", "match"]
+EXPORTED += ["match_source", "match_target", "terms", "before", "after", "draft"]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_an_exports_columns_in_any_order(save, read, seed):
+    names = random.Random(seed).sample(EXPORTED, len(EXPORTED))
+    row = {name: f"the {name}" for name in names} | {"id": "1", "order": "ORD1-ABCD"}
+    row |= {"target": "", "comment": ""} if seed % 2 else {}
+    for path in save("a.csv", delimited([names, row.values()])), save("a.jsonl", json.dumps(row)):
+        assert read(path, purpose="returns", show="id source target comment order note") == [
+            ("1", "the source", row["target"] or None, row["comment"] or None, "ORD1-ABCD", None)
+        ]
+
+
+@pytest.mark.parametrize(
+    "name", ["match_target", "Spanish (draft)", "es_notes", "es (MT)", "Target (old)", "reference"]
+)
+def test_an_empty_target_is_not_filled_from_beside_it(save, read, name):
+    path = save("a.csv", f"id,source,target,{name}\n1,a,,x\n")
+    assert read(path, purpose="returns") == [("a", None)]
+
+
+def test_a_return_without_its_header_is_not_guessed(save, read):
+    with pytest.raises(InputError, match="--target-column"):
+        read(save("a.csv", "1,a,,machine\n2,b,,draft\n"), purpose="returns")
+
+
+def test_every_comment_of_a_return_is_kept(save, read):
+    text = "id,target,comment,note,Reviewer's notes\n1,x,'-5?,ours,Fine\n2,y,,ours,\n"
+    assert read(save("a.csv", text), purpose="returns", show="comment") == [
+        ("-5? | Fine",),
+        (None,),
+    ]
+
+
+@pytest.mark.parametrize(
+    "name", ["note", "Notes", "context", "Comment", "description", "msgctxt", "Developer comments"]
+)
+def test_a_pool_strings_note(save, read, name):
+    path = save("a.csv", f"key,{name},en\nm5,The month,May\nok, ,OK\n")
+    assert read(path, purpose="pool", show="source note") == [("May", "The month"), ("OK", None)]
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("msgctxt,msgid,comment\nmonth,May,Short\n", [("May", "month | Short")]),
+        ("id,utterance,context\n1,May,month\n", [("May", "month")]),
+        ("id,description\n1,A red door\n", [("A red door", None)]),
+        ("Description\nOpen\n", [("Description", None), ("Open", None)]),
+    ],
+)
+def test_notes_do_not_take_the_place_of_the_text(save, read, text, rows):
+    assert read(save("a.csv", text), purpose="pool", show="source note") == rows
+
+
+@pytest.mark.parametrize("purpose", ["pool", "pairs"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "source,en,es\nwiki,Open it,Ábrela\nnews,Go,Ve\n",
+        "Spanish,English,Source\nÁbrela,Open it,Moby Dick\nVe,Go,The Times\n",
+        "source,target,en,es\nThe web,For kids,Open it,Ábrela\nA book,For all,Go,Ve\n",
+        "source,en,translation\nwiki,Open it,Ábrela\nnews,Go,Ve\n",
+        "source,text,translation\nwiki,Open it,Ábrela\nnews,Go,Ve\n",
+        "source,target,source text,target text\nen,es,Open it,Ábrela\nen,es,Go,Ve\n",
+        "source,target,English\nOpen it,Ábrela,Open her\nGo,Ve,See\n",
+    ],
+)
+def test_two_columns_fit(save, read, notes, text, purpose):
+    assert read(save("a.csv", text), purpose=purpose) == [("Open it", "Ábrela"), ("Go", "Ve")]
+    assert "passed over" in notes[0]
+
+
+def test_a_pools_language_wins_over_its_origin(save, read):
+    assert read(save("a.csv", "source,en\nwiki,Go\n"), purpose="pool") == [("Go", None)]
+
+
+VARIANTS = [
+    ("zh-CN", "zh_CN", "zh_TW"),
+    ("zh-Hans", "zh-CN", "zh-TW"),
+    ("zh-TW", "Chinese (Traditional)", "Chinese (Simplified)"),
+    ("zh-CN", "Simplified Chinese", "Traditional Chinese"),
+    ("zh-CN", "Chinese - Simplified", "Chinese - Traditional"),
+    ("zh-CN", "Chinese (PRC)", "Chinese (Taiwan)"),
+    ("zh-CN", "Chinese (zh-CN)", "Target (zh-HK)"),
+    ("zh-CN", "简体中文", "繁體中文"),
+    ("sr-Latn", "Serbian (Latin, Serbia)", "Serbian (Cyrillic)"),
+    ("sr-Latn", "sr@latin", "sr-Cyrl"),
+]
+
+
+@pytest.mark.parametrize(
+    ("language", "ours", "other"),
+    [*VARIANTS, ("pt-BR", "Portuguese (Brazil)", "Portuguese (Portugal)")],
+)
+def test_only_the_projects_variant_is_read(save, read, notes, language, ours, other):
+    path = save("a.csv", delimited([("en", other, ours), ("a", "w", "x"), ("b", "w", "")]))
+    assert read(path, languages=f"en {language}") == [("a", "x"), ("b", None)]
+    assert f"passed over {other!r}" in notes[0]
+
+
+def test_an_empty_column_is_not_filled_from_another_region(save, read):
+    assert read(save("a.csv", "en,pt-PT,pt-BR\na,w,\n"), languages="en pt-BR") == [("a", None)]
+
+
+@pytest.mark.parametrize(("language", "ours", "other"), VARIANTS)
+def test_another_script_is_never_the_target(save, read, language, ours, other):
+    path = save("a.csv", delimited([("id", "source", "target", other), (1, "a", "", "w")]))
+    assert read(path, languages=f"en {language}", purpose="returns") == [("a", None)]
+    with pytest.raises(InputError, match="no column is named target"):
+        read(save("a.csv", delimited([("en", other), ("a", "w")])), languages=f"en {language}")
 
 
 def test_a_failed_formula_is_not_a_translation(save, read):
