@@ -132,7 +132,8 @@ def _legacy_encoding(file: InputFile, data: bytes) -> str | None:
     if 2 * letters.count("\ufffd") <= len(letters) or _UTF_8_IN_A_WORD.search(sample):
         return None
     # A few words fit many code pages: prefer those of the expected languages, then those in use.
-    # English, with few accents of its own, yields to the other language.
+    # English, with few accents of its own, yields to the other language. Mac's Central European
+    # page gets no help: it makes plausible letters of Windows's quotes, as in `Donít`.
     expected = dict.fromkeys(map(base_language, file.languages), 0.1)
     expected["en"] = 0.095 if "en" in expected else 0.005
     eras = chardet.EncodingEra.ALL & ~chardet.EncodingEra.MAINFRAME
@@ -141,7 +142,7 @@ def _legacy_encoding(file: InputFile, data: bytes) -> str | None:
     )
     scores = {
         page.name: found["confidence"]
-        + max(expected.get(code, 0) for code in page.languages)
+        + max(expected.get(code, 0) for code in page.languages) * (page.name != "mac-latin2")
         + 0.01 * (page.era == chardet.EncodingEra.MODERN_WEB)
         for found in ranking
         if found["encoding"] and (page := REGISTRY[found["encoding"]]).languages

@@ -57,7 +57,7 @@ def from_rows(
     sheet: str | None = None,
 ) -> Table:
     """Find the header among the rows of a sheet or a delimited file. Empty rows are not data."""
-    filled = (row for row in rows if "".join(row[1]).strip())
+    filled = (row for row in rows if any(map(str.strip, row[1])))
     sample = list(islice(filled, SAMPLE_ROWS))
     at = None if header is False else _find_header(sample, recognise, header is True)
     if at is None:
@@ -137,10 +137,12 @@ def _usual_width(sample: list[Row]) -> int:
 
 
 def _frames(rows: Iterator[Row], width: int, strict: bool) -> Iterator[pl.DataFrame]:
-    size = max(SAMPLE_ROWS, min(FRAME_ROWS, 10 * FRAME_ROWS // (width + 1)))
-    yield _frame(list(islice(rows, size)), width, strict)
-    while block := list(islice(rows, size)):
-        yield _frame(block, width, strict)
+    # Few rows at a time are Python objects, or the garbage collector takes most of the time.
+    blocks = iter(lambda: list(islice(rows, SAMPLE_ROWS)), [])
+    parts = chain([_frame([], width, strict)], (_frame(block, width, strict) for block in blocks))
+    count = max(2, min(FRAME_ROWS, 10 * FRAME_ROWS // (width + 1)) // SAMPLE_ROWS)
+    while batch := list(islice(parts, count)):
+        yield pl.concat(batch, rechunk=True)
 
 
 def _frame(rows: list[Row], width: int, strict: bool) -> pl.DataFrame:

@@ -158,6 +158,12 @@ def test_english_in_windows_1252(save, read, notes, text):
     assert len(notes) == 1
 
 
+@pytest.mark.parametrize("language", ["cs", "es", "ru", "ja"])
+def test_curly_quotes_in_a_pool_whatever_the_target(save, read, language):
+    path = save("a.csv", "text\nDon’t go there\n".encode("cp1252"))
+    assert read(path, purpose="pool", languages=f"en {language}") == [("Don’t go there", None)]
+
+
 def test_the_projects_languages_do_not_overrule_plain_evidence(save, read):
     text = "Откройте дверь и подождите, пока вас не позовут."
     assert read(save("a.tsv", f"a\t{text}\n".encode("cp1251"))) == [("a", text)]
