@@ -14,7 +14,8 @@ from corpusal.text.languages import base_language
 _ROOT = re.compile(
     r"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*(?:\[.*?\])?\s*>)*+<(?:\w+:)?(\w+)", re.S
 )
-_UTF_8_IN_A_WORD = re.compile(rb"[a-z](?:[\xc3-\xc5][\x80-\xbf]|\xe2\x80\x99)[a-z]")
+# A byte-order mark, or a UTF-8 letter or apostrophe inside a word.
+_SURELY_UTF_8 = re.compile(rb"\xef\xbb\xbf|[a-z](?:[\xc3-\xc5][\x80-\xbf]|\xe2\x80\x99)[a-z]")
 
 
 def peek_text(file: InputFile) -> str:
@@ -34,7 +35,7 @@ def text_blocks(
 ) -> Iterator[str]:
     """The text, a block at a time. `encoding` is from --encoding, `declared` from the file.
 
-    With neither it is UTF-8, unless its first byte past ASCII rules that out.
+    With neither, the first block that is not ASCII decides.
     """
     chunks = file.chunks()
     first = next(chunks, b"")
@@ -43,23 +44,22 @@ def text_blocks(
         name += "-be" if first[:1] == b"\0" else "-le"
     # Editors leave a declaration of Unicode or ASCII out of date.
     if not name and declared and not re.match(r"(?i)utf|ucs|unicode|(us-)?ascii|charset", declared):
-        name = None if first.startswith(codecs.BOM_UTF8) else _codec(declared)
+        name = None if first.startswith(codecs.BOM_UTF8) else _codec(declared, file)
     decoder = codecs.getincrementaldecoder(name or "utf-8")()
-    undecided, line, text = name is None, 1, ""
+    line = 1
     for number, chunk in enumerate(chain([first], chunks, [b""])):
+        if not name and not chunk.isascii():
+            chunk += b"".join(islice(chunks, 2))
+            name = _detect(file, chunk)
+            decoder = codecs.getincrementaldecoder(name)()
         try:
-            try:
-                text = decoder.decode(chunk, final=not chunk)
-            except UnicodeDecodeError as error:
-                data = error.object + b"".join(islice(chunks, 4))
-                if not undecided or not (name := _legacy_encoding(file, text.encode() + data)):
-                    raise
-                decoder = codecs.getincrementaldecoder(name)()
-                text = decoder.decode(data, final=not chunk)
+            text = decoder.decode(chunk, final=not chunk)
         except UnicodeDecodeError as error:
             line += error.object[: error.start].decode(error.encoding, "replace").count("\n")
-            raise file.error(_undecodable(error, name or "UTF-8"), line) from None
-        undecided = undecided and text.isascii()
+            cause = f"the byte 0x{error.object[error.start]:02X} is not valid {name}. Mend the line"
+            if error.reason in ("unexpected end of data", "truncated data"):
+                cause = "the file is cut off in the middle of a character. Copy it again"
+            raise file.error(f"{cause}, or name its encoding with --encoding.", line) from None
         line += text.count("\n")
         if text:
             yield text if number else text.removeprefix("\ufeff")
@@ -81,32 +81,30 @@ def line_blocks(file: InputFile, encoding: str | None) -> Iterator[list[str]]:
             )
         whole, found, rest = text.rpartition(end or "\n")
         if found:
-            lines = _split(whole + end, end)
+            if "\r" in whole:
+                whole = (whole + end).replace("\r\n", "\n")[:-1]
+                whole = whole.replace("\r", "\n" if end == "\r" else " ")
+            lines = whole.split("\n")
             done += len(lines)
             yield lines
     if rest:
-        yield _split(rest.removesuffix("\r") + "\n", "\n")
+        yield rest.removesuffix("\r").replace("\r", " ").split("\n")
 
 
 def numbered_lines(file: InputFile, encoding: str | None) -> Iterator[tuple[int, str]]:
     return enumerate(chain.from_iterable(line_blocks(file, encoding)), 1)
 
 
-def _split(text: str, end: str) -> list[str]:
-    if end == "\r":
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    elif "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", " ")
-    return text.split("\n")[:-1]
-
-
-def _codec(encoding: str) -> str:
+def _codec(encoding: str, declaring: InputFile | None = None) -> str:
     try:
         "a".encode(encoding)
     except LookupError:
-        raise UsageError(
-            f"{encoding!r} is not an encoding; use one such as utf-8, utf-16 or cp1252."
-        ) from None
+        cure = "give --encoding one such as utf-8, utf-16 or cp1252."
+        if declaring:
+            raise declaring.error(
+                f"it declares the unknown encoding {encoding!r}; {cure}"
+            ) from None
+        raise UsageError(f"{encoding!r} is not an encoding; {cure}") from None
     return codecs.lookup(encoding).name
 
 
@@ -120,17 +118,18 @@ def _wide_encoding(head: bytes) -> str | None:
     return name if name.startswith(("utf-16", "utf-32")) else None
 
 
-def _legacy_encoding(file: InputFile, data: bytes) -> str | None:
-    """chardet's choice for bytes that are not UTF-8, or None if they are UTF-8 with damage."""
+def _detect(file: InputFile, data: bytes) -> str:
+    """UTF-8 if the bytes are that, even with damage; or else the code page that chardet finds."""
+    valid = data.decode("utf-8", "ignore")
+    invalid = len(data.decode("utf-8", "replace")) - len(valid)
+    if invalid <= len(valid) - len(valid.encode("ascii", "ignore")) or _SURELY_UTF_8.search(data):
+        return "UTF-8"
     import chardet
     from chardet.registry import REGISTRY
 
     # chardet judges by the start of what it is given, so it gets only the cells that tell.
     telling = [cell for cell in re.split(rb"[\t\n\r,;]", data) if not cell.isascii()]
     sample = b"\n".join([*telling, b""])
-    letters = re.findall("[^\0-\x7f]", sample.decode("utf-8", "replace"))
-    if 2 * letters.count("\ufffd") <= len(letters) or _UTF_8_IN_A_WORD.search(sample):
-        return None
     # A few words fit many code pages: prefer those of the expected languages, then those in use.
     # English, with few accents of its own, yields to the other language. Mac's Central European
     # page gets no help: it makes plausible letters of Windows's quotes, as in `Donít`.
@@ -155,12 +154,3 @@ def _legacy_encoding(file: InputFile, data: bytes) -> str | None:
         file.noted.add(str(file))
         note(f"{file} is not UTF-8; reading it as {name}, as in {example!r} (see --encoding).")
     return name
-
-
-def _undecodable(error: UnicodeDecodeError, name: str) -> str:
-    if error.reason in ("unexpected end of data", "truncated data"):
-        return "the file is cut off in the middle of a character. Copy or download it again."
-    return (
-        f"the byte 0x{error.object[error.start]:02X} is not valid {name}. Mend the line, or name "
-        "the file's encoding with --encoding."
-    )

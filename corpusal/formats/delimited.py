@@ -81,9 +81,9 @@ def _read(file: InputFile, layout: Layout, recognise: Recognise, usual: str) -> 
     if delimiter is not None and (len(delimiter) != 1 or delimiter in '"\r\n'):
         raise UsageError(f"--delimiter takes one character or `tab`, not {layout.delimiter!r}.")
     if sample and _FENCE.fullmatch(sample[0][1].strip()):  # pasted from a chat or a README
-        sample = [line for line in sample if not _FENCE.fullmatch(line[1].strip())]
+        sample = [(at, "" if _FENCE.fullmatch(text.strip()) else text) for at, text in sample]
     if sample and (hint := re.fullmatch(r'"?sep=(.)"?\s*', sample[0][1])):
-        delimiter, sample = delimiter or hint[1], sample[1:]
+        delimiter, sample[0] = delimiter or hint[1], (1, "")
     delimiter = delimiter or _find_delimiter(file, sample, recognise, usual)
     if delimiter == "\t":
         rows = _tab_rows(chain(sample, lines), [text for _, text in sample])
@@ -124,23 +124,18 @@ def _find_delimiter(file: InputFile, sample: list[Line], recognise: Recognise, u
 
 
 def _csv_rows(file: InputFile, lines: Iterator[Line], delimiter: str) -> Iterator[Row]:
-    numbers: list[int] = []  # of the lines of the row that is being read
-
-    def texts() -> Iterator[str]:
-        for number, text in lines:
-            numbers.append(number)
-            yield text + "\n"
-
+    texts = (f"{text}\n" for _, text in lines)
+    reader, start = csv.reader(texts, delimiter=delimiter, skipinitialspace=True, strict=True), 1
     try:
-        for cells in csv.reader(texts(), delimiter=delimiter, skipinitialspace=True, strict=True):
-            yield numbers[0], cells
-            numbers.clear()
+        for cells in reader:
+            yield start, cells
+            start = reader.line_num + 1
     except csv.Error as error:
         cause = "a quote that opens here is never closed, so the file may be cut off"
         if "expected after" in str(error):
             cause = "a quoted cell that starts here has text after its closing quote"
         cure = 'In CSV, a cell with quotes is written "say ""no""".'
-        raise file.error(f"{cause}. {cure}", numbers[0]) from None
+        raise file.error(f"{cause}. {cure}", start) from None
 
 
 def _tab_rows(lines: Iterator[Line], sample: list[str]) -> Iterator[Row]:

@@ -8,12 +8,12 @@ import re
 import zipfile
 import zlib
 from collections.abc import Callable, Generator, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
 from typing import IO, Any
 
-from corpusal.errors import InputError
+from corpusal.errors import CorpusalError, InputError
 from corpusal.formats import limits
 
 COMPRESSIONS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
@@ -48,33 +48,43 @@ class InputFile:
     def error(self, cause: str, line: int | None = None) -> InputError:
         return InputError(cause, str(self), line)
 
+    @contextmanager
+    def parsed_as(self, kind: str, cure: str) -> Iterator[None]:
+        """Name the file in a library's errors, which for a damaged file are of every type."""
+        try:
+            yield
+        except (CorpusalError, MemoryError):
+            raise
+        except Exception as error:
+            raise self.error(f"this is not a whole {kind} ({error}). {cure}") from None
+
     def chunks(self, size: int = _CHUNK) -> Generator[bytes, None, None]:
         """The unpacked bytes."""
-        done = 0
+        done, lines, chunk = 0, 1, bytearray()
+        stream: Any
         with self._open() as (stream, most):
             try:
-                while chunk := stream.read(size):
-                    done += len(chunk)
+                while part := stream.read1(size):  # a failed `read` would lose the position
+                    done += len(part)
+                    chunk += part
+                    lines += part.count(b"\n") if most else 0
                     if most is not None and done > most:
                         raise self.error(limits.UNPACKS_TOO_FAR)
-                    yield chunk
+                    if len(chunk) >= size:
+                        yield bytes(chunk)
+                        chunk.clear()
             except _CORRUPTION_ERRORS as error:
-                done, lines = self._last_good_position() if self.path.is_file() else (done, 0)
-                raise self.error(
-                    f"the file is cut off or damaged after {done:,} unpacked bytes ({error}). "
-                    "Copy or download it again.",
-                    lines + 1,
-                ) from None
+                cause = f"the file is cut off or damaged after {done:,} unpacked bytes ({error})."
+                raise self.error(f"{cause} Copy or download it again.", most and lines) from None
+        if chunk:
+            yield bytes(chunk)
 
     def head(self) -> bytes:
         """Enough of the start to tell the format by."""
         if self.path.is_fifo() or self.path.is_char_device():  # what is read here would be lost
             raise self.error("this is a pipe or a device. Save the text to a file first.")
-        chunks = self.chunks(8192)
-        try:
+        with closing(self.chunks(8192)) as chunks:
             return next(chunks, b"")
-        finally:
-            chunks.close()
 
     def read_all(self) -> bytes:
         data = bytearray()
@@ -138,18 +148,6 @@ class InputFile:
                 f"the file is cut off or damaged: its {self.path.stat().st_size:,} bytes are not "
                 "a whole zip archive. Copy or download it again."
             ) from None
-
-    def _last_good_position(self) -> tuple[int, int]:
-        """Bytes and lines before the damage. A failed read loses its data, so read again."""
-        done = lines = 0
-        stream: Any
-        with self._open() as (stream, _):
-            try:
-                while chunk := stream.read1(8192):
-                    done, lines = done + len(chunk), lines + chunk.count(b"\n")
-            except _CORRUPTION_ERRORS:
-                pass
-        return done, lines
 
 
 def split_compression(path: PurePath) -> tuple[PurePath, str]:

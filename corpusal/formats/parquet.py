@@ -1,7 +1,6 @@
 """Parquet."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from itertools import chain
 from typing import IO, Any
 
@@ -17,13 +16,13 @@ def read(file: InputFile, layout: Layout, recognise: Recognise) -> Iterator[Tabl
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    with _as_input_errors(file):
+    with file.parsed_as("Parquet file", "Write it again."):
         data = pq.ParquetFile(pa.BufferReader(file.read_all()) if file.is_packed() else file.path)
         names = _as_text(data.schema_arrow.empty_table()).columns
 
     def frames() -> Iterator[pl.DataFrame]:
         done = 0
-        with _as_input_errors(file), data:
+        with file.parsed_as("Parquet file", "Write it again."), data:
             for batch in data.iter_batches(FRAME_ROWS):
                 frame = _as_text(pa.Table.from_batches([batch]))
                 yield frame.with_row_index(" line", done + 1)
@@ -50,13 +49,3 @@ def _as_text(table: Any) -> pl.DataFrame:
         for column in frame
         if not column.dtype.is_nested() and column.dtype not in (pl.Binary, pl.Duration)
     )
-
-
-@contextmanager
-def _as_input_errors(file: InputFile) -> Iterator[None]:
-    import pyarrow as pa
-
-    try:
-        yield
-    except (pa.ArrowException, OSError, pl.exceptions.PolarsError) as error:
-        raise file.error(f"this is not a whole Parquet file ({error}). Write it again.") from None

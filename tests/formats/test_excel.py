@@ -105,6 +105,7 @@ def test_a_source_with_a_leftover_escape_survives_the_round_trip(tmp_path, read)
     assert read(tmp_path / "a.xlsx", purpose="returns") == [(frame["source"][0], None)]
 
 
+@pytest.mark.slow
 def test_leftovers_in_the_last_column_do_not_widen_the_table(tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["id", "source", "target"])

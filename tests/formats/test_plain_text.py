@@ -183,8 +183,9 @@ def test_utf_8_with_any_one_byte_damaged_is_refused(save, text):
             read_lines(save("a.txt", b"ok\n" + data[:at] + b"\xff" + data[at + 1 :]))
 
 
-def test_files_in_two_encodings_joined_are_refused(save):
-    data = "Él está aquí\n".encode("cp1252") * 20 + "El señor\n".encode()
+@pytest.mark.parametrize("start", ["El señor\n", "\ufeff"])
+def test_files_in_two_encodings_joined_are_refused(save, start):
+    data = start.encode() + "Él está aquí\n".encode("cp1252") * 20
     with pytest.raises(InputError, match=r"not valid UTF-8.*--encoding"):
         read_lines(save("a.txt", data))
 
