@@ -8,10 +8,10 @@ import re
 import zipfile
 import zlib
 from collections.abc import Callable, Generator, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
-from typing import IO, Any
+from typing import Any
 
 from corpusal.errors import CorpusalError, InputError
 from corpusal.formats import limits
@@ -60,24 +60,25 @@ class InputFile:
 
     def chunks(self, size: int = _CHUNK) -> Generator[bytes, None, None]:
         """The unpacked bytes."""
-        done, lines, chunk = 0, 1, bytearray()
-        stream: Any
+        done = 0
         with self._open() as (stream, most):
             try:
-                while part := stream.read1(size):  # a failed `read` would lose the position
-                    done += len(part)
-                    chunk += part
-                    lines += part.count(b"\n") if most else 0
+                while chunk := stream.read(size):
+                    done += len(chunk)
                     if most is not None and done > most:
                         raise self.error(limits.UNPACKS_TOO_FAR)
-                    if len(chunk) >= size:
-                        yield bytes(chunk)
-                        chunk.clear()
+                    yield chunk
+                return
             except _CORRUPTION_ERRORS as error:
-                cause = f"the file is cut off or damaged after {done:,} unpacked bytes ({error})."
-                raise self.error(f"{cause} Copy or download it again.", most and lines) from None
-        if chunk:
-            yield bytes(chunk)
+                cause = str(error)
+        # A failed read loses its data, so find the place by reading again in small steps.
+        done, line = 0, 1
+        if self.path.is_file():
+            with self._open() as (stream, _), suppress(*_CORRUPTION_ERRORS):
+                while chunk := stream.read1(8192):
+                    done, line = done + len(chunk), line + chunk.count(b"\n")
+        cause = f"the file is cut off or damaged after {done:,} unpacked bytes ({cause})."
+        raise self.error(f"{cause} Copy or download it again.", line)
 
     def head(self) -> bytes:
         """Enough of the start to tell the format by."""
@@ -114,7 +115,7 @@ class InputFile:
         return [replace(self, member=name) for name in names if _is_content(PurePath(name))]
 
     @contextmanager
-    def _open(self) -> Iterator[tuple[IO[bytes], int | None]]:
+    def _open(self) -> Iterator[tuple[Any, int | None]]:
         """The unpacked stream and, for a compressed file, the limit on its size in bytes."""
         with ExitStack() as stack:
             with self._as_input_errors():
