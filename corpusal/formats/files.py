@@ -8,12 +8,12 @@ import re
 import zipfile
 import zlib
 from collections.abc import Callable, Generator, Iterator
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
-from typing import IO, Any
+from typing import Any
 
-from corpusal.errors import InputError
+from corpusal.errors import CorpusalError, InputError
 from corpusal.formats import limits
 
 COMPRESSIONS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
@@ -33,6 +33,8 @@ class InputFile:
 
     path: Path
     member: str | None = None
+    languages: tuple[str, ...] = ()  # what the text is expected to be in, to tell its encoding by
+    noted: set[str] = field(default_factory=set, compare=False)  # a file is read more than once
 
     def __str__(self) -> str:
         return str(self.path) if self.member is None else f"{self.path} ({self.member})"
@@ -46,6 +48,16 @@ class InputFile:
     def error(self, cause: str, line: int | None = None) -> InputError:
         return InputError(cause, str(self), line)
 
+    @contextmanager
+    def parsed_as(self, kind: str, cure: str) -> Iterator[None]:
+        """Name the file in a library's errors, which for a damaged file are of every type."""
+        try:
+            yield
+        except (CorpusalError, MemoryError):
+            raise
+        except Exception as error:
+            raise self.error(f"this is not a whole {kind} ({error}). {cure}") from None
+
     def chunks(self, size: int = _CHUNK) -> Generator[bytes, None, None]:
         """The unpacked bytes."""
         done = 0
@@ -56,23 +68,24 @@ class InputFile:
                     if most is not None and done > most:
                         raise self.error(limits.UNPACKS_TOO_FAR)
                     yield chunk
+                return
             except _CORRUPTION_ERRORS as error:
-                done, lines = self._last_good_position() if self.path.is_file() else (done, 0)
-                raise self.error(
-                    f"the file is cut off or damaged after {done:,} unpacked bytes ({error}). "
-                    "Copy or download it again.",
-                    lines + 1,
-                ) from None
+                cause = str(error)
+        # A failed read loses its data, so find the place by reading again in small steps.
+        done, line = 0, 1
+        if self.path.is_file():
+            with self._open() as (stream, _), suppress(*_CORRUPTION_ERRORS):
+                while chunk := stream.read1(8192):
+                    done, line = done + len(chunk), line + chunk.count(b"\n")
+        cause = f"the file is cut off or damaged after {done:,} unpacked bytes ({cause})."
+        raise self.error(f"{cause} Copy or download it again.", line)
 
     def head(self) -> bytes:
         """Enough of the start to tell the format by."""
         if self.path.is_fifo() or self.path.is_char_device():  # what is read here would be lost
             raise self.error("this is a pipe or a device. Save the text to a file first.")
-        chunks = self.chunks(8192)
-        try:
+        with closing(self.chunks(8192)) as chunks:
             return next(chunks, b"")
-        finally:
-            chunks.close()
 
     def read_all(self) -> bytes:
         data = bytearray()
@@ -99,10 +112,10 @@ class InputFile:
         if any(entry.flag_bits & 1 for entry in entries):
             raise self.error("the archive has a password. Unpack it first.")
         names = sorted(entry.filename for entry in entries)
-        return [InputFile(self.path, name) for name in names if _is_content(PurePath(name))]
+        return [replace(self, member=name) for name in names if _is_content(PurePath(name))]
 
     @contextmanager
-    def _open(self) -> Iterator[tuple[IO[bytes], int | None]]:
+    def _open(self) -> Iterator[tuple[Any, int | None]]:
         """The unpacked stream and, for a compressed file, the limit on its size in bytes."""
         with ExitStack() as stack:
             with self._as_input_errors():
@@ -136,18 +149,6 @@ class InputFile:
                 f"the file is cut off or damaged: its {self.path.stat().st_size:,} bytes are not "
                 "a whole zip archive. Copy or download it again."
             ) from None
-
-    def _last_good_position(self) -> tuple[int, int]:
-        """Bytes and lines before the damage. A failed read loses its data, so read again."""
-        done = lines = 0
-        stream: Any
-        with self._open() as (stream, _):
-            try:
-                while chunk := stream.read1(8192):
-                    done, lines = done + len(chunk), lines + chunk.count(b"\n")
-            except _CORRUPTION_ERRORS:
-                pass
-        return done, lines
 
 
 def split_compression(path: PurePath) -> tuple[PurePath, str]:

@@ -16,6 +16,7 @@ Recognise = Callable[[Sequence[str]], int]  # how many wanted columns a row name
 
 SAMPLE_ROWS = 1000
 HEADER_WITHIN = 30  # rows
+_MAX_UNNAMED = 256  # columns of a sheet that are read though the header does not reach them
 _MAX_FULL_TITLES = 6  # with more rows as full as itself above it, a row is not the header
 
 # A spreadsheet takes a cell that starts so for a formula, unless an apostrophe comes first. Text
@@ -56,7 +57,7 @@ def from_rows(
     sheet: str | None = None,
 ) -> Table:
     """Find the header among the rows of a sheet or a delimited file. Empty rows are not data."""
-    filled = (row for row in rows if "".join(row[1]).strip())
+    filled = (row for row in rows if any(map(str.strip, row[1])))
     sample = list(islice(filled, SAMPLE_ROWS))
     at = None if header is False else _find_header(sample, recognise, header is True)
     if at is None:
@@ -69,7 +70,7 @@ def from_rows(
             names, titles, sample = max(second, names, key=recognise), titles + 1, sample[1:]
         width = len(names)
     if sheet is not None:  # a workbook's cells cannot slip sideways, so rows may be of any length
-        width = max([width, *(len(cells) for _, cells in sample)])
+        width = max([len(names or ()), *(min(len(cells), _MAX_UNNAMED) for _, cells in sample)])
         names = names and names + [""] * (width - len(names))
     if width > limits.MAX_COLUMNS:
         raise file.error(f"it has {width:,} columns, over the limit of {limits.MAX_COLUMNS:,}.")
@@ -136,10 +137,12 @@ def _usual_width(sample: list[Row]) -> int:
 
 
 def _frames(rows: Iterator[Row], width: int, strict: bool) -> Iterator[pl.DataFrame]:
-    size = max(SAMPLE_ROWS, min(FRAME_ROWS, 10 * FRAME_ROWS // (width + 1)))
-    yield _frame(list(islice(rows, size)), width, strict)
-    while block := list(islice(rows, size)):
-        yield _frame(block, width, strict)
+    # Few rows at a time are Python objects, or the garbage collector takes most of the time.
+    blocks = iter(lambda: list(islice(rows, SAMPLE_ROWS)), [])
+    parts = chain([_frame([], width, strict)], (_frame(block, width, strict) for block in blocks))
+    count = max(2, min(FRAME_ROWS, 10 * FRAME_ROWS // (width + 1)) // SAMPLE_ROWS)
+    while batch := list(islice(parts, count)):
+        yield pl.concat(batch, rechunk=True)
 
 
 def _frame(rows: list[Row], width: int, strict: bool) -> pl.DataFrame:
