@@ -15,7 +15,7 @@ SETTINGS_FILE = "corpusal.toml"
 
 Amount = Decimal | float | int | str
 
-_LANGUAGE_CODE = re.compile(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8})*")
+_LANGUAGE_CODE = re.compile(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8})*(@[A-Za-z]+)?")
 _LARGEST_AMOUNT = 10**12  # what the ledger's DECIMAL(18, 6) holds
 _RATE_PLACES = 6
 _KEYS = ("source", "target", "rate", "budget", "currency", "strategy", "case_fold")

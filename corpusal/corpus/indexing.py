@@ -14,8 +14,9 @@ from corpusal.settings import SETTINGS_FILE
 from corpusal.store import Connection, read_sql
 from corpusal.store.quotations import finder_for_new_sentences, store_quotations
 from corpusal.store.states import next_ngram_id
+from corpusal.text.cleaning import clean_targets
 from corpusal.text.idlists import IdLists
-from corpusal.text.languages import closeness
+from corpusal.text.languages import base_language
 from corpusal.text.ngrams import NgramIndex
 from corpusal.text.quotations import QuotationFinder
 from corpusal.text.tokenising import Tokeniser
@@ -30,15 +31,15 @@ _SENTENCE_COLUMNS = (
     "junk",
     "private_kinds",
 )
-_LINE_COLUMNS = ("origin_id", "position", "line", "document", "sentence_id", "target")
+_LINE_COLUMNS = ("origin_id", "position", "sentence_id", "target")
 _STORE_NGRAMS = """
     INSERT INTO private.ngram BY NAME FROM unseen;
     INSERT INTO private.sentence_ngrams BY NAME FROM encoded
 """
 _STORE_LINES = """
-    INSERT INTO private.pool_line (origin_id, position, line, document, sentence_id, reference)
-    SELECT origin_id, position, line, document, sentence_id, nullif(target, '') FROM pooled;
-    INSERT INTO private.held_out_line SELECT origin_id, position, sentence_id, target FROM held
+    INSERT INTO private.pool_line BY NAME
+    SELECT * EXCLUDE (target), nullif(target, '') AS reference FROM pooled;
+    INSERT INTO private.held_out_line BY NAME SELECT * RENAME (target AS reference) FROM held
 """
 _BLOCK = 50_000  # sentences
 
@@ -58,11 +59,10 @@ def store_rows(db: Connection, stage: Stage, placed: pl.DataFrame) -> pl.DataFra
             new = block.filter("is_new")
             ngrams = helper.submit(_encode_ngrams, new, token_ids, index)
             _store_sentences(db, new, finder)
-            db.run(
-                _STORE_LINES,
-                pooled=block.filter(role="pool").select(_LINE_COLUMNS),
-                held=block.filter(pl.col("role").is_in(["dev", "test"])).select(_LINE_COLUMNS),
-            )
+            pooled = block.filter(role="pool").select(*_LINE_COLUMNS, "line", "document", "note")
+            held = block.filter(pl.col("role").is_in(["dev", "test"]))
+            others = _cleaned_lists(held["other_targets"]).alias("other_references")
+            db.run(_STORE_LINES, pooled=pooled, held=held.select(_LINE_COLUMNS).hstack([others]))
             db.run(_STORE_NGRAMS, **ngrams.result())
             task.advance(staged.height)
         # The next query holds every translation at once, and is the peak of an add's memory.
@@ -92,6 +92,21 @@ def index_again(db: Connection, language: str, case_fold: bool) -> None:
     _index(db, sentences, Tokeniser(language, case_fold=case_fold))
 
 
+def index_some_again(
+    db: Connection, sentences: pl.DataFrame, language: str, case_fold: bool
+) -> None:
+    """Tokenise each `sentence_id` and `source` anew. `settle` then counts their new n-grams."""
+    db.run(read_sql("adding/drop_ngrams"), chosen=sentences.select("sentence_id"))
+    _index(db, sentences, Tokeniser(language, case_fold=case_fold))
+
+
+def _cleaned_lists(lists: pl.Series) -> pl.Series:
+    cleaned = [
+        clean_targets(pl.Series(texts)).to_list() if texts else None for texts in lists.to_list()
+    ]
+    return pl.Series(cleaned, dtype=lists.dtype)
+
+
 def _store_sentences(db: Connection, new: pl.DataFrame, finder: QuotationFinder | None) -> None:
     db.run(read_sql("adding/sentences"), fresh=new.select(_SENTENCE_COLUMNS))
     if finder is not None:
@@ -118,7 +133,7 @@ def _check_text_settings(db: Connection, stage: Stage) -> None:
     """
     now = stage.settings
     (stored,) = db.rows(query, source=now.source, case_fold=now.case_fold, rules=stage.rules)
-    if not closeness(stored[0], now.source) or stored[1] != now.case_fold:
+    if base_language(stored[0]) != base_language(now.source) or stored[1] != now.case_fold:
         raise UsageError(
             f'This project\'s text was tokenised with source = "{stored[0]}" and case_fold ='
             f" {str(stored[1]).lower()}. Set them so again in {SETTINGS_FILE},"

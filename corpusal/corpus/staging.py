@@ -21,12 +21,15 @@ from corpusal.corpus.screening import keep_screened, make_screen
 from corpusal.corpus.tally import SkipTally
 from corpusal.errors import InputError, ProjectError
 from corpusal.formats import Layout, Purpose, read_segments
+from corpusal.formats.files import InputFile
+from corpusal.formats.languages import read_together
+from corpusal.formats.registry import format_of_extension
 from corpusal.runtime import progress
 from corpusal.store import Database
 from corpusal.text.cleaning import clean_sources, clean_targets
 from corpusal.text.identification import ForeignLines, other_language
 from corpusal.text.idlists import IdLists
-from corpusal.text.junk import junk_reason
+from corpusal.text.junk import first_of_keys, junk_reason
 from corpusal.text.keys import loose_key, near_key
 from corpusal.text.private import Screen
 from corpusal.text.splitting import look_like_paragraphs, split_paragraphs
@@ -60,8 +63,8 @@ class StagedFile:
 
 
 class Stage:
-    """Blocks of rows on disk: row, position, line, document, source, target, words, loose_key,
-    near_key, junk, private_kinds, and `tokens` as ids of `tokeniser`."""
+    """Blocks of rows on disk: row, position, line, document, note, source, target, other_targets,
+    words, loose_key, near_key, junk, private_kinds, and `tokens` as ids of `tokeniser`."""
 
     def __init__(self, folder: Path, database: Database, options: AddOptions) -> None:
         self.settings = database.settings
@@ -82,6 +85,8 @@ class Stage:
         start, read = self.size, 0
         with progress.task(f"Reading {name}", unit="lines") as task:
             for segments in self._segments(path, target_path):
+                if not read:
+                    self._refuse_keys(path, segments.filter(pl.col("skip").is_null()))
                 if not read and self._suggests_splitting(segments):
                     progress.note(
                         f"{name} seems to hold paragraphs. To buy by the sentence, run `corpusal"
@@ -91,6 +96,9 @@ class Stage:
                 kept = tally.sift(self._with_skips(segments, aligned=target_path is not None))
                 for digest, side in ((sources, "unsplit"), (targets, "target")):
                     digest.update(_as_lines(kept[side].drop_nulls()))
+                if self._options.role in ("dev", "test"):
+                    others = kept["other_targets"].list.join("\t")
+                    targets.update(_as_lines(others.filter(others != "")))
                 rows = pl.int_range(self.size, self.size + kept.height)
                 self._waiting.append(kept.with_columns(row=rows, position=rows - start + 1))
                 self.size += kept.height
@@ -136,6 +144,8 @@ class Stage:
                 source=clean_sources(frame["source"].fill_null("")),
                 target=clean_targets(frame["target"].fill_null("")),
             )
+            if segments["note"].null_count() < segments.height:
+                segments = segments.with_columns(clean_sources(segments["note"]).replace("", None))
             segments = segments.with_columns(unsplit="source")  # what tells the file again
             if options.split_sentences:
                 if (segments["target"] != "").any():
@@ -149,6 +159,23 @@ class Stage:
                 first = pl.when(pl.col("index").is_first_distinct()).then("unsplit")
                 segments = parts.with_columns(unsplit=first).drop("index")
             yield segments
+
+    def _refuse_keys(self, path: Path, segments: pl.DataFrame) -> None:
+        """A plain list of names is not refused: its lines are flagged as junk."""
+        sources, targets = segments["source"], segments["target"]
+        kind = format_of_extension(InputFile(path).extension)
+        if not (kind and kind.read_units) and (targets == "").all():
+            return
+        sides = {"sources": first_of_keys(sources, targets)}
+        if self._options.role != "pool":
+            sides["translations"] = first_of_keys(targets, sources)
+        for side, key in sides.items():
+            if key:
+                raise InputError(
+                    f"its {side} are a program's keys, such as {key!r}, and not text. Export it "
+                    f"again with the {self.settings.source} text as the source.",
+                    path,
+                )
 
     def _suggests_splitting(self, segments: pl.DataFrame) -> bool:
         options = self._options
@@ -176,7 +203,7 @@ class Stage:
         if not self._waiting:
             return
         waiting, self._waiting = pl.concat(self._waiting), []
-        for block in waiting.drop("id", "skip", "unsplit").iter_slices(_BLOCK):
+        for block in waiting.drop("id", "skip", "order", "comment", "unsplit").iter_slices(_BLOCK):
             # While this thread tokenises one block, the helper describes and writes the one before.
             tokens = self.tokeniser.encode(block["source"])
             self._await_block()
@@ -235,8 +262,9 @@ def staged(
         with tempfile.TemporaryDirectory(prefix="adding-", dir=scratch) as folder:
             stage = Stage(Path(folder), database, options)
             try:
-                for file in files:
-                    stage.add(*file)
+                with read_together([InputFile(path) for _, path, _ in files]):
+                    for file in files:
+                        stage.add(*file)
                 stage.finish()
             finally:
                 stage.close()

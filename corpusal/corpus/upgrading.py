@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from corpusal.corpus.indexing import index_again
+from corpusal.corpus.indexing import index_again, index_some_again
 from corpusal.corpus.screening import current_rules, screen_all
 from corpusal.runtime import progress
 from corpusal.store import Connection, Database
@@ -11,7 +11,9 @@ from corpusal.text.identification import ForeignLines
 from corpusal.text.junk import debris_reason
 from corpusal.text.keys import loose_key, near_key
 from corpusal.text.languages import base_language
+from corpusal.text.placeholders import has_placeholders
 from corpusal.text.tokenising import Tokeniser
+from corpusal.text.words import count_words
 
 _BLOCK = 50_000  # sentences
 
@@ -25,12 +27,33 @@ def upgrade(database: Database) -> None:
             return
         if 5 in applied and source.lower().replace("_", "-").split("-")[0] != base_language(source):
             index_again(db, source, case_fold)  # such as `eng`, which had no rules of its own
+        if 9 in applied:
+            _count_without_placeholders(db, source, case_fold)
         if 6 in applied:
             _flag_debris(db, source)
         if 7 in applied:
             _make_keys_again(db)
         screen_all(db, current_rules(database), source)  # which settles the states too
         _count_lines_trained_on(db)
+
+
+def _count_without_placeholders(db: Connection, language: str, case_fold: bool) -> None:
+    """What was sent or simulated keeps the words that it was billed at."""
+    query = """
+        SELECT id AS sentence_id, source FROM private.sentence
+        WHERE contains(source, '{') OR contains(source, '%') ORDER BY id
+    """
+    marked = db.frame(query).filter(has_placeholders(pl.col("source")))
+    if marked.is_empty():
+        return
+    query = """
+        UPDATE private.sentence s SET words = c.words FROM counted c WHERE c.sentence_id = s.id;
+        UPDATE private.selection l SET words = c.words FROM counted c
+        WHERE c.sentence_id = l.sentence_id
+            AND l.experiment_id = 0 AND l.sent_at IS NULL AND NOT l.returned
+    """
+    db.run(query, counted=marked.select("sentence_id", words=count_words(pl.col("source"))))
+    index_some_again(db, marked, language, case_fold)
 
 
 def _flag_debris(db: Connection, language: str) -> None:

@@ -2,20 +2,31 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
-from contextlib import suppress
-from functools import cache
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from functools import cache, cached_property
+from itertools import islice
+from pathlib import PurePath
 from typing import Literal
 
 from babel import Locale, UnknownLocaleError
 
+from corpusal.formats.files import InputFile
 from corpusal.formats.segments import Request
-from corpusal.text.languages import base_language, closeness
+from corpusal.runtime.progress import note
+from corpusal.text.languages import base_language, closeness, share_script
 
 # "target only": the file translates a third language into the project's source language.
 Direction = Literal["forward", "reversed", "source only", "target only"]
 
-_CODE = re.compile(r"(?ai)[a-z]{2,3}([-_][a-z0-9]{1,8})*")
+_CODE = re.compile(r"(?ai)[a-z]{2,3}([-_][a-z0-9]{1,8})*(@[a-z]+)?")
+_LOCALE = re.compile(r"[a-z]{2}([-_]([A-Z]{2}|[A-Z][a-z]{3}|[0-9]{3}))*(@[a-z]+)?")
+_STATED = re.compile(
+    rb"""(?:<tuv\s[^>]*?lang|-language|Lang)\s*=\s*["']([\w@-]+)["']|"Language: *([\w@-]+)\\n"""
+)
+_LABELLED = ("tmx", "po", "xml", "xlf", "xlf2")  # and any extension that ends in xliff
+_codes_beside: ContextVar[set[str] | None] = ContextVar("codes_beside", default=None)
 
 
 def side_of(code: str, source: str, target: str) -> tuple[str, int] | None:
@@ -26,18 +37,109 @@ def side_of(code: str, source: str, target: str) -> tuple[str, int] | None:
     return ("source", to_source) if to_source > to_target else ("target", to_target)
 
 
-def direction(source: str | None, target: str | None, request: Request) -> Direction | None:
-    """How a file's languages map to the project's, or None. A missing code matches any."""
-    ours, theirs = request.codes
-    forward = [closeness(source or ours, ours), closeness(target or theirs, theirs)]
-    backward = [closeness(target or "", ours), closeness(source or theirs, theirs)]
-    if all(backward) and sum(backward) > sum(forward) and request.purpose != "returns":
-        return "reversed"
-    if all(forward):
-        return "forward"
-    if request.purpose == "pool" and (forward[0] or backward[0]):
-        return "source only" if forward[0] else "target only"
-    return None
+class Labels:
+    """How the language codes of one bilingual file fit the project's."""
+
+    def __init__(self, file: InputFile, request: Request) -> None:
+        self._file, self._request = file, request
+        self.found: set[str] = set()
+        self.fit = cache(self._fit)
+
+    def direction(self, source: str | None, target: str | None) -> Direction | None:
+        """How a pair of codes maps to the project's, or None. A missing code matches any."""
+        ours, theirs = self._request.codes
+        purpose = self._request.purpose
+        forward = [
+            self.fit(source, ours) if source else 3,
+            self.fit(target, theirs) if target else 3,
+        ]
+        backward = [
+            self.fit(target, ours) if target else 0,
+            self.fit(source, theirs) if source else 3,
+        ]
+        if all(backward) and sum(backward) > sum(forward) and purpose != "returns":
+            return "reversed"
+        if all(forward):
+            return "forward"
+        if purpose == "pool" and (forward[0] or backward[0]):
+            return "source only" if forward[0] else "target only"
+        return None
+
+    def report_mismatch(self) -> None:
+        """Refuse a file that lacks the project's languages, unless it is one of several."""
+        source, target = self._request.codes
+        is_pool = self._request.purpose == "pool"
+        wanted = f"text in {source}" if is_pool else f"translations from {source} to {target}"
+        found = ", ".join(sorted(self.found)) or "none"
+        cause = f"the file has no {wanted}; the languages found are {found}."
+        if _codes_beside.get() is None and not self._members_beside:
+            raise self._file.error(
+                f"{cause} If it labels them wrongly, name the codes to read with --source-column "
+                "and --target-column."
+            )
+        note(f"{self._file}: {cause}")
+
+    def _fit(self, code: str, wanted: str) -> int:
+        """As `closeness`, but a bare code has its usual script, and another region's text is read
+        only if neither this file nor one beside it has a closer code."""
+        self.found.add(code)
+        fit = closeness(code, wanted) if share_script(code, wanted) else 0
+        if fit == 1 and any(
+            closeness(other, wanted) > 1 and share_script(other, wanted) for other in self._stated
+        ):
+            return 0
+        return fit
+
+    @cached_property
+    def _stated(self) -> set[str]:
+        beside = _codes_beside.get() or _stated_codes(self._members_beside)
+        return {*beside, *_codes_in(self._file.chunks())}
+
+    @cached_property
+    def _members_beside(self) -> list[InputFile]:
+        members = InputFile(self._file.path).members() if self._file.member else []
+        return [each for each in members if each.member != self._file.member and _is_labelled(each)]
+
+
+@contextmanager
+def read_together(files: Sequence[InputFile]) -> Iterator[None]:
+    """Within this block, a file in other languages is reported and not refused, and `pt_PT.po` is
+    passed over for `pt_BR.po` if that is closer."""
+    token = _codes_beside.set(_stated_codes(files) if len(files) > 1 else None)
+    try:
+        yield
+    finally:
+        _codes_beside.reset(token)
+
+
+def _stated_codes(files: Iterable[InputFile]) -> set[str]:
+    """The codes that the bilingual ones among these files state in their first bytes."""
+    codes: set[str] = set()
+    for file in filter(_is_labelled, files):
+        stated = _codes_in(islice(file.chunks(1 << 16), 1))
+        codes.update(stated or filter(None, [code_in_name(file)]))
+    return codes
+
+
+def code_in_name(file: InputFile) -> str | None:
+    """The language of `zh_TW.po` or `zh_TW/LC_MESSAGES/app.po`."""
+    path = PurePath(file.member or file.path)
+    is_installed = path.parent.name == "LC_MESSAGES"
+    name = path.parent.parent.name if is_installed else path.name.partition(".")[0]
+    return name if _LOCALE.fullmatch(name) and is_code(name) else None
+
+
+def _is_labelled(file: InputFile) -> bool:
+    return file.extension in _LABELLED or file.extension.endswith("xliff")
+
+
+def _codes_in(chunks: Iterator[bytes]) -> set[str]:
+    """Without parsing: a unit has to be judged before the rest of its file is read."""
+    found, before = set[tuple[bytes, bytes]](), b""
+    for chunk in chunks:
+        found.update(_STATED.findall((before + chunk).replace(b"\0", b"")))  # UTF-16 too
+        before = chunk[-200:]
+    return {b"".join(groups).decode() for groups in found}
 
 
 def oriented(
@@ -78,21 +180,6 @@ def fold(text: str) -> str:
     letters = unicodedata.normalize("NFKD", re.sub(r"(?<=[a-z])(?=[A-Z][a-z]|ID)", " ", text))
     plain = "".join(char for char in letters if not unicodedata.combining(char))
     return " ".join(re.findall(r"[^\W_]+|#", plain.casefold()))
-
-
-def mismatch(found: Iterable[str], request: Request) -> str:
-    """The message for a file that lacks the project's languages."""
-    source, target = request.codes
-    wanted = (
-        f"text in {source}"
-        if request.purpose == "pool"
-        else f"translations from {source} to {target}"
-    )
-    return (
-        f"the file has no {wanted}; the languages found are "
-        f"{', '.join(sorted(set(found))) or 'none'}. If it labels them wrongly, name the codes "
-        "to read with --source-column and --target-column."
-    )
 
 
 @cache

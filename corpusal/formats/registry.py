@@ -90,7 +90,7 @@ FORMATS = [
     Format("tmx", ("tmx",), roots=("tmx",), read_units=tmx.read, write_units=tmx_export.write),
     Format(
         "xliff",
-        ("xlf", "sdlxliff", "mqxliff", "mxliff", "xliff1.2"),
+        ("xlf", "sdlxliff", "mqxliff", "xliff1.2"),
         roots=("xliff",),
         read_units=xliff.read,
         write_units=xliff_export.write_version_1,
@@ -101,6 +101,7 @@ FORMATS = [
         read_units=xliff.read,
         write_units=xliff_export.write_version_2,
     ),
+    Format("mxliff", ("mxliff",), read_units=xliff.read),
     Format("po", ("po", "pot"), read_units=po.read),
     Format("sgml", ("sgm",), roots=("srcset", "refset", "tstset"), read_side=sgml.read_side),
     Format("wmt", ("wmt",), roots=("dataset",), read_units=wmt.read),

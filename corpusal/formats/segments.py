@@ -10,15 +10,16 @@ import polars as pl
 # Text is as the file has it: cleaning, and deciding what a blank side means, is the caller's job.
 SEGMENT_SCHEMA = pl.Schema(
     {
-        "line": pl.Int64,  # where the user finds it: the line, row or unit, from 1
-        "id": pl.String,  # as written in the file, or null
-        "source": pl.String,
-        "target": pl.String,  # null where the file holds no translation
-        "document": pl.String,  # where the format has documents, else null
-        "skip": pl.String,  # why the reader sets this segment aside, else null
-        "order": pl.String,  # the reference that an export carried, else null
-        "comment": pl.String,  # the translator's, in a return
-        "note": pl.String,  # the context or comment that came with the source, for the translator
+        "line": pl.Int64(),  # where the user finds it: the line, row or unit, from 1
+        "id": pl.String(),  # as written in the file, or null
+        "source": pl.String(),
+        "target": pl.String(),  # null where the file holds no translation
+        "document": pl.String(),  # where the format has documents, else null
+        "skip": pl.String(),  # why the reader sets this segment aside, else null
+        "order": pl.String(),  # the reference that an export carried, else null
+        "comment": pl.String(),  # the translator's, in a return
+        "note": pl.String(),  # the context or comment that came with the source, for the translator
+        "other_targets": pl.List(pl.String),  # a test set's further references, else null
     }
 )
 
@@ -75,6 +76,7 @@ class Unit(NamedTuple):
     order: str | None = None
     comment: str | None = None
     note: str | None = None
+    other_targets: list[str] | None = None
 
 
 def as_segments(frame: pl.DataFrame) -> pl.DataFrame:
@@ -87,4 +89,10 @@ def as_segments(frame: pl.DataFrame) -> pl.DataFrame:
 
 def unit_frames(units: Iterator[Unit]) -> Iterator[pl.DataFrame]:
     while rows := list(islice(units, FRAME_ROWS)):
-        yield pl.DataFrame(list(zip(*rows, strict=True)), SEGMENT_SCHEMA, orient="col")
+        columns = zip(SEGMENT_SCHEMA.items(), zip(*rows, strict=True), strict=True)
+        filled = [  # most columns of most files are empty
+            pl.Series(name, values, kind)
+            for (name, kind), values in columns
+            if values.count(None) < len(values)
+        ]
+        yield as_segments(pl.DataFrame(filled))

@@ -2,39 +2,61 @@
 
 from collections.abc import Iterable
 from importlib.metadata import version
+from itertools import chain, islice
 from typing import IO
-from xml.sax.saxutils import quoteattr
+from xml.sax.saxutils import escape, quoteattr
 
 import polars as pl
+from polars import col
 
-from corpusal.formats import markup
-from corpusal.formats.markup import escaped, wrapped
+from corpusal.formats.markup_export import (
+    DECLARATION,
+    as_xml,
+    language_tag,
+    note_columns,
+    rendered,
+    wrapped,
+)
+from corpusal.formats.notes import LABELS
 
-_PROPERTIES = {"before": "x-context-before", "after": "x-context-after", "draft": "x-machine-draft"}
+_CODE = '<ph x="{id}">{text}</ph>'
+_SUGGESTIONS = ("match", "match_source", "match_target", "draft")
+_PROPERTIES = {"before": "context-before", "after": "context-after", "draft": "machine-draft"}
 
 
 def write(frames: Iterable[pl.DataFrame], stream: IO[bytes], source: str, target: str) -> None:
-    source, target = markup.language_tag(source), markup.language_tag(target)
+    source, target = language_tag(source), language_tag(target)
+    rest = iter(frames)
+    ahead = list(islice(rest, 1))
+    if ahead and "brief" in ahead[0].columns:  # the header needs every order's
+        ahead += rest
+    briefs = (b for frame in ahead if "brief" in frame.columns for b in frame["brief"] if b)
+    notes = "".join(f"<note>{LABELS['brief']}{escape(b)}</note>" for b in dict.fromkeys(briefs))
     stream.write(
-        f'{markup.DECLARATION}<tmx version="1.4">\n'
+        f'{DECLARATION}<tmx version="1.4">\n'
         f'<header creationtool="corpusal" creationtoolversion="{version("corpusal")}" '
-        'segtype="sentence" '
-        f'o-tmf="corpusal" adminlang="en" srclang={source} datatype="plaintext"/>\n'
-        "<body>\n".encode()
+        f'segtype="sentence" o-tmf="corpusal" adminlang="en" srclang={source} '
+        f'datatype="plaintext">{notes}</header>\n<body>\n'.encode()
     )
-    for frame in frames:
-        kinds = {name: _PROPERTIES.get(name, f"x-{name}") for name in frame.columns[3:]}
+    for frame in chain(ahead, rest):
+        # A property holds only text.
+        xml = as_xml(frame, None).with_columns(
+            as_xml(frame.select("source", "target"), _CODE).select("source", "target")
+        )
         unit = wrapped(
-            '<tu tuid="',
-            escaped("id"),
-            '">\n',
-            *(
-                wrapped(f"  <prop type={quoteattr(kind)}>", escaped(name), "</prop>\n")
-                for name, kind in kinds.items()
-            ),
-            wrapped(f"  <tuv xml:lang={source}><seg>", escaped("source"), "</seg></tuv>\n"),
-            wrapped(f"  <tuv xml:lang={target}><seg>", escaped("target"), "</seg></tuv>\n"),
+            wrapped('<tu tuid="', col("id"), '">\n'),
+            *map(_remark, (*note_columns(xml), *_SUGGESTIONS)),
+            wrapped(f"  <tuv xml:lang={source}><seg>", col("source"), "</seg></tuv>\n"),
+            wrapped(f"  <tuv xml:lang={target}><seg>", col("target"), "</seg></tuv>\n"),
             "</tu>\n",
         )
-        stream.write(markup.rendered(frame, unit))
+        stream.write(rendered(xml, unit))
     stream.write(b"</body>\n</tmx>\n")
+
+
+def _remark(name: str) -> pl.Expr:
+    text = col(name).replace("", None)
+    if name == "note":
+        return wrapped(f"  <note>{LABELS['note']}", text, "</note>\n")
+    kind = f"x-{_PROPERTIES.get(name, name).replace('_', '-')}"
+    return wrapped(f"  <prop type={quoteattr(kind)}>", text, "</prop>\n")

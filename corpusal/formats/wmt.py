@@ -2,49 +2,53 @@
 
 from collections.abc import Iterator
 
-from corpusal.formats import languages, markup
+from corpusal.formats import markup
 from corpusal.formats.files import InputFile
+from corpusal.formats.inline import InlineText
+from corpusal.formats.languages import Labels
 from corpusal.formats.markup import Element
 from corpusal.formats.segments import Request, Unit
-from corpusal.text.languages import closeness
 
 
 def read(file: InputFile, request: Request) -> Iterator[Unit]:
-    """Of several references, take the translator that --target-column names, or else the first."""
+    """With every reference, or only that of the translator whom --target-column names."""
     source_code, target_code = request.codes
-    found: set[str] = set()
+    labels, inline = Labels(file, request), InlineText(file)
     usable = False
     for document in markup.elements(file, request.layout.encoding, "dataset", "doc"):
         versions = list(document.iterchildren("src", "ref"))
-        found.update(version.get("lang", "(none)") for version in versions)
-        original = _choose(versions, source_code)
-        translation = _choose([other for other in versions if other is not original], target_code)
+        originals = _closest(versions, source_code, labels)[:1]
+        translations = _closest([v for v in versions if v not in originals], target_code, labels)
         name = document.get("id")
-        if original is None:
+        if not originals:
+            skip = f"no text in {source_code}"
             for segment in versions[0].iter("seg") if versions else ():
-                yield Unit(
-                    markup.line_of(segment), None, None, None, name, f"no text in {source_code}"
-                )
+                yield Unit(markup.line_of(segment), document=name, skip=skip)
             continue
-        usable = usable or translation is not None or request.purpose == "pool"
-        segments = () if translation is None else translation.iter("seg")
-        targets = {
-            segment.get("id", str(at)): markup.plain_text(file, segment)
-            for at, segment in enumerate(segments, 1)
-        }
-        for at, segment in enumerate(original.iter("seg"), 1):
-            source, target = (
-                markup.plain_text(file, segment),
-                targets.get(segment.get("id", str(at))),
+        usable = usable or bool(translations) or request.purpose == "pool"
+        references = [_segments(version) for version in translations]
+        for number, segment in _segments(originals[0]).items():
+            texts = (inline.read(each[number]) for each in references if number in each)
+            target, *others = [text for text in texts if text.strip()] or [""]
+            yield Unit(
+                markup.line_of(segment),
+                source=inline.read(segment),
+                target=target or None,
+                document=name,
+                skip=None if target else "no reference",  # sacreBLEU leaves these out too
+                other_targets=others or None,
             )
-            yield Unit(markup.line_of(segment), None, source, target, name, None)
-    if found and not usable:
-        raise file.error(languages.mismatch(found, request))
+    if labels.found and not usable:
+        labels.report_mismatch()
 
 
-def _choose(versions: list[Element], wanted: str) -> Element | None:
-    def fit(version: Element) -> int:
-        by_name = version.get("translator") == wanted
-        return 4 if by_name else closeness(version.get("lang", ""), wanted)
+def _segments(version: Element) -> dict[str, Element]:
+    return {seg.get("id", str(at)): seg for at, seg in enumerate(version.iter("seg"), 1)}
 
-    return max(filter(fit, versions), key=fit, default=None)
+
+def _closest(versions: list[Element], wanted: str, labels: Labels) -> list[Element]:
+    fits = [
+        4 if version.get("translator") == wanted else labels.fit(version.get("lang", "?"), wanted)
+        for version in versions
+    ]
+    return [version for version, fit in zip(versions, fits, strict=True) if 0 < fit == max(fits)]

@@ -1,31 +1,23 @@
-"""Reading XLIFF 1.1, 1.2 and 2.x, and the marks that Trados and memoQ add to it."""
+"""Reading XLIFF 1.1, 1.2 and 2.x, and what Trados, memoQ and Phrase add to it."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 
-from corpusal.formats import languages, markup
+from corpusal.formats import languages, markup, notes, xliff_states
 from corpusal.formats.files import InputFile
-from corpusal.formats.markup import Element, name_of, plain_text
+from corpusal.formats.inline import InlineText, markup_of
+from corpusal.formats.markup import Element, name_of
 from corpusal.formats.segments import ORDER_REFERENCE, Request, Unit
+from corpusal.formats.xliff_states import MEMOQ, PARTLY, PHRASE, TRADOS
+from corpusal.text.words import join_sentences
 
-_TRADOS = "{http://sdl.com/FileTypes/SdlXliff/1.0}"
-_MEMOQ = "{MQXliff}"
-_NOT_BEGUN = ("new", "needs-translation", "initial", "NotStarted")
-_CONFIRMED = ("translated", "reviewed", "signed-off", "final")
-_UNTOUCHED = "untouched copy of the source"
-_MACHINE = "untouched machine draft"
-_SUGGESTION = "unconfirmed suggestion"
-_REJECTED = "rejected in review"
-_PARTLY = "partly translated"
-_MEMOQ_STATES = {
-    "MachineTranslated": _MACHINE,
-    "AssembledFromFragments": _SUGGESTION,
-    "Rejected": _REJECTED,
-}
-# Scripts whose sentences follow each other without a space.
-_UNSPACED = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
+_OWN_FILE = re.compile(f"corpusal|{ORDER_REFERENCE}")
+# Contexts that place a string in the program's files, which tells a translator nothing.
+_PLACE = re.compile(r"sourcefile|linenumber|database|record|element|numparams|x-mmq.*|x-sdl.*")
+# The notes that --with-metadata writes. Orders that are still out may have them with no label.
+_METADATA = ("batch", "rank", "score", "strategy", "words", "state", "vendor")
 
 
 @dataclass(frozen=True)
@@ -35,43 +27,67 @@ class _Texts:
     skip: str | None
 
 
+@dataclass
+class _Trados:
+    """What Trados keeps ahead of the units, by id."""
+
+    codes: dict[str, str] = field(default_factory=dict)
+    comments: dict[str, list[str]] = field(default_factory=dict)
+
+    def add(self, element: Element) -> None:
+        if element.tag == f"{TRADOS}cmt-def":
+            texts = [comment.text or "" for comment in element.iter("{*}Comment")]
+            self.comments[element.get("id", "")] = texts
+        elif element.tag == f"{TRADOS}tag":  # structure, <st>, is never a word
+            is_structure = element.find("{*}st") is not None
+            self.codes[element.get("id", "")] = "</st>" if is_structure else _native(element)
+
+
 def read(file: InputFile, request: Request) -> Iterator[Unit]:
-    found: set[str] = set()
-    fitted = False
-
-    @cache
-    def direction(*codes: str | None) -> languages.Direction | None:
-        found.update(filter(None, codes))
-        return languages.direction(codes[0], codes[1], request)
-
-    parent = None
-    for unit in markup.elements(file, request.layout.encoding, "xliff", "trans-unit", "unit"):
+    labels, inline, trados = languages.Labels(file, request), InlineText(file), _Trados()
+    direction, fitted, parent = cache(labels.direction), False, None
+    is_return = request.purpose == "returns"
+    tags = "trans-unit", "unit", "tag", "cmt-def"
+    for unit in markup.elements(file, request.layout.encoding, "xliff", *tags):
+        if not (name := name_of(unit)).endswith("unit"):
+            trados.add(unit)
+            continue
         if parent is None or unit.getparent() is not parent:
-            parent, inherited, trados = unit.getparent(), _inherited(unit), "sdl" in unit.nsmap
+            parent, inherited = unit.getparent(), _inherited(unit)
+            shared = _group_notes(parent)
+            document = inherited.get("original") or None
+            is_own = bool(_OWN_FILE.fullmatch(document or ""))
+            is_trados, is_phrase = (ns[1:-1] in unit.nsmap.values() for ns in (TRADOS, PHRASE))
         way = direction(
             inherited.get("source-language", inherited.get("srcLang")) or _language(unit, "source"),
             inherited.get("target-language", inherited.get("trgLang")) or _language(unit, "target"),
         )
         fitted = fitted or way is not None
-        texts = _version_2(file, unit) if name_of(unit) == "unit" else _version_1(file, unit)
-        skip = texts.skip
-        if unit.get("translate", inherited.get("translate")) == "no":
+
+        datatype = unit.get("datatype") or inherited.get("datatype")
+        natives = trados.codes if is_trados else _natives(unit)
+        kind = markup_of(datatype, is_own=is_own, is_return=is_return)
+        inline.start(kind, natives, is_phrase=is_phrase)
+        read_texts = _version_2 if name == "unit" else _version_1
+        texts = read_texts(inline, unit, trusts_new=is_own or request.purpose != "pairs")
+        source, target, skip = languages.oriented(texts.source, texts.target, texts.skip, way)
+        is_header = unit.get("restype") == "x-gettext-domain-header"
+        if is_header or unit.get("translate", inherited.get("translate")) == "no":
             skip = "marked as not to translate"
-        source, target, skip = languages.oriented(texts.source, texts.target, skip, way)
-        # Trados and memoQ number units anew, so only the source says which sentence this is.
-        unit_id = None if trados or unit.get(f"{_MEMOQ}status") else unit.get("id")
-        document = inherited.get("original") or None
-        order = _order(unit, document) if request.purpose == "returns" else None
-        yield Unit(markup.line_of(unit), unit_id, source, target, document, skip, order)
-    if found and not fitted:
-        raise file.error(languages.mismatch(found, request))
+            source = None if request.purpose == "pool" else source  # a pool takes any source
 
-
-def _order(unit: Element, original: str | None) -> str | None:
-    """From the unit's note, or the name of its file, whichever the translator's tool has kept."""
-    notes = (note.text or "" for note in unit.iter("{*}note"))
-    found = re.search(ORDER_REFERENCE, " ".join([*notes, original or ""]))
-    return found[0] if found else None
+        # These tools number units anew, so only the source says which sentence this is.
+        unit_id = None if is_trados or is_phrase or unit.get(f"{MEMOQ}status") else unit.get("id")
+        said = [*shared, *_notes(unit, trados, with_contexts=not is_return)]
+        order = None
+        if is_return:
+            contexts = (context.text or "" for context in unit.iter("{*}context"))
+            order = notes.order_in([document or "", *said, *contexts])
+            said = said[len(shared) :]
+        remarks = notes.comment_and_note(said, request.purpose) if said else ()
+        yield Unit(markup.line_of(unit), unit_id, source, target, document, skip, order, *remarks)
+    if labels.found and not fitted:
+        labels.report_mismatch()
 
 
 def _inherited(unit: Element) -> dict[str, str]:
@@ -85,113 +101,106 @@ def _language(unit: Element, side: str) -> str | None:
     return None if text is None else text.get(markup.XML_LANG)
 
 
-def _version_1(file: InputFile, unit: Element) -> _Texts:
+def _native(definition: Element) -> str:
+    return definition.findtext("{*}ph") or definition.findtext(f"{PHRASE}content") or ""
+
+
+def _natives(unit: Element) -> dict[str, str]:
+    """The original codes of XLIFF 2 and of Phrase. <cp> is a control character."""
+    return {
+        each.get("id", ""): _native(each) if each.tag == f"{PHRASE}mark" else each.text or " "
+        for each in unit.iter("{*}data", f"{PHRASE}mark")
+        if each.text or len(each)
+    }
+
+
+def _group_notes(parent: Element | None) -> list[str]:
+    if parent is None or name_of(parent) != "group":
+        return []
+    holders = parent.iterchildren("{*}note", "{*}notes", "{*}context-group")
+    return [text for each in holders for text in _notes(each, _Trados(), with_contexts=True)]
+
+
+def _notes(holder: Element, trados: _Trados, *, with_contexts: bool) -> Iterator[str]:
+    for each in holder.iter("{*}note", "{*}context", f"{MEMOQ}comment", "{*}mrk", "{*}sm"):
+        name = name_of(each)
+        if name in ("mrk", "sm"):
+            yield from trados.comments.get(each.get(f"{TRADOS}cid", ""), ())
+            if each.get("type") == "comment":
+                yield each.get("value", "")
+        elif name == "context":
+            if with_contexts and not _PLACE.fullmatch(each.get("context-type", "")):
+                yield each.text or ""
+        elif each.get("deleted") != "true" and _kind_of(each) not in (*_METADATA, "location"):
+            yield each.text or ""
+
+
+def _kind_of(note: Element) -> str | None:
+    return note.get("from") or note.get("category")
+
+
+def _version_1(inline: InlineText, unit: Element, *, trusts_new: bool) -> _Texts:
     original, translation = unit.find("{*}source"), unit.find("{*}target")
-    source = "" if original is None else plain_text(file, original)
+    source = "" if original is None else inline.read(original, is_source=True)
     if translation is None:
         return _Texts(source, None, None)
     segmented = unit.find("{*}seg-source")
-    sources = {} if segmented is None else _segments(file, segmented)
-    targets = _segments(file, translation)
-    target = plain_text(file, translation)
-    if len(targets) > 1 and _without_spaces(target) == _without_spaces("".join(targets.values())):
-        target = _joined(list(targets.values()))
+    sources = {} if segmented is None else _segments(inline, segmented)
+    targets = _segments(inline, translation)
+    target = inline.read(translation)
+    if len(targets) > 1 and _are_equal(target, "".join(targets.values())):
+        target = join_sentences(targets.values())
     if not target.strip():
         return _Texts(source, None, None)
 
     # A segment that the target lacks is untranslated; with no segmented source, an empty one is.
     expected = [mid for mid, text in sources.items() if text.strip()] if sources else targets
     if targets and not all(targets.get(mid, "").strip() for mid in expected):
-        return _Texts(source, target, _PARTLY)
-    for segment in unit.iterfind(f"{_TRADOS}seg-defs/{_TRADOS}seg"):
+        return _Texts(source, target, PARTLY)
+    for segment in unit.iterfind(f"{TRADOS}seg-defs/{TRADOS}seg"):
         mid = segment.get("id", "").replace(" ", "_x0020_")
-        if reason := _trados_skip_reason(
-            segment, sources.get(mid, source), targets.get(mid, target)
-        ):
+        own = sources.get(mid, source)
+        is_copy = _are_equal(own, targets.get(mid, target))
+        if reason := xliff_states.of_trados_segment(segment, own, is_copy=is_copy):
             return _Texts(source, target, reason)
-    return _Texts(source, target, _skip_reason(unit, translation, source, target))
+    is_copy = _are_equal(source, target)
+    skip = xliff_states.of_unit(unit, translation, is_copy=is_copy, trusts_new=trusts_new)
+    return _Texts(source, target, skip)
 
 
-def _skip_reason(unit: Element, translation: Element, source: str, target: str) -> str | None:
-    """Why a filled target of XLIFF 1.2 is not a translator's work."""
-    state, status = translation.get("state"), unit.get(f"{_MEMOQ}status", "")
-    if status in _MEMOQ_STATES:
-        return _MEMOQ_STATES[status]
-    if status == "PreTranslated" and unit.get(f"{_MEMOQ}percent", "100") not in (
-        "100",
-        "101",
-        "102",
-    ):
-        return _SUGGESTION
-    if state in _CONFIRMED or unit.get("approved") == "yes":
-        return None
-    # Many tools fill a target and leave its state alone, so the state by itself proves nothing.
-    if (state in _NOT_BEGUN or status in _NOT_BEGUN) and _without_spaces(source) == _without_spaces(
-        target
-    ):
-        return _UNTOUCHED
-    qualifier = translation.get("state-qualifier", "")
-    if qualifier.startswith("rejected"):
-        return _REJECTED
-    return _MACHINE if qualifier in ("mt-suggestion", "leveraged-mt") else None
-
-
-def _trados_skip_reason(segment: Element, source: str, target: str) -> str | None:
-    level, origin = segment.get("conf", "Draft"), segment.get("origin")
-    if level.startswith("Rejected"):
-        return _REJECTED
-    if level not in ("Draft", "Unspecified") or not re.search(r"[^\W\d]", source):
-        return None
-    if origin in ("mt", "nmt", "amt"):
-        return _MACHINE
-    if origin == "tm" and segment.get("percent") != "100":
-        return _SUGGESTION
-    return _UNTOUCHED if _without_spaces(source) == _without_spaces(target) else None
-
-
-def _segments(file: InputFile, element: Element) -> dict[str, str]:
+def _segments(inline: InlineText, element: Element) -> dict[str, str]:
     marks = (mark for mark in element.iter("{*}mrk") if mark.get("mtype") == "seg")
-    return {mark.get("mid", f"#{at}"): plain_text(file, mark) for at, mark in enumerate(marks)}
+    return {mark.get("mid", f"#{at}"): inline.read(mark) for at, mark in enumerate(marks)}
 
 
-def _version_2(file: InputFile, unit: Element) -> _Texts:
-    sources: list[str] = []
+def _version_2(inline: InlineText, unit: Element, *, trusts_new: bool) -> _Texts:
+    parts = list(unit.iterchildren("{*}segment", "{*}ignorable"))
+    originals = (part.find("{*}source") for part in parts)
+    # All sources come first, since a code may move to another segment.
+    sources = ["" if each is None else inline.read(each, is_source=True) for each in originals]
     targets: list[tuple[int, str]] = []
     skip_reasons: list[str | None] = []  # for each segment that has something to translate
     translated = False
-    for position, part in enumerate(unit.iterchildren("{*}segment", "{*}ignorable"), 1):
-        original, translation = part.find("{*}source"), part.find("{*}target")
-        source = "" if original is None else plain_text(file, original)
-        target = "" if translation is None else plain_text(file, translation)
+    for position, (part, source) in enumerate(zip(parts, sources, strict=True), 1):
+        translation = part.find("{*}target")
+        target = "" if translation is None else inline.read(translation)
         order = "" if translation is None else translation.get("order", "")
         if name_of(part) == "ignorable":
             target = target or source
         elif target.strip():
-            translated = True
-            untouched = part.get("state") == "initial" and _without_spaces(
-                source
-            ) == _without_spaces(target)
-            skip_reasons.append(_UNTOUCHED if untouched else None)
+            translated, is_copy = True, _are_equal(source, target)
+            skip_reasons.append(
+                xliff_states.of_segment(part, is_copy=is_copy, trusts_new=trusts_new)
+            )
         elif source.strip():
-            skip_reasons.append(_PARTLY)
-        sources.append(source)
+            skip_reasons.append(PARTLY)
         targets.append((int(order) if order.isdecimal() else position, target))
     if not translated:
-        return _Texts(_joined(sources), None, None)
-    skip = (_PARTLY if None in skip_reasons else skip_reasons[0]) if any(skip_reasons) else None
-    return _Texts(_joined(sources), _joined([text for _, text in sorted(targets)]), skip)
+        return _Texts(join_sentences(sources), None, None)
+    skip = (PARTLY if None in skip_reasons else skip_reasons[0]) if any(skip_reasons) else None
+    target = join_sentences(text for _, text in sorted(targets))
+    return _Texts(join_sentences(sources), target, skip)
 
 
-def _joined(segments: list[str]) -> str:
-    """Tools that split a unit often drop the space between its sentences."""
-    parts: list[str] = []
-    for segment in filter(None, segments):
-        seam = parts[-1][-1] + segment[0] if parts else " "
-        if not (seam[0].isspace() or seam[-1].isspace() or _UNSPACED.search(seam)):
-            parts.append(" ")
-        parts.append(segment)
-    return "".join(parts)
-
-
-def _without_spaces(text: str) -> str:
-    return "".join(text.split())
+def _are_equal(one: str, other: str) -> bool:
+    return "".join(one.split()) == "".join(other.split())

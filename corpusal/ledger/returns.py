@@ -20,6 +20,7 @@ from corpusal.ledger.judging import EARLIER, REFUSED, Rules, judge
 from corpusal.ledger.orders import find_order
 from corpusal.ledger.prices import is_same_vendor
 from corpusal.ledger.records import Imported, Query
+from corpusal.ledger.rejoining import rejoined
 from corpusal.ledger.review import store_accepted
 from corpusal.runtime import progress
 from corpusal.store import Connection, Database, find_experiment, redo_if_stale
@@ -181,13 +182,18 @@ def _identified(db: Connection, segments: pl.DataFrame) -> list[Row]:
         comment=clean_targets(segments["comment"].fill_null("")).replace("", None),
         reference=column("order").str.to_uppercase().str.extract(ORDER_REFERENCE, 0),
     )
+    rows = rejoined(db, rows)
     if rows["reference"].drop_nulls().n_unique() == 1:  # for a row whose cell was cleared
         rows = rows.with_columns(column("reference").fill_null(column("reference").min()))
     query = """
-        SELECT s.id AS sentence_id, s.source AS original, s.words
+        SELECT s.id AS sentence_id, s.source AS original, coalesce(l.words, s.words) AS words
         FROM returned r
         LEFT JOIN private.sentence same ON r.number IS NULL AND same.source = r.source
         LEFT JOIN private.sentence s ON s.id = coalesce(r.number, same.id)
+        LEFT JOIN (  -- as billed, which an upgrade does not change
+            SELECT sentence_id, arg_max(words, batch) AS words FROM private.selection
+            WHERE experiment_id = 0 GROUP BY ALL
+        ) l ON l.sentence_id = s.id
         ORDER BY r.row
     """
     rows = rows.hstack(db.frame(query, returned=rows.select("row", "number", "source")))

@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
+# One list of sentences for each translator, with None for a sentence that one did not translate.
+References = Sequence[Sequence[str | None]]
 
 
 class Metric(ABC):
@@ -18,8 +20,8 @@ class Metric(ABC):
         self.language = language
 
     @abstractmethod
-    def statistics(self, hypotheses: Sequence[str], references: Sequence[Sequence[str]]) -> Floats:
-        """(sentences, statistics). `references` holds one list of sentences per translator."""
+    def statistics(self, hypotheses: Sequence[str], references: References) -> Floats:
+        """(sentences, statistics)."""
 
     @abstractmethod
     def value(self, total: Floats) -> float:
@@ -27,4 +29,5 @@ class Metric(ABC):
 
     @abstractmethod
     def signature(self, references: int) -> str:
-        """The settings that reproduce the score, in sacreBLEU's signature format."""
+        """The settings that reproduce the score, in sacreBLEU's signature format. `references` is
+        -1 if their number varies."""

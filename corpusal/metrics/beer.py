@@ -15,7 +15,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from corpusal.metrics.base import Floats, Metric
+from corpusal.metrics.base import Floats, Metric, References
 
 # For each bag: the weights of min(P, R), max(P, R), their harmonic mean and their geometric mean.
 _BAG_WEIGHTS = {
@@ -58,9 +58,9 @@ class Beer(Metric):
     name = "beer"
     slow = True
 
-    def statistics(self, hypotheses: Sequence[str], references: Sequence[Sequence[str]]) -> Floats:
+    def statistics(self, hypotheses: Sequence[str], references: References) -> Floats:
         rows = [
-            (max(sentence_beer(hypothesis, reference) for reference in alternatives), 1)
+            (max(sentence_beer(hypothesis, each) for each in alternatives if each is not None), 1)
             for hypothesis, *alternatives in zip(hypotheses, *references, strict=True)
         ]
         return np.array(rows, dtype=np.float64)
@@ -69,7 +69,8 @@ class Beer(Metric):
         return float(100 * total[0] / total[1])
 
     def signature(self, references: int) -> str:
-        return f"nrefs:{references}|model:default|total:mean|version:2.0"
+        count = "var" if references < 0 else references
+        return f"nrefs:{count}|model:default|total:mean|version:2.0"
 
 
 def sentence_beer(hypothesis: str, reference: str) -> float:

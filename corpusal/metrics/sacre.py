@@ -6,7 +6,7 @@ from importlib.util import find_spec
 import numpy as np
 from sacrebleu.metrics import base, bleu, chrf, ter
 
-from corpusal.metrics.base import Floats, Metric
+from corpusal.metrics.base import Floats, Metric, References
 from corpusal.text.languages import base_language
 
 _CHINESE = {"zh", "yue"}
@@ -18,8 +18,8 @@ class _SacreMetric(Metric):
 
     scorer: base.Metric
 
-    def statistics(self, hypotheses: Sequence[str], references: Sequence[Sequence[str]]) -> Floats:
-        rows = self.scorer._extract_corpus_statistics(hypotheses, references)
+    def statistics(self, hypotheses: Sequence[str], references: References) -> Floats:
+        rows = self.scorer._extract_corpus_statistics(hypotheses, references)  # type: ignore[arg-type]
         return np.array(rows, dtype=np.float64)
 
     def value(self, total: Floats) -> float:

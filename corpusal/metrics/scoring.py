@@ -11,7 +11,7 @@ import numpy as np
 
 from corpusal.errors import InputError, UsageError
 from corpusal.metrics import METRIC_LABELS, Score
-from corpusal.metrics.base import Floats, Metric
+from corpusal.metrics.base import Floats, Metric, References
 from corpusal.metrics.beer import Beer
 from corpusal.metrics.bootstrap import interval, paired_p_value, resample
 from corpusal.metrics.sacre import Bleu, Chrf, Ter
@@ -44,7 +44,7 @@ class Measurement:
 
 def score_translations(
     hypotheses: Sequence[str],
-    references: Sequence[Sequence[str]],
+    references: References,
     *,
     language: str,
     metrics: Iterable[str] = METRIC_LABELS,
@@ -72,14 +72,16 @@ def score_translations(
 def measure(
     name: str,
     hypotheses: Sequence[str],
-    references: Sequence[Sequence[str]],
+    references: References,
     *,
     language: str,
     cache: Path | None = None,
 ) -> Measurement:
     _check_lengths(hypotheses, references)
     metric = _METRICS[name](language)
-    signature = metric.signature(len(references))
+    signature = metric.signature(
+        -1 if any(None in each for each in references) else len(references)
+    )
     if cache is None:
         statistics = _statistics(metric, hypotheses, references)
     else:
@@ -103,7 +105,7 @@ def check_metrics(metrics: Iterable[str]) -> list[str]:
     return names
 
 
-def _check_lengths(hypotheses: Sequence[str], references: Sequence[Sequence[str]]) -> None:
+def _check_lengths(hypotheses: Sequence[str], references: References) -> None:
     # sacreBLEU would score the lines that the two have in common, and say nothing.
     if not references or any(isinstance(lines, str) for lines in (hypotheses, *references)):
         raise UsageError("Give a list of hypotheses, and a list of references for each translator.")
@@ -117,9 +119,7 @@ def _check_lengths(hypotheses: Sequence[str], references: Sequence[Sequence[str]
         raise InputError("There is nothing to score: both sides are empty.")
 
 
-def _statistics(
-    metric: Metric, hypotheses: Sequence[str], references: Sequence[Sequence[str]]
-) -> Floats:
+def _statistics(metric: Metric, hypotheses: Sequence[str], references: References) -> Floats:
     parallel = metric.slow and sum(map(len, hypotheses)) >= _PARALLEL_FROM
     spans = (slice(start, start + _CHUNK) for start in range(0, len(hypotheses), _CHUNK))
     chunks = ((hypotheses[span], [lines[span] for lines in references]) for span in spans)

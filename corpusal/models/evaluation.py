@@ -41,6 +41,7 @@ class HeldOut:
     name: str
     lines: pl.DataFrame  # position, sentence_id, source, target
     digest: str
+    references: list[list[str | None]]  # a list for each translator, with None where one has none
 
 
 def read_test_sets(db: Connection, names: Sequence[str] | None = None) -> list[HeldOut]:
@@ -51,11 +52,18 @@ def read_test_sets(db: Connection, names: Sequence[str] | None = None) -> list[H
         if name not in kinds:
             raise UsageError(f"There is no set {name!r}. There are: {', '.join(kinds) or 'none'}.")
         query = """
-            SELECT position, sentence_id, source, target FROM test_sets WHERE name = $name
+            SELECT position, sentence_id, source, target, other_targets
+            FROM test_sets WHERE name = $name
             ORDER BY position
         """
         lines = db.frame(query, name=name)
-        sets.append(HeldOut(name, lines, digest_tables(lines.select("source", "target"))))
+        others = lines.drop_in_place("other_targets").list
+        translators = range(int(others.len().sort()[-1]) if lines.height else 0)
+        references = lines.select(
+            "target", *(others.get(n, null_on_oob=True).alias(f"target {n}") for n in translators)
+        )
+        digest = digest_tables(lines.select("source").hstack(references))
+        sets.append(HeldOut(name, lines, digest, [column.to_list() for column in references]))
     return sets
 
 
@@ -189,10 +197,9 @@ def _measure_model(
 
 
 def _measure_text(database: Database, hypotheses: list[str], held_out: HeldOut) -> Measurements:
-    references = [held_out.lines["target"].to_list()]
     language, cache = database.settings.target, database.scratch() / "metrics"
     return {
-        name: measure(name, hypotheses, references, language=language, cache=cache)
+        name: measure(name, hypotheses, held_out.references, language=language, cache=cache)
         for name in METRIC_LABELS
     }
 

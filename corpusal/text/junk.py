@@ -3,6 +3,7 @@
 import polars as pl
 
 from corpusal.text.languages import base_language, likely_script, script_of
+from corpusal.text.placeholders import replace_placeholders
 from corpusal.text.words import UNSPACED, only
 
 MAX_WORDS = 250  # twice as many where words are characters
@@ -43,9 +44,10 @@ _LOG_LINE = "|".join(
     )
 )
 _LOG_FIELDS = r'"(?:GET|POST|PUT|PATCH|DELETE|HEAD) /[^ ]* HTTP/|(?:(?:^| )[a-z_][\w.]*=[^ =].*){3}'
-_PLACEHOLDER = (
-    r"%(?:\(\w+\)|[0-9]+\$)?[-+#0-9.]*l{0,2}[sdifuxr@]|[$%#]?\{+[^{}]*\}+|%\w+%|\$[A-Za-z_]\w*"
-    r"|[\w.]*\w_[\w.]+|_+\w+_+"
+_IDENTIFIER = r"\{+[^{}]*\}+|%\w+%|%r\b|\$[A-Za-z_]\w*|[\w.]*\w_[\w.]+|_+\w+_+"
+_KEY = (
+    r"^(?:[A-Za-z_][A-Za-z0-9_-]+(?:[._:]+[A-Za-z0-9_-]+)+|[a-z]{2,}(?:[A-Z][a-z0-9]+)+"
+    r"|[a-z]+(?:-[a-z]+){2,}|[0-9a-f-]{16,})$"
 )
 _DOTTED_OR_CAMEL = r"^(?:[a-z]\w+(?:\.[a-z]\w+){2,}|[a-z]{2,}(?:[A-Z][a-z]+)+|[0-9a-f-]{32,})$"
 _STAGE_DIRECTION = r"^(?:\(\p{Lu}[^().?!]*\)|\[\p{L}[^\[\].?!]*\])\.?$"
@@ -104,7 +106,8 @@ def debris_reason(texts: pl.Expr, words: pl.Expr) -> pl.Expr:
     """The kinds of junk that have words in the right language, but are no text for people."""
     has_fields = only(texts, texts.str.contains(r"=| HTTP/")).str.contains(_LOG_FIELDS)
     is_marked = texts.str.contains(r"[%{$_]")
-    beside_placeholders = only(texts, is_marked).str.replace_all(_PLACEHOLDER, "")
+    beside_placeholders = replace_placeholders(only(texts, is_marked), " ")
+    beside_placeholders = beside_placeholders.str.replace_all(_IDENTIFIER, "")
     return (
         pl.when(texts.str.contains(_LOG_LINE) | has_fields)
         .then(pl.lit("log line"))
@@ -116,6 +119,18 @@ def debris_reason(texts: pl.Expr, words: pl.Expr) -> pl.Expr:
         .when(texts.str.contains(_STAGE_DIRECTION) & (words <= _LONGEST_DIRECTION))
         .then(pl.lit("stage direction"))
     )
+
+
+def first_of_keys(texts: pl.Series, translations: pl.Series) -> str | None:
+    """If the texts are a program's keys, such as `navbar.home`, the first of them.
+
+    Some keys are plain words, and a name such as `example.com` is the same in its translation.
+    """
+    texts = texts.filter((texts != "") & (texts != translations))
+    is_key, size = texts.str.contains(_KEY), len(texts)
+    if size and is_key.sum() >= size / 2 and texts.str.contains(" ").sum() <= size / 5:
+        return str(texts.filter(is_key)[0])
+    return None
 
 
 def _reads_as_code(texts: pl.Expr, signs: pl.Expr, words: pl.Expr) -> pl.Expr:

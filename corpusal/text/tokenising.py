@@ -18,6 +18,7 @@ from sacremoses import MosesPunctNormalizer, MosesTokenizer
 
 from corpusal.text.idlists import IdLists
 from corpusal.text.languages import base_language
+from corpusal.text.placeholders import without_placeholders
 from corpusal.text.words import space_characters
 
 # Cleaned text has no control characters, which leaves these free as markers.
@@ -38,7 +39,9 @@ class Tokeniser:
         self.vocabulary: dict[str, int] = {}
 
     def encode(self, sentences: pl.Series) -> IdLists:
-        marked = sentences.to_frame("text").select(_mark_pieces(pl.col("text"))).to_series()
+        """Placeholders give no tokens."""
+        texts = without_placeholders(sentences).to_frame("text")
+        marked = texts.select(_mark_pieces(pl.col("text"))).to_series()
         text = marked.rechunk().to_arrow(compat_level=pl.CompatLevel.oldest())
         pieces = pc.split_pattern(text, " ")
         encoded = pc.dictionary_encode(pieces.flatten())

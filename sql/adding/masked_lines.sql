@@ -1,7 +1,7 @@
 -- A masked copy stands on each line of its original, so it has its origin, count and neighbours,
 -- and leaves with that file. It has no hidden reference, which would hold the values.
 CREATE OR REPLACE TEMP TABLE masked_line AS
-SELECT p.origin_id, p.position, p.line, p.document, s.id AS sentence_id, c.original_id
+SELECT p.origin_id, p.position, p.line, p.document, p.note, s.id AS sentence_id, c.original_id
 FROM copies c
 JOIN private.pool_line p ON p.sentence_id = c.original_id
 JOIN private.sentence s ON s.source = c.source

@@ -86,11 +86,13 @@ GROUP BY ALL;
 
 -- Dev and test sets, added or bought. A set's order is (part, position).
 CREATE OR REPLACE VIEW private.held_out AS
-SELECT o.role AS kind, o.set_name AS name, o.id AS part, h.position, h.sentence_id, h.reference
+SELECT
+    o.role AS kind, o.set_name AS name, o.id AS part, h.position, h.sentence_id, h.reference,
+    h.other_references
 FROM private.held_out_line h
 JOIN private.origin o ON o.id = h.origin_id
 UNION ALL
-SELECT 'test', b.test_set, b.number, l.rank, l.sentence_id, t.target
+SELECT 'test', b.test_set, b.number, l.rank, l.sentence_id, t.target, NULL
 FROM private.batch b
 JOIN private.selection l ON l.experiment_id = b.experiment_id AND l.batch = b.number AND l.returned
 JOIN private.latest_translation t USING (sentence_id)

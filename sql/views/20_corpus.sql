@@ -30,7 +30,8 @@ CREATE OR REPLACE VIEW test_sets AS
 SELECT
     h.name, h.kind,
     row_number() OVER (PARTITION BY h.name ORDER BY h.part, h.position) AS position,
-    h.sentence_id, coalesce(s.source, '') AS source, h.reference AS target
+    h.sentence_id, coalesce(s.source, '') AS source, h.reference AS target,
+    coalesce(h.other_references, []) AS other_targets
 FROM private.held_out h
 LEFT JOIN private.sentence s ON s.id = h.sentence_id;
 

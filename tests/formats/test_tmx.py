@@ -50,7 +50,7 @@ def test_no_matching_language_lists_the_codes_found(save, read):
     [
         'Press <bpt i="1">&lt;b&gt;</bpt>Save<ept i="1">&lt;/b&gt;</ept> now',
         'Press <g id="1">Save</g> now',
-        "Press <hi>Sa<ph>{1}</ph>ve</hi><it pos='end'>x</it> <ut>\\b</ut>now",
+        "Press <hi>Sa<ph>&lt;i&gt;</ph>ve</hi><it pos='end'>x</it> <ut>\\b</ut>now",
         "Press <ph>&lt;img alt='<sub>a disk</sub>'&gt;</ph>Save<!-- c --> <![CDATA[now]]>",
         "Press Save<ph>&lt;br/&gt;</ph>now",
         "Press\x0bSave&#x1F;now",
@@ -67,14 +67,14 @@ def test_inline_tags_and_control_characters(save, read, markup):
         ("UTF-16", "utf-8"),
         ("UTF-8", "utf-16"),
         ("UTF-8", "utf-8-sig"),
-        ("UTF-8", "cp1252"),
+        ("windows-1250", "cp1250"),
         ("ISO-8859-15", "iso8859-15"),
         ("windows-1252", "utf-8-sig"),
     ],
 )
 def test_encodings_rightly_or_wrongly_declared(save, read, declared, encoding):
-    text = tmx({"en": "5 €", "es": "año"}, prologue=f'<?xml version="1.0" encoding="{declared}"?>')
-    assert read(save("a.xml", text.encode(encoding))) == [("5 €", "año")]
+    text = tmx({"en": "5 €", "es": "aún"}, prologue=f'<?xml version="1.0" encoding="{declared}"?>')
+    assert read(save("a.xml", text.encode(encoding))) == [("5 €", "aún")]
 
 
 def test_a_long_file_keeps_every_unit_and_its_line(save, read):
@@ -121,3 +121,81 @@ def test_other_xml_is_refused_by_name(save, read):
     for name in ("a.xml", "a.tmx"):
         with pytest.raises(InputError, match="its root is <resources>"):
             read(save(name, "<resources><string>a</string></resources>"), purpose="pool")
+
+
+def test_a_wrong_declaration_is_refused_with_its_cure(save, read):
+    path = save("a.tmx", tmx({"en": "Open", "es": "Otevřete"}).encode("cp1250"))
+    with pytest.raises(InputError, match=r"line 3: .*not in the encoding .*--encoding"):
+        read(path)
+    assert read(path, encoding="cp1250") == [("Open", "Otevřete")]
+
+
+def test_control_characters_in_utf_16(save, read):
+    text = tmx({"en": "a&#x1F;b\x0bc", "es": "上"}, prologue='<?xml version="1.0"?>')
+    assert read(save("a.tmx", text.encode("utf-16"))) == [("a b c", "上")]
+
+
+@pytest.mark.parametrize(
+    ("project", "other", "own"),
+    [
+        ("zh-Hans", "zh-TW", "zh-CN"),
+        ("zh", "zh-HK", "zh-Hans-CN"),
+        ("zh-TW", "zh", "zh-Hant"),
+        ("sr-Latn", "sr-Cyrl", "sr@latin"),
+        ("sr@latin", "sr-RS", "sr-Latn-RS"),
+        ("pt-BR", "pt-PT", "pt-BR"),
+        ("es-MX", "es-ES", "es"),
+    ],
+)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_another_script_or_region_is_no_fallback(save, read, project, other, own, encoding):
+    text = tmx({"en": "a", other: "wrong"}, {"en": "b", other: "wrong", own: "right"})
+    path = save("a.tmx", text.encode(encoding))
+    assert read(path, languages=f"en {project}") == [("a", None), ("b", "right")]
+
+
+def test_another_region_is_read_if_there_is_nothing_closer(save, read):
+    path = save("a.tmx", tmx({"en-GB": "a", "pt-PT": "p", "zh-TW": "t"}))
+    assert read(path, languages="en-US pt-BR") == [("a", "p")]
+    with pytest.raises(InputError, match="the languages found are en-GB, pt-PT, zh-TW"):
+        read(path, languages="en zh-CN")
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "expected"),
+    [
+        ("<ph>%s</ph> of <ph>%d</ph>", "<ph>%d</ph>: <ph>%s</ph>", ("%s of %d", "%d: %s")),
+        ('<ph x="7"/> to <ph x="8"/>', '<ph x="8"/> de <ph x="7"/>', ("{1} to {2}", "{2} de {1}")),
+        ("Call <ph>&lt;name/&gt;</ph>", "Llama a <ph>&lt;n/&gt;</ph>", ("Call {1}", "Llama a {1}")),
+        ("a<ph>&amp;nbsp;</ph>b", 'x<ph type="lb"/>y', ("a b", "x y")),
+        ("&lt;g0&gt;Save&lt;/g0&gt; &lt;x1/&gt;", "a&lt;br2/&gt;b", ("Save {1}", "a b")),
+    ],
+)
+def test_codes(save, read, source, target, expected):
+    assert read(save("a.tmx", tmx({"en": source, "es": target}))) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("datatype", "expected"),
+    [
+        ("html", "Tea & cake"),
+        ("PlainText", "<p>Tea &amp; <b>cake</b>"),
+        ("xml", "<p>Tea &amp; cake"),
+    ],
+)
+def test_html_is_markup_if_declared_or_paired(save, read, datatype, expected):
+    text = tmx({"en": "<![CDATA[<p>Tea &amp; <b>cake</b>]]>", "es": "x"})
+    text = text.replace("<header/>", f'<header datatype="{datatype}"/>')
+    assert read(save("a.tmx", text)) == [(expected, "x")]
+
+
+def test_a_memory_with_no_seg(save, read):
+    unit = '<tu><tuv lang="en"><note>A verb</note>Open it</tuv><tuv lang="es">Ábrelo</tuv></tu>'
+    path = save("a.tmx", f"<tmx><body>{unit}</body></tmx>")
+    assert read(path, show="source target note") == [("Open it", "Ábrelo", "A verb")]
+
+
+def test_notes(save, read):
+    remarks = '<note>A month</note><prop type="x-Context">0, 0</prop><prop type="x-id">a</prop>'
+    text = tmx({"en": "May", "es": "mayo"}).replace("<tu>", f"<tu>{remarks}")
+    assert read(save("a.tmx", text), show="note comment") == [("A month", None)]

@@ -172,3 +172,84 @@ def test_any_table(tmp_path, name):
     assert read_table(path, ["n", "text"]).drop("line").rows() == [("-1", "=1+1"), ("2", None)]
     if name in ("a.tsv", "a.csv"):
         assert "'=1+1" in path.read_text()
+
+
+XML = ["a.xlf", "a.xlf2", "a.tmx"]
+CODED = ['Hi {{ a | b:"<" }} & %s, %s', "Plain <g0>text</g0> <b>x</b>", "{2} of {}"]
+
+
+def package():
+    return batch(
+        CODED,
+        ['%s, {{ a | b:"<" }} {0}', None, "{} de {2}"],
+        order=["ORD1-00AA", "ORD2-00BB", "ORD1-00AA"],
+        note=["A greeting, as in ORD9-0000", None, None],
+        document="a & b.doc",
+        match=[85, None, None],
+        match_source=["Hi %s", None, None],
+        match_target=["Hola %s", None, None],
+        terms="valve = válvula",
+        brief=["Due <soon>", "Due later", "Due <soon>"],
+        comment=None,
+        before="b",
+        draft="%s {x}",
+        score=0.5,
+    )
+
+
+@pytest.mark.parametrize("name", XML)
+def test_a_package_comes_back_unchanged_and_with_no_comment(tmp_path, read, name):
+    export(tmp_path / name, package())
+    expected = package().select(
+        pl.col("id").cast(pl.String), "source", "target", "order", "comment"
+    )
+    rows = read(tmp_path / name, purpose="returns", show="id source target order comment")
+    assert sorted(rows) == expected.rows()
+    assert read(tmp_path / name, purpose="pool", show="note")[0] == (package()["note"][0],)
+    text = (tmp_path / name).read_text()
+    assert (text.count("Due &lt;soon&gt;"), text.count("Due later")) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "store"),
+    [("a.tmx", tmx.tmxfile), ("a.xlf", xliff.xlifffile), ("a.xlf2", xliff2.Xliff2File)],
+)
+def test_a_package_goes_through_translate_toolkit(tmp_path, read, name, store):
+    path = tmp_path / name
+    export(path, package())
+    before = read(path, purpose="returns", show="id source target order")
+    document = store.parsefile(str(path))
+    document.units[0].addnote("Note: which one?")
+    path.write_bytes(bytes(document))
+    assert read(path, purpose="returns", show="id source target order") == before
+    assert read(path, purpose="returns", show="comment")[0] == ("Note: which one?",)
+
+
+@pytest.mark.parametrize("name", XML)
+def test_placeholders_are_codes_with_the_same_ids_on_both_sides(tmp_path, name):
+    export(tmp_path / name, batch(["%s %d %s"], ["%d %s %s {0}"]))
+    codes = etree.parse(tmp_path / name).iter("{*}ph")
+    assert "".join(code.get("id") or code.get("x") for code in codes) == "123" + "2134"
+
+
+@pytest.mark.parametrize("name", XML[:2])
+def test_the_order_survives_the_loss_of_notes_and_ours_stay_no_comments(tmp_path, read, name):
+    path = tmp_path / name
+    export(path, package())
+    tree = etree.parse(path)
+    assert [file.get("original") for file in tree.iter("{*}file")] == ["ORD1-00AA", "ORD2-00BB"]
+    etree.strip_attributes(tree, "from", "category")
+    tree.write(path)
+    assert read(path, purpose="returns", show="comment") == [(None,)] * 3
+    etree.strip_elements(tree, "{*}note")
+    tree.write(path)
+    orders = [order for (order,) in read(path, purpose="returns", show="order")]
+    assert orders == sorted(package()["order"])
+
+
+def test_a_match_is_a_suggestion(tmp_path):
+    one, two, memory = (etree.parse(export(tmp_path / name, package())[0]) for name in XML)
+    assert one.findtext(".//{*}alt-trans[@match-quality='85']/{*}target") == "Hola "
+    assert two.findtext(".//{*}match[@type='tm'][@similarity='85']/{*}target") == "Hola "
+    properties = {prop.get("type"): prop.text for prop in memory.find(".//tu").iter("prop")}
+    assert (properties["x-match"], properties["x-match-target"]) == ("85", "Hola %s")

@@ -1,8 +1,8 @@
 import polars as pl
 import pytest
 
-from corpusal.ledger.checks import find_problems
-from corpusal.text.languages import base_language, closeness, likely_script
+from corpusal.text.identification import other_language
+from corpusal.text.languages import base_language, bcp_47, closeness, likely_script
 from corpusal.text.tokenising import Tokeniser
 
 
@@ -37,7 +37,31 @@ def test_every_spelling_of_a_language_is_tokenised_alike():
 
 
 @pytest.mark.parametrize("target", ["es", "spa", "spa-MX"])
-def test_a_return_in_another_language_is_queried_under_every_spelling(target):
-    source = pl.Series(["Please close the door before you leave the building."])
+def test_text_in_another_language_is_found_under_every_spelling(target):
     german = pl.Series(["Bitte schließen Sie die Tür, bevor Sie das Gebäude verlassen."])
-    assert find_problems(source, german, target).item() == "wrong language (reads as de)"
+    assert other_language(german, target).item() == "de"
+
+
+@pytest.mark.parametrize(
+    ("code", "wanted", "fit"),
+    [
+        ("zh_CN", "zh-Hans", 2),
+        ("zh-TW", "zh-Hans", 0),
+        ("zh-CHT", "zh-TW", 2),
+        ("zh-HK", "zh-TW", 1),
+        ("zh", "zh-TW", 2),
+        ("sr@latin", "sr-Latn", 3),
+        ("sr-Cyrl", "sr-Latn", 0),
+        ("ca@valencia", "ca-valencia", 3),
+        ("ca@valencia", "ca", 2),
+        ("de_DE.UTF-8@euro", "de-DE", 3),
+        ("kor_Hang", "ko", 2),
+    ],
+)
+def test_scripts_and_varieties(code, wanted, fit):
+    assert closeness(code, wanted) == fit
+
+
+def test_codes_as_xml_spells_them():
+    codes = ["pt_BR", "sr_RS@latin", "ca@valencia", "de_DE@euro"]
+    assert list(map(bcp_47, codes)) == ["pt-BR", "sr-Latn-RS", "ca-valencia", "de-DE"]
