@@ -42,7 +42,7 @@ def order_in(texts: Iterable[str]) -> str | None:
 
 def _without_exported(text: str, purpose: Purpose) -> str:
     # A tool may put all the notes of a unit in one, a line each.
-    lines = (line.strip() for line in text.splitlines())
+    lines = (" ".join(line.split()) for line in text.splitlines())
     if purpose != "returns":
         lines = (line.removeprefix(LABELS["note"]) for line in lines)
     return " ".join(

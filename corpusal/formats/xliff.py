@@ -13,6 +13,7 @@ from corpusal.formats.segments import ORDER_REFERENCE, Request, Unit
 from corpusal.formats.xliff_states import MEMOQ, PARTLY, PHRASE, TRADOS
 from corpusal.text.words import join_sentences
 
+_SIDES = ("source", "target")  # a unit with only these, and no codes, needs no further search
 _OWN_FILE = re.compile(f"corpusal|{ORDER_REFERENCE}")
 # Contexts that place a string in the program's files, which tells a translator nothing.
 _PLACE = re.compile(r"sourcefile|linenumber|database|record|element|numparams|x-mmq.*|x-sdl.*")
@@ -65,7 +66,8 @@ def read(file: InputFile, request: Request) -> Iterator[Unit]:
         fitted = fitted or way is not None
 
         datatype = unit.get("datatype") or inherited.get("datatype")
-        natives = trados.codes if is_trados else _natives(unit)
+        is_bare = all(not len(part) and str(part.tag).endswith(_SIDES) for part in unit)
+        natives = trados.codes if is_trados or is_bare else _natives(unit)
         kind = markup_of(datatype, is_own=is_own, is_return=is_return)
         inline.start(kind, natives, is_phrase=is_phrase)
         read_texts = _version_2 if name == "unit" else _version_1
@@ -78,7 +80,7 @@ def read(file: InputFile, request: Request) -> Iterator[Unit]:
 
         # These tools number units anew, so only the source says which sentence this is.
         unit_id = None if is_trados or is_phrase or unit.get(f"{MEMOQ}status") else unit.get("id")
-        said = [*shared, *_notes(unit, trados, with_contexts=not is_return)]
+        said = [*shared, *(() if is_bare else _notes(unit, trados, with_contexts=not is_return))]
         order = None
         if is_return:
             contexts = (context.text or "" for context in unit.iter("{*}context"))
@@ -140,13 +142,13 @@ def _kind_of(note: Element) -> str | None:
 
 
 def _version_1(inline: InlineText, unit: Element, *, trusts_new: bool) -> _Texts:
-    original, translation = unit.find("{*}source"), unit.find("{*}target")
+    parts = {name_of(part): part for part in reversed(unit)}
+    original, segmented, translation = map(parts.get, ("source", "seg-source", "target"))
     source = "" if original is None else inline.read(original, is_source=True)
     if translation is None:
         return _Texts(source, None, None)
-    segmented = unit.find("{*}seg-source")
     sources = {} if segmented is None else _segments(inline, segmented)
-    targets = _segments(inline, translation)
+    targets = _segments(inline, translation) if len(translation) else {}
     target = inline.read(translation)
     if len(targets) > 1 and _are_equal(target, "".join(targets.values())):
         target = join_sentences(targets.values())
@@ -157,7 +159,7 @@ def _version_1(inline: InlineText, unit: Element, *, trusts_new: bool) -> _Texts
     expected = [mid for mid, text in sources.items() if text.strip()] if sources else targets
     if targets and not all(targets.get(mid, "").strip() for mid in expected):
         return _Texts(source, target, PARTLY)
-    for segment in unit.iterfind(f"{TRADOS}seg-defs/{TRADOS}seg"):
+    for segment in unit.iter(f"{TRADOS}seg"):
         mid = segment.get("id", "").replace(" ", "_x0020_")
         own = sources.get(mid, source)
         is_copy = _are_equal(own, targets.get(mid, target))
@@ -203,4 +205,6 @@ def _version_2(inline: InlineText, unit: Element, *, trusts_new: bool) -> _Texts
 
 
 def _are_equal(one: str, other: str) -> bool:
+    if one.lstrip()[:1] != other.lstrip()[:1]:
+        return False
     return "".join(one.split()) == "".join(other.split())

@@ -107,7 +107,7 @@ def test_plural_order(save, read, language, rules, forms, expected):
         ('#note\nmsgid "May"\nmsgstr "mayo"', "note"),
         ('#msgid "old"\n#msgstr "viejo"\nmsgid "May"\nmsgstr "mayo"', None),
         ('#-------\n#:a.py:1\n#,c-format\n#|msgid "M"\nmsgid"May"\nmsgstr\t"mayo"\n#.', None),
-        ('msgid\n"M" "ay" # the month\n  msgstr ""\n"mayo"\n#~', None),
+        ('msgid\n"M" "ay"\n  msgstr ""\n"mayo" # the end\n#~', None),
         (
             '#. Translators: a\n#.month\nmsgctxt "date"\nmsgid "May"\nmsgstr "mayo"',
             "date; Translators: a month",
