@@ -65,7 +65,7 @@ def hold_out(database: Database, dev: Share, test: Share, seed: int) -> list[Hel
                 origin = record_origin(db, action, role, "holdout", set_name=name)
                 chosen, shuffled = shuffled[:size].with_row_index("position", 1), shuffled[size:]
                 query = """
-                    INSERT INTO private.held_out_line
+                    INSERT INTO private.held_out_line (origin_id, position, sentence_id, reference)
                     SELECT $origin, position, sentence_id, target
                     FROM chosen JOIN private.latest_translation USING (sentence_id)
                     ORDER BY position

@@ -20,7 +20,10 @@ class OutgoingScreen:
             SELECT id AS guarded_id, source FROM private.sentence
             WHERE id IN (SELECT sentence_id FROM private.held_sentence)
         """
-        references = "SELECT 0 AS guarded_id, reference AS source FROM private.held_out"
+        references = """
+            SELECT 0 AS guarded_id, unnest(list_prepend(reference, other_references)) AS source
+            FROM private.held_out
+        """
         self._finders = [
             QuotationFinder(db.frame(query), screen.language),
             QuotationFinder(db.frame(references), target),

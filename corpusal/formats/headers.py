@@ -19,7 +19,17 @@ _SIDES = {
     **dict.fromkeys(["reference", "ref", "traduccion", "traduction", "traducao"], "target"),
     **dict.fromkeys(["traduzione", "ubersetzung", "destino", "cible", "ziel"], "target"),
 }
-_TEXT_WORDS = {"text", "texts", "sentence", "sentences", "segment", "segments", "string", "content"}
+_TEXT_WORDS = {
+    "text",
+    "texts",
+    "sentence",
+    "sentences",
+    "segment",
+    "segments",
+    "string",
+    "content",
+    "term",
+}
 _FILLERS = _TEXT_WORDS | {"language", "lang", "in", "final", "your"}
 _ID = re.compile(r"((sentence|segment|seg|unit|string|source|row) ?)?id|#|key|nr|number")
 # Not `note`, which an export fills with what came with the string.

@@ -67,7 +67,8 @@ def read_aligned(
         if aligned and shared:
             left, right = left[:shared], right[:shared]
             _check_documents(files, left, right)
-            yield as_segments(left.rename({"text": "source"}).with_columns(target=right["text"]))
+            targets = right.drop("line", "document").rename({"text": "target"})
+            yield as_segments(left.rename({"text": "source"}).with_columns(targets))
     if not aligned:
         raise files[0].error(
             f"it has {counts[0]:,} lines of text, but {files[1]} has {counts[1]:,}. Aligned files "

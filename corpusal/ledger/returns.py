@@ -9,6 +9,7 @@ from pathlib import Path
 
 import polars as pl
 
+from corpusal.corpus.glossary import vendors_glossary
 from corpusal.corpus.tally import SkipTally
 from corpusal.errors import InputError, UsageError
 from corpusal.formats import Layout, read_lines, read_segments, write_table
@@ -139,7 +140,7 @@ def _take(
         with database.reading() as db:
             return pairs.issuperset(db.rows(query, origin=origin))
 
-    judge(rows, database.settings, rules, repeats)
+    judge(rows, database.settings, rules, repeats, vendors_glossary(database))
     if options.queries is not None:
         _write_queries(rows, options.queries, database, options.force)
 

@@ -103,7 +103,10 @@ def wmt_pairs(path, *codes):
 
 
 def squeezed(pairs):
-    return [["".join((side or "").split()) for side in pair] for pair in pairs]
+    unwanted = re.compile(
+        r"\s|\{\d+\}|</?[a-z][^<>]*>"
+    )  # the peer has no placeholders, and keeps HTML
+    return [[unwanted.sub("", side or "") for side in pair] for pair in pairs]
 
 
 def test_every_sample_is_listed(shared_data):
