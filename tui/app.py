@@ -28,6 +28,7 @@ from .shell import AnyPage, Shell
 from .tasks import call, spawn
 from .text import MUTED, plain
 from .themes import DARK, LIGHT
+from .widgets.key_bar import KeyBar
 from .widgets.top_bar import TopBar, describe_work
 
 
@@ -39,7 +40,7 @@ class CorpusalApp(Shell):
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]
     VERTICAL_BREAKPOINTS = [(0, "-short"), (36, "-tall")]
     BINDINGS = [
-        *(Binding(str(n), f"go('{page.LABEL}')", show=False) for n, page in enumerate(PAGES, 1)),
+        *(Binding(str(n % 10), f"go('{p.LABEL}')", show=False) for n, p in enumerate(PAGES, 1)),
         Binding("left_square_bracket", "turn(-1)", show=False),
         Binding("right_square_bracket", "turn(1)", show=False),
         Binding("ctrl+t", "light_or_dark", show=False),
@@ -101,17 +102,17 @@ class CorpusalApp(Shell):
         for job in reversed(self.jobs):
             if job.active:
                 return describe_work(job.progress[0] if job.progress else Task(job.action))
-        if not self._opened:
+        if not self._opened or not self.screen.has_class("-wide"):
             return Content()
         settings = self.project.settings
-        languages = f"{settings.source} → {settings.target}"
-        wide = self.screen.has_class("-wide")
-        return plain(f"{self.project.folder.name}  {languages}" if wide else languages, MUTED)
+        return plain(f"{self.project.folder.name}  {settings.source} → {settings.target}", MUTED)
 
     def show_activity(self) -> None:
         if self.page:
             for bar in self.page.query(TopBar):
                 bar.show(self.activity())
+            for keys in self.page.query(KeyBar):  # a narrow top bar is full of tabs
+                keys.show(self.activity() if self.page.has_class("-narrow") else Content())
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         if isinstance(screen, Page):

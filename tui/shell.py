@@ -67,7 +67,7 @@ class Shell(App[None]):
         raise NotImplementedError
 
     def activity(self) -> Content:
-        """The top bar's text: the task or job that is running, or else the language pair."""
+        """The task or job that is running; or else, on a wide screen, the project's name."""
         raise NotImplementedError
 
     def show_activity(self) -> None:

@@ -11,9 +11,9 @@ from corpusal.text.display import printable, significant
 SUCCESS, WARNING, ERROR, MUTED = "$text-success", "$text-warning", "$text-error", "$foreground 60%"
 
 _STATE_STYLES = {
-    **dict.fromkeys(("labeled", "returned", "closed", "done"), SUCCESS),
-    **dict.fromkeys(("pending", "draft", "sent", "partly returned", "cancelling"), WARNING),
-    **dict.fromkeys(("excluded", "rejected", "failed", "died"), ERROR),
+    **dict.fromkeys(("labeled", "returned", "closed", "done", "accepted"), SUCCESS),
+    **dict.fromkeys(("pending", "draft", "sent", "partly returned", "cancelling", "held"), WARNING),
+    **dict.fromkeys(("excluded", "rejected", "failed", "died", "refused", "overdue"), ERROR),
     **dict.fromkeys(("pool", "starting", "running"), "$text-primary"),
     **dict.fromkeys(("dev", "test"), "$text-secondary"),
 }
@@ -30,7 +30,7 @@ def plain(text: object, style: str = "") -> Content:
 
 
 def state(name: str) -> Content:
-    """The state of a sentence, a batch or a job, in its colour."""
+    """The state of a sentence, a batch, an order, a returned row or a job, in its colour."""
     return plain(name, _STATE_STYLES.get(name, MUTED))
 
 

@@ -1,6 +1,10 @@
 import asyncio
+import gc
 import shutil
+from itertools import product
+from unittest.mock import AsyncMock, patch
 
+import polars as pl
 import pytest
 
 from corpusal import Project
@@ -44,14 +48,24 @@ class User:
         calm = 0
         while calm < 2:
             while is_busy():
-                await asyncio.sleep(0.02)
-            await self.pilot.pause(0.02)
-            calm = 0 if is_busy() else calm + 1
+                await asyncio.sleep(0.01)
+            await self.pilot.pause(0.002)
+            calm = 0 if is_busy() or self._has_messages() else calm + 1
+
+    def _has_messages(self):
+        screen = self.app.screen
+        nodes = self.app, *screen.walk_children(with_self=True)
+        return not screen.is_mounted or any(node.message_queue_size for node in nodes)
 
     async def press(self, *keys):
         for key in keys:
-            await self.pilot.press(key)
+            with patch("textual.app.wait_for_idle", AsyncMock()):  # 40 ms or more, at every key
+                await self.pilot.press(key)
             await self.rest()
+
+    async def resize(self, width, height):
+        await self.pilot.resize_terminal(width, height)
+        await self.rest()
 
     async def fill(self, **fields):
         for name, text in fields.items():
@@ -60,10 +74,10 @@ class User:
 
     async def until(self, condition, *, rest=True):
         """For what another process does. `condition` is a function, or text to see."""
-        tries = iter(range(300))
+        tries = iter(range(1200))
         while not (condition() if callable(condition) else condition in self.screen):
             assert next(tries, None) is not None, f"Still waiting for {condition}:\n{self.screen}"
-            await asyncio.sleep(0.2)
+            await asyncio.sleep(0.05)
         if rest:
             await self.rest()
 
@@ -73,6 +87,7 @@ def drive(monkeypatch, tmp_path):
     """`drive(folder, scenario)` opens the app and awaits `scenario(user)`. Files go to tmp_path."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(CorpusalApp, "POLL_SECONDS", 0.4)
+    monkeypatch.setattr("corpusal.tui.widgets.pick_detail._DEBOUNCE_SECONDS", 0.02)
 
     def drive(folder, scenario, *, size=(120, 36), opens=True, **options):
         async def run():
@@ -86,9 +101,28 @@ def drive(monkeypatch, tmp_path):
                 await scenario(user)
                 assert not [told for told in user.told if "Unexpected" in told[1]]
 
-        asyncio.run(run())
+        gc.disable()  # else each burst of widgets sets off a walk through every loaded library
+        try:
+            asyncio.run(run())
+        finally:
+            gc.enable()
 
     return drive
+
+
+@pytest.fixture(scope="session")
+def pool_folder(tmp_path_factory):
+    """`pool_folder(files)` is a project whose pool has these files' lines, to be copied."""
+
+    def make(files):
+        folder = tmp_path_factory.mktemp("pool")
+        project = Project.create(folder / "project", source="en", target="es", rate="0.10")
+        for name, lines in files.items():
+            (folder / name).write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+            project.add_pool(folder / name)
+        return project.folder
+
+    return make
 
 
 @pytest.fixture(scope="session")
@@ -100,6 +134,7 @@ def stocked_folder(tmp_path_factory):
     project.simulate(["random", "dwds"], words=300, rounds=2, train=False, name="trial")
     project.score("sss")
     project.select("dwds", words=300)
+    project.topics()  # or each copy would find them anew
     return project.folder
 
 
@@ -107,3 +142,51 @@ def stocked_folder(tmp_path_factory):
 def stocked(stocked_folder, tmp_path):
     """A project of 1,500 sentences, with a simulation and a draft batch."""
     return Project(shutil.copytree(stocked_folder, tmp_path / "shop"))
+
+
+@pytest.fixture(scope="session")
+def delivered_folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("delivered")
+    project = Project.create(folder / "shop", source="en", target="es", rate="0.10", currency="EUR")
+    with (project.folder / "corpusal.toml").open("a") as settings:
+        settings.write(
+            "\n[vendors]\nnorth = { rate = 0.10, bands = { 75 = 0.5 }, minimum = 1.50 }\n"
+            "south = 0.20\n"
+        )
+    project = Project(project.folder)
+    colours = {"red": "roja", "blue": "azul", "green": "verde", "white": "blanca"}
+    things = {"door": "puerta", "box": "caja", "window": "ventana", "tent": "tienda"}
+    pairs = {
+        f"Please open the {colour} {thing}.": f"Por favor, abra la {cosa} {color}."
+        for (colour, color), (thing, cosa) in product(colours.items(), things.items())
+    }
+    (folder / "pool.txt").write_text("\n".join(pairs))
+    project.add_pool(folder / "pool.txt")
+    project.select("random", sentences=16)
+    project.split_batch(1, {"north": None, "south": None})
+    project.export(folder / "out.tsv")
+    for vendor, good, shifted in (("north", 3, 3), ("south", 2, 0)):
+        picks = project.selections().filter(vendor=vendor).head(good + 2 + shifted)
+        right = [pairs[source] for source in picks["source"]]
+        copies = picks["source"][good : good + 2].to_list()
+        targets = right[:good] + copies + right[good + 1 :][:shifted]
+        comments = [None] * picks.height
+        comments[good] = "A [b]brand[/b]?"
+        rows = picks.select("source", id="sentence_id", order="order_reference")
+        rows = rows.with_columns(target=pl.Series(targets), comment=pl.Series(comments))
+        rows.write_csv(folder / f"{vendor}.tsv", separator="\t")
+        # So short a run is not found for certain.
+        with patch("corpusal.ledger.judging.find_shifted_runs") as find:
+            find.return_value = [range(good + 2, picks.height)]
+            project.import_translations(folder / f"{vendor}.tsv")
+    return project.folder
+
+
+@pytest.fixture
+def delivered(delivered_folder, tmp_path):
+    """Two orders, each of 8 sentences of 5 words.
+
+    North has 3 rows accepted, and held are 2 copied sources and a shifted run of 3. South has 2
+    accepted, 2 copied sources held, and 4 that have not come back.
+    """
+    return Project(shutil.copytree(delivered_folder, tmp_path / "shop"))

@@ -1,5 +1,6 @@
 """Topics, aims, and what a batch is made of."""
 
+import shutil
 from itertools import product
 
 import pytest
@@ -8,14 +9,15 @@ from corpusal import Project
 from corpusal.demo.sample import generate_pairs
 from corpusal.text.display import percent
 
+pytestmark = pytest.mark.slow
+
 
 def sentences(subjects, verbs, things):
     return [f"The {' '.join(words)}." for words in product(subjects, verbs, things)]
 
 
-@pytest.fixture
-def mixed(project, write):
-    """A pool of two files, each with a subject of its own."""
+@pytest.fixture(scope="module")
+def mixed_folder(pool_folder):
     health = sentences(
         ["nurse", "doctor", "surgeon", "midwife", "dentist"],
         ["prescribes", "injects", "sterilises", "dispenses"],
@@ -26,9 +28,13 @@ def mixed(project, write):
         ["moors", "steers", "unloads", "anchors"],
         ["barges", "ferries", "tankers", "yachts", "trawlers"],
     )
-    project.add_pool(write("[b]health.txt", health))
-    project.add_pool(write("ships.txt", ships))
-    return project
+    return pool_folder({"[b]health.txt": health, "ships.txt": ships})
+
+
+@pytest.fixture
+def mixed(mixed_folder, tmp_path):
+    """A pool of two files, each with a subject of its own."""
+    return Project(shutil.copytree(mixed_folder, tmp_path / "project"))
 
 
 def test_topics_are_shown_ticked_aimed_at_and_cleared(drive, stocked, write):

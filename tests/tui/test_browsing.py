@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 from corpusal import Project
 from corpusal.errors import UsageError
 
+pytestmark = pytest.mark.slow  # the shared project takes seconds to make
+
 
 @pytest.fixture(scope="module")
 def shop(stocked_folder):

@@ -43,6 +43,7 @@ def test_the_cli_and_the_api_take_the_declared_options(action):
     assert {k.name: k.default for k in keywords} == {each.name: each.default for each in options}
 
 
+@pytest.mark.slow
 def test_each_form_has_the_declared_options_at_their_defaults(drive, stocked):
     async def scenario(user):
         await user.press("2")
@@ -64,6 +65,7 @@ def test_each_form_has_the_declared_options_at_their_defaults(drive, stocked):
     drive(stocked.folder, scenario, size=(80, 24))
 
 
+@pytest.mark.slow
 def test_a_new_option_appears_in_the_form_and_reaches_the_job(drive, stocked, monkeypatch):
     @dataclass(frozen=True, kw_only=True)
     class Extended(SelectOptions):
@@ -93,33 +95,30 @@ def test_a_new_option_appears_in_the_form_and_reaches_the_job(drive, stocked, mo
     assert received == [Extended("coverage", **given)]
 
 
-def test_a_test_set_is_drawn_whichever_strategy_is_highlighted(drive, stocked):
+@pytest.mark.slow
+def test_a_name_starts_no_job_but_a_test_set_whichever_strategy_is_highlighted(drive, stocked):
     async def scenario(user):
-        await user.press("2", "j", "j", "j", "j")
+        await user.press("2")
+        await user.fill(name="tickets")
+        await user.press("enter")
+        assert "goes with --for test" in user.told[-1][1]
+        assert stocked.jobs() == []
+        await user.press("escape", "T")  # a copy, but one that names no command
+        assert "Trust" not in user.screen
+
+        await user.press("j", "j", "j", "j")
         assert "! lc needs a model" in user.screen
         user.field("purpose").value = "test"
         await user.until("A test set is drawn at random")
         assert "Ready to start" in user.screen
-        await user.fill(budget=80, name="tickets")
+        await user.fill(budget=80)
         await user.press("enter")
 
     drive(stocked.folder, scenario, size=(80, 24))
     assert (stocked.batch().strategy, stocked.batch().test_set) == ("random", "tickets")
 
 
-def test_options_that_clash_start_no_job(drive, stocked):
-    async def scenario(user):
-        await user.press("2")
-        await user.fill(name="tickets")
-        await user.press("enter")
-        assert "goes with --for test" in user.told[-1][1]
-        await user.press("escape", "T")  # a copy, but one that names no command
-        assert "Trust" not in user.screen
-
-    drive(stocked.folder, scenario)
-    assert stocked.jobs() == []
-
-
+@pytest.mark.slow
 def test_a_project_from_elsewhere_is_trusted_after_a_look_at_its_commands(drive, stocked, tmp_path):
     with (stocked.folder / "corpusal.toml").open("a") as settings:
         settings.write(

@@ -3,8 +3,13 @@
 import csv
 import threading
 
+import pytest
+
 from corpusal import Project
 from corpusal.demo.sample import generate_pairs
+from corpusal.project.jobs import Jobs
+
+pytestmark = pytest.mark.slow
 
 
 def read_rows(path):
@@ -80,7 +85,8 @@ def test_inspect_reject_export_and_import(drive, stocked, tmp_path):
         assert not {second["source"], third["source"]} & {row["source"] for row in sent}
         assert {row["source"] for row in sent} - set(before["source"])  # the refill
 
-        lines = [f"{r['id']}\t{r['source']}\tes {r['source']}" for r in sent[:5]]
+        filled = read_rows(stocked.fill(tmp_path / "filled.tsv").files[0])
+        lines = [f"{row['id']}\t{row['source']}\t{row['target']}" for row in filled[:5]]
         stranger = "999999\tNot ours.\tNo es nuestra."
         (tmp_path / "out.tsv").write_text("\n".join(["id\tsource\ttarget", *lines, stranger]))
         await user.press("e")
@@ -99,7 +105,7 @@ def test_inspect_reject_export_and_import(drive, stocked, tmp_path):
         assert "Batch 1 · dwds · partly returned" in user.screen
 
         await user.press("g", "t", *"!!", "enter")
-        assert stocked.selections()["target"][0] == f"es {sent[0]['source']}!!"
+        assert stocked.selections()["target"][0] == f"{filled[0]['target']}!!"
 
     drive(stocked.folder, scenario, size=(160, 48))
     rejected = stocked.selections().filter(state="rejected")["sentence_id"]
@@ -132,7 +138,13 @@ def test_a_batch_is_searched_sorted_and_cancelled(drive, stocked):
     assert stocked.batch().state == "cancelled"
 
 
-def test_a_simulation_is_launched_and_its_curves_follow_it(drive, stocked):
+def test_a_simulation_is_launched_and_its_curves_follow_it(drive, stocked, monkeypatch):
+    def launch(jobs, job):  # a process, as the first test starts, would load every library again
+        threading.Thread(target=jobs.run, args=[job]).start()
+        return job
+
+    monkeypatch.setattr(Jobs, "launch", launch)
+
     async def scenario(user):
         await user.press("2", "j", "j", "j", "j")
         assert "! lc needs a model" in user.screen

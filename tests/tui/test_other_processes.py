@@ -14,6 +14,8 @@ from corpusal import CorpusalError
 from corpusal.runtime.progress import task
 from corpusal.tui.widgets.grid import Grid
 
+pytestmark = pytest.mark.slow
+
 HOG = "import duckdb, sys; held = duckdb.connect(sys.argv[1]); print(flush=True); input()"
 
 

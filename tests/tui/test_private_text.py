@@ -1,16 +1,26 @@
 """Sentences with personal data: masked, restored, and accounted for on export."""
 
+import shutil
+
 import pytest
+
+from corpusal import Project
+
+pytestmark = pytest.mark.slow
 
 LINES = 520  # more than the table fetches at once
 
 
-@pytest.fixture
-def tickets(project, write):
+@pytest.fixture(scope="module")
+def tickets_folder(pool_folder):
     mail = [f"Please write to user{n}@example.com about it." for n in range(LINES)]
     others = ["Ring us on +44 20 7946 0958 today.", "12 34 56 78 90 12 34 !!", "Open the door."]
-    project.add_pool(write("tickets.txt", [*others, *mail]))
-    return project
+    return pool_folder({"tickets.txt": [*others, *mail]})
+
+
+@pytest.fixture
+def tickets(tickets_folder, tmp_path):
+    return Project(shutil.copytree(tickets_folder, tmp_path / "project"))
 
 
 def pool(project):

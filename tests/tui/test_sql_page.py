@@ -1,8 +1,10 @@
+import pytest
 from textual.widgets import TextArea
 
 ENDLESS = "SELECT count(*) FROM range(1000000) a, range(1000000) b WHERE a.range + b.range = 7"
 
 
+@pytest.mark.slow
 def test_queries_run_fail_are_cancelled_exported_and_remembered(drive, stocked, tmp_path):
     async def scenario(user):
         await user.press("7", "enter")

@@ -45,6 +45,7 @@ def test_ngrams_are_found_in_the_text_as_written(source, ngrams, marked):
     assert [source[span.start : span.end] for span in content.spans] == marked
 
 
+@pytest.mark.slow
 def test_awkward_text_shows_as_it_is_on_every_page(drive, project, write):
     project.add_pool(write("[b]pool.txt", AWKWARD))
     project.restore("true")

@@ -23,6 +23,7 @@ _ROLES = {
     "test": "A test set, to measure quality on",
     "dev": "A dev set, which tells training when to stop",
     "corpus": "A parallel corpus to split, for simulations",
+    "glossary": "A glossary: terms and their translations",
 }
 _OWN_FIELDS = {
     "pool": ("split_sentences", "check_language"),
@@ -30,6 +31,7 @@ _OWN_FIELDS = {
     "test": ("name",),
     "dev": ("name",),
     "corpus": ("labeled", "dev", "test"),
+    "glossary": (),
 }
 
 
@@ -59,8 +61,9 @@ class AddDialog(FormDialog):
     def show_fields(self) -> None:
         form = self.form
         layout = LAYOUT_KEYS if form.ticked("layout") else ()
-        own = _OWN_FIELDS[form.choice("role")]
-        form.show_only(("role", "file", "target_file", "layout", *own, *layout))
+        role = form.choice("role")
+        files = ("file",) if role == "glossary" else ("file", "target_file")
+        form.show_only(("role", *files, "layout", *_OWN_FIELDS[role], *layout))
 
     async def submit(self) -> None:
         form, role = self.form, self.form.choice("role")
@@ -68,8 +71,11 @@ class AddDialog(FormDialog):
         for key in _OWN_FIELDS[role]:
             read = {"pool": form.ticked, "corpus": form.required}.get(role, form.text)
             options[key] = read(key)
-        add = getattr(self.project, f"add_{role}")
-        addition = await call(add, form.required("file"), form.text("target_file"), **options)
+        if role != "glossary":
+            options["target_path"] = form.text("target_file")
+        addition = await call(
+            getattr(self.project, f"add_{role}"), form.required("file"), **options
+        )
         self.report(lines(*map(_describe, addition.files), plain("Add more, or close.", MUTED)))
         for key in ("target_file", "file"):
             self.query_one(f"#{key}", Input).focus().clear()

@@ -1,19 +1,24 @@
-"""Writing files: a batch, the labeled pairs, a query's rows, or a stand-in return."""
+"""Writing files: a batch or an order, the labeled pairs, a query's rows, or a stand-in return."""
 
 from pathlib import Path
 
 from textual.app import ComposeResult
+from textual.content import Content
 from textual.widgets import Static
 
 from corpusal.corpus.records import Batch
 from corpusal.errors import OverwriteError
-from corpusal.ledger.records import Exported
+from corpusal.ledger.records import Exported, Order, Quote
 from corpusal.text.display import counted, money
 
 from ..tasks import call
 from ..text import WARNING, plain
-from ..widgets.form import path_field, text_field, tick_field
+from ..widgets.form import Field, path_field, text_field, tick_field
+from ..widgets.order_table import band_name, band_rate, order_name
 from .form import FormDialog
+from .ordering import changed_detail, detail_field
+
+_LIVE = "live"
 
 
 def _format_hint(*, tables_only: bool = False) -> Static:
@@ -21,6 +26,22 @@ def _format_hint(*, tables_only: bool = False) -> Static:
 
     extensions = registry.table_extensions() if tables_only else registry.written_extensions()
     return Static(f"The extension is the format: {extensions}", classes="lead")
+
+
+def overwrite_warning(error: OverwriteError) -> Content:
+    warning = f"{error.path} exists, and may hold somebody's work."
+    return plain(f"{warning} Press Enter again to replace it.", WARNING)
+
+
+def _describe_quote(quote: Quote, currency: str) -> list[str]:
+    whose = f" for {quote.vendor}" if quote.vendor else ""
+    cost = money(quote.cost, currency) + " (the minimum)" * quote.is_minimum
+    words = counted(quote.words, "word")
+    return [f"Quote{whose}: {words}{cost and ', '}{cost}, as order {quote.order}."] + [
+        f"  {band_name(band):<11}{band.quoted_words:>9,} × {band_rate(quote.rate, band)}"
+        for band in quote.bands
+        if any(each.match for each in quote.bands)
+    ]
 
 
 class SavingDialog(FormDialog):
@@ -40,40 +61,56 @@ class SavingDialog(FormDialog):
             self.finish(await self.save(path, force=path == self._may_replace))
         except OverwriteError as error:
             self._may_replace = path
-            warning = f"{error.path} exists, and may hold somebody's work."
-            self.report(plain(f"{warning} Press Enter again to replace it.", WARNING))
+            self.report(overwrite_warning(error))
 
     def describe(self, exported: Exported) -> str:
         files = " and ".join(map(str, exported.files))
         said = [f"Wrote {counted(exported.sentences, 'sentence')} to {files}."]
         for quote in exported.quotes:
-            whose = f" for {quote.vendor}" if quote.vendor else ""
-            cost = money(quote.cost, self.project.settings.currency)
-            said.append(f"Quote{whose}: {counted(quote.words, 'word')}{cost and ', '}{cost}.")
-        return "\n".join(filter(None, (" ".join(said), exported.screened)))
+            said += _describe_quote(quote, self.project.settings.currency)
+        return "\n".join(filter(None, (*said, exported.screened)))
 
 
 class ExportBatchDialog(SavingDialog):
-    def __init__(self, batch: Batch, *, vendor: str = "", pending: bool = False) -> None:
-        super().__init__(f"Export batch {batch.batch}")
-        self._batch, self._vendor, self._pending = batch, vendor, pending
+    """For a batch, or for one order of it."""
+
+    def __init__(self, what: Batch | Order, *, vendor: str = "", pending: bool = False) -> None:
+        self._order = order = what if isinstance(what, Order) else None
+        super().__init__(
+            f"Export order {order_name(order)}" if order else f"Export batch {what.batch}"
+        )
+        self._batch, self._vendor, self._pending = what.batch, vendor, pending
+        self._experiment = what.experiment if isinstance(what, Batch) else _LIVE
+
+    def on_mount(self) -> None:
+        hidden = {"vendor"} if self._order else set()
+        if self._experiment != _LIVE:  # a simulation orders nothing
+            hidden |= {"vendor", "due", "instructions"}
+        for field in self.query(Field):
+            field.display = field.key not in hidden
 
     def compose_fields(self) -> ComposeResult:
+        name = self._order.reference if self._order else f"batch-{self._batch}"
         yield _format_hint()
-        yield path_field("file", "File", f"batch-{self._batch.batch}.xlsx")
+        yield path_field("file", "File", f"{name}.xlsx")
         yield text_field("vendor", "Vendor", self._vendor, hint="only this vendor's share")
+        yield detail_field("due", self._order)
+        yield detail_field("instructions", self._order)
         yield tick_field("pending", "Only what has not come back", self._pending)
         yield tick_field("context", "Add the neighbouring sentences")
         yield tick_field("metadata", "Add rank, score and words")
         yield tick_field("draft", "Add the model's draft")
 
     async def save(self, path: Path, force: bool) -> str:
-        form = self.form
+        form, order = self.form, self._order
         exported = await call(
             self.project.export,
             path,
-            batch=self._batch.batch,
-            experiment=self._batch.experiment,
+            batch=None if order else self._batch,
+            order=order.reference if order else None,
+            experiment=self._experiment,
+            due=changed_detail(self, "due", order),
+            instructions=changed_detail(self, "instructions", order),
             vendor=form.text("vendor"),
             pending_only=form.ticked("pending"),
             with_context=form.ticked("context"),

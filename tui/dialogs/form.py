@@ -80,6 +80,7 @@ class FormDialog(ModalScreen[None]):
 
     def label_submit(self, label: str) -> None:
         self.query_one("#submit", Button).label = plain(label)
+        self.query_one("#submit", Button).refresh(layout=True)
 
     @on(Button.Pressed, "#close")
     def action_close(self) -> None:

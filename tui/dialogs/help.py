@@ -34,7 +34,7 @@ class HelpDialog(ModalScreen[None]):
 
     def on_mount(self) -> None:
         own = [(self.app.get_key_display(b), b.tooltip or b.description) for b in self._keys]
-        pages = [(str(n), ": ".join(page)) for n, page in enumerate(self._pages.items(), 1)]
+        pages = [(str(n % 10), ": ".join(page)) for n, page in enumerate(self._pages.items(), 1)]
         panel = self.query_one(Panel)
         panel.border_subtitle = plain("esc closes", MUTED)
         panel.show(

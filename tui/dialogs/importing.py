@@ -8,25 +8,28 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Checkbox, Input, Select
 
+from corpusal.errors import OverwriteError
 from corpusal.ledger.records import Imported, Query
 from corpusal.text.display import counted
 
 from ..tasks import call
-from ..text import ERROR, MUTED, SUCCESS, WARNING, join_with_dots, lines, plain
+from ..text import MUTED, SUCCESS, WARNING, join_with_dots, lines, plain, state
 from ..widgets.form import path_field, text_field, tick_field
 from ..widgets.grid import Column, Grid
 from .adding import describe_skipped
+from .exporting import overwrite_warning
 from .form import FormDialog
 from .layout import LAYOUT_KEYS, layout_fields, read_layout
 
-_MORE = ("target_file", "queries", "strict", "accept_copies", "layout")
+_MORE = ("target_file", "queries", "strict", "accept_doubtful", "accept_copies", "layout")
 _QUERY_COLUMNS: list[Column[Query]] = [
     Column("Line", lambda query: query.line, 5, right=True),
-    Column("Taken", lambda q: plain("yes", WARNING) if q.accepted else plain("no", ERROR), 5),
+    Column("Status", lambda query: state(query.status), 8),
     Column("Query", lambda query: query.problem, 20, grow=2),
     Column("Source", lambda query: query.source, 10, grow=2, needs=90),
     Column("Target", lambda query: query.target, 10, grow=2),
 ]
+_COMMENT_COLUMN = Column[Query]("Comment", lambda query: query.comment, 10, grow=2)
 
 
 class ImportDialog(FormDialog):
@@ -35,14 +38,17 @@ class ImportDialog(FormDialog):
     def __init__(self) -> None:
         super().__init__("Import translations")
         self._previewed: dict[str, Any] | None = None
+        self._may_replace: str | None = None
 
     def compose_fields(self) -> ComposeResult:
         yield path_field("file", "File", self.shell.last_file, "the returned file; → completes")
         yield text_field("vendor", "Vendor", hint="who translated it")
+        yield text_field("order", "Order", hint="if the file does not say: ORD7-9F2C, or 7")
         yield tick_field("more", "More options")
         yield path_field("target_file", "Target file", hint="if File is the exported plain text")
         yield path_field("queries", "Queries to", hint="a table of doubtful rows, to send back")
-        yield tick_field("strict", "Leave rows that fail a check pending")
+        yield tick_field("strict", "Skip doubtful rows, and hold none")
+        yield tick_field("accept_doubtful", "Take rows that fail a check, and hold none")
         yield tick_field("accept_copies", "Take targets that equal their source")
         yield from layout_fields()
 
@@ -57,7 +63,7 @@ class ImportDialog(FormDialog):
         form = self.form
         more = _MORE if form.ticked("more") else ()
         layout = LAYOUT_KEYS if more and form.ticked("layout") else ()
-        form.show_only(("file", "vendor", "more", *more, *layout))
+        form.show_only(("file", "vendor", "order", "more", *more, *layout))
         self.label_submit(self.ACTION)
 
     async def submit(self) -> None:
@@ -66,6 +72,8 @@ class ImportDialog(FormDialog):
             "path": form.required("file"),
             "target_path": form.text("target_file"),
             "vendor": form.text("vendor"),
+            "order": form.text("order"),
+            "accept_doubtful": form.ticked("accept_doubtful"),
             "strict": form.ticked("strict"),
             "accept_copies": form.ticked("accept_copies"),
             "layout": read_layout(form),
@@ -74,22 +82,41 @@ class ImportDialog(FormDialog):
         grid.display = False
         self.label_submit(self.ACTION)
         if arguments == previewed:
-            queries = form.text("queries")
-            done = await call(self.project.import_translations, **arguments, queries=queries)
-            self.shell.last_file = ""
-            self.finish(
-                f"Imported {counted(done.accepted, 'translation')}"
-                f" and {counted(done.corrected, 'correction')}."
-                if done.action is not None
-                else "Nothing changed."
-            )
+            await self._import(arguments)
             return
         preview = await call(self.project.import_translations, **arguments, dry_run=True)
         self._previewed = arguments
         self.report(_describe(preview))
         grid.display = bool(preview.queries)
-        grid.show(preview.queries, cursor=0)
+        has_comments = any(query.comment for query in preview.queries)
+        columns = _QUERY_COLUMNS + [_COMMENT_COLUMN] * has_comments
+        grid.show(preview.queries, columns=columns, cursor=0)
         self.label_submit("Import")
+
+    async def _import(self, arguments: dict[str, Any]) -> None:
+        queries = self.form.text("queries")
+        force = queries is not None and queries == self._may_replace
+        try:
+            done = await call(
+                self.project.import_translations, **arguments, queries=queries, force=force
+            )
+        except OverwriteError as error:
+            self._previewed, self._may_replace = arguments, queries
+            self.report(overwrite_warning(error))
+            self.label_submit("Import")
+            return
+        self.shell.last_file = ""
+        said = [
+            f"Imported {counted(done.accepted, 'translation')}"
+            f" and {counted(done.corrected, 'correction')}."
+            if done.action is not None
+            else "Nothing changed."
+        ]
+        if done.held:
+            said.append(f"Held {counted(done.held, 'row')} for the Returns page: press 0.")
+        if queries:
+            said.append(f"Wrote {counted(len(done.queries), 'query', 'queries')} to {queries}.")
+        self.finish(" ".join(said))
 
 
 def _describe(preview: Imported) -> Content:
@@ -97,7 +124,9 @@ def _describe(preview: Imported) -> Content:
         f"{counted(preview.read, 'row')} read",
         plain(f"{preview.accepted:,} new ({counted(preview.words, 'word')})", SUCCESS),
         f"{preview.corrected:,} corrected",
+        plain(f"{preview.held:,} held", WARNING) if preview.held else None,
         f"{preview.unchanged:,} unchanged",
+        counted(preview.comments, "comment") if preview.comments else None,
     )
     batches = (
         plain(f"  Batch {batch.batch} is waiting for {batch.pending:,} of {batch.sentences:,}.")
@@ -105,6 +134,9 @@ def _describe(preview: Imported) -> Content:
     )
     return lines(
         counts,
+        "  Held rows are neither billed nor trained on until you accept them."
+        if preview.held
+        else None,
         *describe_skipped(preview.skipped),
         *batches,
         plain("Nothing has changed yet. Press Enter to import.", MUTED),

@@ -45,5 +45,6 @@ class TranslateDialog(FormDialog):
         if taken.skipped:
             raise UsageError(f"It was not taken: {taken.skipped[0].reason}.")
         for query in taken.queries:
-            self.shell.say(f"Saved, but check it: {query.problem}.", severity="warning")
+            fate = "Saved, but check it" if query.accepted else "Held on the Returns page"
+            self.shell.say(f"{fate}: {query.problem}.", severity="warning")
         self.finish()

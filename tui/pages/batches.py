@@ -238,7 +238,7 @@ class BatchesPage(Page):
 
         question = plain(
             f"{counted(batch.pending, 'pending sentence')} would go back to the pool."
-            " Translations that came back stay."
+            " What was accepted stays, and work that arrives later is held."
         )
         title = f"Cancel batch {batch.batch}?"
         self.app.push_screen(ConfirmDialog(title, question, "Cancel the batch", cancel))

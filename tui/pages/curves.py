@@ -11,8 +11,10 @@ from textual.containers import Container, HorizontalGroup
 from textual.content import Content
 from textual.widgets import Select
 
+from corpusal.errors import OverwriteError
 from corpusal.metrics import LOWER_IS_BETTER
 
+from ..dialogs.confirm import ConfirmDialog
 from ..tasks import action_worker, call, read_worker
 from ..text import ERROR, MUTED, SUCCESS, plain
 from ..widgets.chart import Chart, curve_lines
@@ -100,7 +102,18 @@ class CurvesPage(Page):
 
     @action_worker("Writing the report")
     async def action_report(self) -> None:
-        self.shell.say(f"Wrote {await call(self.project.report, self._choice('run').chosen)}")
+        name = self._choice("run").chosen
+
+        def write(force: bool = True) -> str:
+            return f"Wrote {self.project.report(name, force=force)}"
+
+        try:
+            self.shell.say(await call(write, force=False))
+        except OverwriteError as error:
+            if not self.is_active:  # nothing may open over another dialog
+                raise
+            question = plain(f"{error.path} exists, and may hold somebody's work.")
+            self.app.push_screen(ConfirmDialog("Replace the report?", question, "Replace", write))
 
     def _choice(self, name: str) -> Choice:
         return self.query_one(f"#{name}", Choice)

@@ -16,20 +16,23 @@ from corpusal.ledger.records import Status
 from corpusal.text.display import counted, money
 
 from ..dialogs.adding import AddDialog, HoldoutDialog
+from ..dialogs.checking import CheckDialog
 from ..dialogs.confirm import ConfirmDialog
 from ..dialogs.exporting import ExportBatchDialog, ExportLabeledDialog
 from ..dialogs.importing import ImportDialog
 from ..tasks import call, read_worker
-from ..text import MUTED, SUCCESS, join_with_dots, lines, local_time, plain, state
+from ..text import ERROR, MUTED, SUCCESS, WARNING, join_with_dots, lines, local_time, plain, state
 from ..widgets.aim_line import AimLine
 from ..widgets.chart import Chart, curve_lines
 from ..widgets.grid import Column, Grid
 from ..widgets.latest_scores import LABELS, LatestScores, latest_curves
+from ..widgets.order_table import order_name
 from ..widgets.panel import Panel
 from ..widgets.tile import Tile
 from .base import Page
 from .batches import BatchesPage
 from .launch import LaunchPage
+from .returns import ReturnsPage
 
 if TYPE_CHECKING:
     import polars as pl
@@ -39,6 +42,7 @@ _STEPS = {
     "export_labeled": ("Export the pairs", "export_labeled"),
     "export": ("Export the batch", "export_next"),
     "import": ("Import", "import"),
+    "review": ("Review", "review"),
     "add": ("Add text", "add"),
     "select": ("Choose a batch", "launch"),
 }
@@ -69,6 +73,7 @@ class OverviewPage(Page):
         Binding("e", "export_labeled", "Export pairs", tooltip="Export the labeled pairs"),
         Binding("h", "holdout", "Hold out", tooltip="Hold out dev and test sets"),
         Binding("u", "undo", "Undo", tooltip="Undo the last add, import or holdout"),
+        Binding("c", "check", "Check", tooltip="Check the project for damage"),
     ]
 
     _status: Status | None = None
@@ -77,6 +82,7 @@ class OverviewPage(Page):
         with HorizontalGroup(id="tiles"):
             for name in ("Labeled", "Pool", "Pending", "Bought"):
                 yield Tile(name)
+        yield Static(id="ledger")
         yield AimLine()
         with HorizontalGroup(id="next", classes="box") as step:
             step.border_title = "Next"
@@ -99,6 +105,9 @@ class OverviewPage(Page):
         self._status = status
         self._show_sizes(status)
         self._show_step(status)
+        ledger, remarks = self.query_one("#ledger", Static), _ledger_remarks(status)
+        ledger.update(remarks)
+        ledger.display = bool(remarks)
         self.query_one(AimLine).show(status)
         self.set_class(not batches and not status.pool.sentences, "-new")
         self.query_one("#guide", Panel).show(_guide(status))
@@ -129,6 +138,12 @@ class OverviewPage(Page):
     def action_import(self) -> None:
         self.app.push_screen(ImportDialog())
 
+    def action_review(self) -> None:
+        self.shell.open_page(ReturnsPage, ReturnsPage.show_rows)
+
+    def action_check(self) -> None:
+        self.app.push_screen(CheckDialog())
+
     def action_holdout(self) -> None:
         self.app.push_screen(HoldoutDialog())
 
@@ -144,7 +159,8 @@ class OverviewPage(Page):
                 dialog = ExportBatchDialog(batch, vendor=step.vendor or "", pending=step.pending)
                 self.app.push_screen(dialog)
 
-    def action_undo(self) -> None:
+    @read_worker
+    async def action_undo(self) -> None:
         grid: Grid[Action] = self.query_one("#history", Grid)
         history = [grid.rows[row] for row in range(len(grid.rows))]
         if grid.has_focus:
@@ -157,8 +173,14 @@ class OverviewPage(Page):
         def undo() -> str:
             return f"Undone: {self.project.undo(action.id).summary}"
 
-        question = plain(f"{action.kind}: {action.summary}")
-        self.app.push_screen(ConfirmDialog("Undo this?", question, "Undo", undo))
+        question, is_import = plain(f"{action.kind}: {action.summary}"), action.kind == "import"
+        if is_import:
+            query = "SELECT status FROM returns WHERE imported_at = ?"
+            rows = await call(self.project.sql, query, [action.created_at])
+            question = lines(question, "", _import_warning(rows))
+        if self.is_active:
+            title = f"Undo action {action.id}?"
+            self.app.push_screen(ConfirmDialog(title, question, "Undo", undo, risky=is_import))
 
     def _show_sizes(self, status: Status) -> None:
         labeled, pool, pending, bought = self.query(Tile)
@@ -166,11 +188,11 @@ class OverviewPage(Page):
         words = sum(size.words for size in sizes) or 1
         for tile, size in zip((labeled, pool, pending), sizes, strict=True):
             tile.show(size.sentences, "sentences", counted(size.words, "word"), size.words / words)
+        labeled.border_subtitle = plain(f"{status.source} → {status.target}")
         spent = money(status.spent, status.currency) or "no rate is set"
         share = status.words_bought / words
         if status.budget and status.spent is not None:
-            spent = f"{status.spent:,.0f} of {status.budget:,.0f} {status.currency}"
-            share = float(status.spent / status.budget)
+            share = min(float(status.spent / status.budget), 1)
         bought.show(status.words_bought, "words", spent, share)
 
     def _show_trend(self, curves: pl.DataFrame | None) -> None:
@@ -189,6 +211,34 @@ class OverviewPage(Page):
         button = self.query_one("#go", Button)
         button.label = f"{_STEPS[step.action][0]} ⏎"
         button.refresh(layout=True)
+
+
+def _ledger_remarks(status: Status) -> Content:
+    """What waits for the user, and the money that accepted and ordered words take together."""
+    overdue = f"{counted(len(status.overdue), 'order')} overdue"
+    if len(status.overdue) == 1:
+        overdue = f"{order_name(status.overdue[0])} overdue"
+    committed = None
+    if status.committed is not None and status.budget is not None:
+        sums = f"{money(status.committed)} of {money(status.budget, status.currency)}"
+        committed = plain(f"Committed: {sums}", ERROR if status.committed > status.budget else "")
+    elif status.committed and status.words_out:
+        committed = plain(f"Committed: {money(status.committed, status.currency)}")
+    return join_with_dots(
+        committed,
+        plain(f"{counted(status.held, 'row')} held", WARNING) if status.held else None,
+        plain(overdue, ERROR) if status.overdue else None,
+    )
+
+
+def _import_warning(rows: pl.DataFrame) -> Content:
+    paid = counted(rows.filter(status="accepted").height, "paid translation")
+    held = counted(rows.filter(status="held").height, "held row")
+    return plain(
+        f"This deletes {paid} and {held}, with their comments. They go off the bill and out of"
+        " training. Only importing the file again brings them back.",
+        ERROR,
+    )
 
 
 def _held_out_and_excluded(status: Status) -> Content:

@@ -1,4 +1,4 @@
-"""The pages, in the order of their tabs."""
+"""The pages, in the order of their tabs, whose keys are 1 to 9 and then 0."""
 
 from .base import Page
 from .batches import BatchesPage
@@ -8,6 +8,7 @@ from .jobs import JobsPage
 from .launch import LaunchPage
 from .overview import OverviewPage
 from .ranking.page import RankingPage
+from .returns import ReturnsPage
 from .sql import SqlPage
 from .topics import TopicsPage
 
@@ -21,4 +22,5 @@ PAGES: tuple[type[Page], ...] = (
     SqlPage,
     RankingPage,
     TopicsPage,
+    ReturnsPage,
 )

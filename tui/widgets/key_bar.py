@@ -10,9 +10,19 @@ from textual.widget import Widget
 
 from ..text import MUTED, plain
 
+_ACTIVITY_WIDTH = 18
+
 
 class KeyBar(Widget):
     ALLOW_SELECT = False
+
+    _activity = Content()
+
+    def show(self, activity: Content) -> None:
+        """At the right, in place of as many keys as it takes."""
+        if activity != self._activity:
+            self._activity = activity
+            self.refresh()
 
     def on_mount(self) -> None:
         self.screen.bindings_updated_signal.subscribe(self, lambda _: self.refresh())
@@ -28,9 +38,11 @@ class KeyBar(Widget):
                 press = Style.from_meta({"key": binding.key})
                 keys[binding.action] = (key + label).stylize(press)
         shown = list(keys.values())
-        while (bar := Content("  ").join(shown)).cell_length > self.size.width and shown[1:]:
+        activity = self._activity.truncate(_ACTIVITY_WIDTH, ellipsis=True)
+        room = self.size.width - (activity.cell_length + 2 if activity else 0)
+        while (bar := Content("  ").join(shown)).cell_length > room and shown[1:]:
             del shown[-2]  # the last is the help, which lists the rest
-        return bar
+        return bar + activity.pad_left(self.size.width - bar.cell_length - activity.cell_length)
 
     def on_click(self, event: events.Click) -> None:
         if key := event.style.meta.get("key"):

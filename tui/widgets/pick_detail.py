@@ -101,6 +101,7 @@ def _stored_parts(pick: Record, currency: str) -> dict[str, Content]:
         f"score {significant(pick['score'])}",
         counted(pick["words"], "word"),
         money(pick["cost"], currency),
+        f"{pick['match']}% match" if pick["match"] else None,
         f"{copies:,} copies" if copies > 1 else None,
         pick["vendor"],
         pick["origin"],

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 _ORDERS = {
     "#": "rank", "Score": "score", "Words": "words", "Cost": "cost", "State": "state",
-    "Source": "source", "Target": "target", "Origin": "origin", "Aim": "on_aim",
+    "Source": "source", "Target": "target", "Origin": "origin", "Aim": "on_aim", "Match": "match",
 }  # fmt: skip
 _OFF_AIM = "off aim"  # a search that finds such picks
 
@@ -112,6 +112,7 @@ class PickTable(Grid[Record]):
             Column("#", self._rank, digits + 1, right=True),
             Column("Score", _score, 9, right=True),
             Column("Words", lambda pick: pick["words"], 6, right=True, needs=110),
+            Column("Match", _match, 6, right=True, needs=90),
             Column("Cost", lambda pick: money(pick["cost"]), 5, right=True),
             Column("State", lambda pick: state(pick["state"]), 9),
             Column("Aim", _aim, 4),
@@ -124,6 +125,7 @@ class PickTable(Grid[Record]):
             replace(column, arrow=arrow * (column.title == self._order))
             for column in columns
             if picks[_ORDERS[column.title]].null_count() < picks.height
+            and (column.title != "Match" or picks["match"].max())
         ]
 
     def _rank(self, pick: Record) -> Content:
@@ -147,6 +149,10 @@ def _aim(pick: Record) -> Content:
     if pick["on_aim"] is None:
         return Content()
     return plain("on", MUTED) if pick["on_aim"] else plain("off", WARNING)
+
+
+def _match(pick: Record) -> str | None:
+    return f"{pick['match']}%" if pick["match"] else None
 
 
 def _score(pick: Record) -> str:

@@ -26,7 +26,7 @@ class PageTab(Static):
 
     def __init__(self, key: int, label: str) -> None:
         super().__init__(
-            plain(_SUPERSCRIPTS[key], "$text-accent") + label, id=f"tab-{label.lower()}"
+            plain(_SUPERSCRIPTS[key % 10], "$text-accent") + label, id=f"tab-{label.lower()}"
         )
         self.label = label
 

@@ -1,0 +1,63 @@
+"""What accepting or refusing returned rows would do to the bill, worked out before it is done."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+
+from corpusal.ledger.records import Order
+from corpusal.project import Project
+
+# A sentence is billed once to an order, for as long as any row for it is accepted. So the chosen
+# rows move it onto or off the bill only where no other accepted row stands.
+_MOVED_WORDS = """
+    SELECT order_reference, coalesce(match, 0), sum(words)::BIGINT
+    FROM (
+        SELECT order_reference, sentence_id
+        FROM (SELECT *, {chosen} AS is_chosen FROM returns)
+        GROUP BY ALL
+        HAVING bool_or(is_chosen) AND NOT bool_or(status = 'accepted' AND NOT is_chosen)
+    )
+    JOIN (
+        SELECT DISTINCT ON (order_reference, sentence_id) order_reference, sentence_id, words, match
+        FROM selections WHERE experiment = 'live' ORDER BY rank DESC
+    ) USING (order_reference, sentence_id)
+    GROUP BY ALL
+"""
+
+
+@dataclass(frozen=True)
+class BillChange:
+    order: Order  # as it stands
+    words: int  # that come onto its bill, or go off it
+    cost: Decimal | None  # to pay afterwards
+
+
+def rows_condition(row_ids: Iterable[int]) -> str:
+    """A condition on `returns`. As one string, 50,000 ids are parsed in a blink."""
+    listed = ",".join(map(str, row_ids))
+    return f"row_id IN (SELECT unnest(string_split('{listed}', ','))::INTEGER)"
+
+
+def bill_changes(project: Project, row_ids: Iterable[int], *, accept: bool) -> list[BillChange]:
+    """For each order whose bill would change if these rows were accepted, or no longer."""
+    words: dict[str, dict[int, int]] = {}
+    query = _MOVED_WORDS.format(chosen=rows_condition(row_ids))
+    for reference, match, count in project.sql(query).iter_rows():
+        words.setdefault(reference, {})[match] = count
+    return [
+        BillChange(order, sum(moved.values()), _cost_after(order, moved, 1 if accept else -1))
+        for order in project.orders()
+        if (moved := words.get(order.reference))
+    ]
+
+
+def _cost_after(order: Order, words_by_match: Mapping[int, int], sign: int) -> Decimal | None:
+    if order.rate is None:
+        return None
+    if not order.accepted_words + sign * sum(words_by_match.values()):
+        return Decimal(0)  # a minimum counts only where there is something to pay for
+    weighted = sum((band.share * band.accepted_words for band in order.bands), Decimal(0))
+    for match, words in words_by_match.items():
+        share = next((band.share for band in order.bands if band.match <= match), Decimal(1))
+        weighted += sign * share * words
+    return max(weighted * order.rate, order.minimum or Decimal(0))
