@@ -23,6 +23,12 @@ _MOVED_WORDS = """
     ) USING (order_reference, sentence_id)
     GROUP BY ALL
 """
+_ALSO_ORDERED = """
+    SELECT count(DISTINCT r.sentence_id)
+    FROM returns r JOIN selections other USING (sentence_id)
+    WHERE {chosen} AND other.order_reference <> r.order_reference
+        AND other.state IN ('pending', 'returned')
+"""
 
 
 @dataclass(frozen=True)
@@ -49,6 +55,11 @@ def bill_changes(project: Project, row_ids: Iterable[int], *, accept: bool) -> l
         for order in project.orders()
         if (moved := words.get(order.reference))
     ]
+
+
+def count_also_ordered(project: Project, row_ids: Iterable[int]) -> int:
+    """The sentences of these rows that another order has delivered, or has still to deliver."""
+    return int(project.sql(_ALSO_ORDERED.format(chosen=rows_condition(row_ids))).item())
 
 
 def _cost_after(order: Order, words_by_match: Mapping[int, int], sign: int) -> Decimal | None:

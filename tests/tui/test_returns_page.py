@@ -73,6 +73,7 @@ def test_rows_are_reviewed_singly_and_in_bulk(drive, delivered):
         assert "No row matches." in user.screen
         await user.press("enter", "y")  # marked rows count, found or not
         assert f"{south} (south): 10 words; to pay 2.00 → 4.00 EUR" in user.screen
+        assert "Another order" not in user.screen
         await user.press("escape", "s")
         await user.fill(search="SOUTH")
         await user.press("enter", "a", "y")
@@ -97,7 +98,7 @@ def test_rows_are_reviewed_singly_and_in_bulk(drive, delivered):
 def test_an_order_is_dated_exported_invoiced_and_cancelled(drive, delivered, tmp_path):
     delivered.update_order(SOUTH, instructions="Be formal.\nKeep \x1b[1m codes.")
     settings = delivered.folder / "corpusal.toml"
-    settings.write_text("budget = 9\n" + settings.read_text())
+    settings.write_text("budget = 5\n" + settings.read_text())
     north, south = delivered.orders()
 
     async def scenario(user):
@@ -125,21 +126,25 @@ def test_an_order_is_dated_exported_invoiced_and_cancelled(drive, delivered, tmp
         await user.press("j", "e")
         await user.fill(file="rest.tsv", due="2999-01-31", instructions="Keep it short.")
         await user.press("enter")
-        assert f"as order {north.reference}.\n  match 75+" in user.told[-1][1]
-        assert "× 0.05\n  new words" in user.told[-1][1]
+        quote = f"25 words, 1.25 EUR, as order {north.reference}. match 75+ 25 × 0.05"
+        assert quote in " ".join(user.told[-1][1].split())
         assert south.reference not in (tmp_path / "rest.tsv").read_text()
         sent = delivered.order(NORTH)
         assert (str(sent.due), sent.instructions) == ("2999-01-31", "Keep it short.")
         await user.press("4", "G")
         assert f"{delivered.selections()['match'][-1]}% match" in user.screen
         await user.press("1")
-        assert f"of 9.00 EUR · 7 rows held · {south.reference} (south) overdue" in user.screen
+        assert f"of 5.00 EUR · 7 rows held · {south.reference} (south) overdue" in user.screen
 
         await user.press("0", "k", "C")
         assert "30 words still out would go back" in user.screen
-        await user.press("enter", "enter", "a", "y", "enter")
-        assert "over its budget of 9. Press Enter again" in user.screen
+        await user.press("enter")
         assert [order.state for order in delivered.orders()] == ["partly returned", "cancelled"]
+        delivered.select("random", sentences=6, rate="0.01")  # all that went back to the pool
+        await user.press("enter", "a", "y")
+        assert "Another order has 2 sentences of these" in user.screen
+        await user.press("enter")
+        assert "over its budget of 5. Press Enter again" in user.screen
         assert delivered.order(SOUTH).accepted_cost == 2
         await user.press("enter")
         assert delivered.order(SOUTH).accepted_cost == 4
@@ -160,7 +165,8 @@ def test_an_import_holds_rows_guards_a_file_and_is_undone_with_care(drive, deliv
         assert "skipped, not in that batch, order" in user.screen
         await user.fill(order=SOUTH)
         await user.press("enter")
-        assert "0 corrected · 1 held · 0 unchanged · 2 comments" in user.screen
+        assert "0 corrected · 1 held · 0 unchanged" in user.screen
+        assert "2 comments from the translator" in user.screen
         assert "Too long?" in user.screen
 
         user.field("more").value = user.find("#accept_doubtful").value = True

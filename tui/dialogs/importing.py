@@ -126,7 +126,6 @@ def _describe(preview: Imported) -> Content:
         f"{preview.corrected:,} corrected",
         plain(f"{preview.held:,} held", WARNING) if preview.held else None,
         f"{preview.unchanged:,} unchanged",
-        counted(preview.comments, "comment") if preview.comments else None,
     )
     batches = (
         plain(f"  Batch {batch.batch} is waiting for {batch.pending:,} of {batch.sentences:,}.")
@@ -136,6 +135,9 @@ def _describe(preview: Imported) -> Content:
         counts,
         "  Held rows are neither billed nor trained on until you accept them."
         if preview.held
+        else None,
+        f"  {counted(preview.comments, 'comment')} from the translator."
+        if preview.comments
         else None,
         *describe_skipped(preview.skipped),
         *batches,

@@ -25,23 +25,36 @@ _MAX_QUERIES = 4  # kinds that are listed
 
 
 class ReviewDialog(FormDialog):
-    """`rows` of the view `returns` all have one status. `left` were marked, but have another."""
+    """`rows` of the view `returns` all have one status. `left` were marked, but have another.
+
+    `twice` of their sentences are in another order as well.
+    """
 
     def __init__(
-        self, rows: pl.DataFrame, changes: Sequence[BillChange], *, accept: bool, left: int
+        self,
+        rows: pl.DataFrame,
+        changes: Sequence[BillChange],
+        *,
+        accept: bool,
+        left: int,
+        twice: int,
     ) -> None:
         self._verb, self._status = "Accept" if accept else "Refuse", rows["status"][0]
         super().__init__(f"{self._verb} {counted(rows.height, f'{self._status} row')}?")
         self._rows, self._changes, self._accept, self._left = rows, changes, accept, left
-        self._over_budget = False
+        self._twice, self._over_budget = twice, False
 
     def compose_fields(self) -> ComposeResult:
         left = f"Left alone: {counted(self._left, 'marked row')} with another status."
+        twice = (
+            f"Another order has {counted(self._twice, 'sentence')} of these: you would pay both."
+        )
         yield Static(
             lines(
                 *self._queries(),
                 "",
                 *self._bill(),
+                plain(twice, WARNING) if self._twice else None,
                 plain(self._effect(), MUTED),
                 plain(left, WARNING) if self._left else None,
             )

@@ -12,7 +12,7 @@ from textual.widgets import Input, Select
 
 from corpusal.text.display import counted
 
-from ..billing import bill_changes
+from ..billing import bill_changes, count_also_ordered
 from ..dialogs.confirm import ConfirmDialog
 from ..dialogs.exporting import ExportBatchDialog
 from ..dialogs.importing import ImportDialog
@@ -182,12 +182,14 @@ class ReturnsPage(Page):
         if (rows := chosen.filter(status=status)).is_empty():
             self.shell.say(f"Only a held or {other} row can be {verb}.", severity="warning")
             return
-        changes = []
+        changes, twice = [], 0
         if accept or status == "accepted":
             changes = await call(bill_changes, self.project, rows["row_id"], accept=accept)
+        if accept and changes:
+            twice = await call(count_also_ordered, self.project, rows["row_id"])
         if self.is_active:
             left = chosen.height - rows.height
-            self.app.push_screen(ReviewDialog(rows, changes, accept=accept, left=left))
+            self.app.push_screen(ReviewDialog(rows, changes, accept=accept, left=left, twice=twice))
 
     def action_details(self) -> None:
         if order := self.orders.current:
