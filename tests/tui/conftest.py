@@ -6,6 +6,7 @@ from unittest.mock import AsyncMock, patch
 
 import polars as pl
 import pytest
+from textual._compositor import Compositor
 
 from corpusal import Project
 from corpusal.demo.sample import generate_pairs
@@ -42,15 +43,16 @@ class User:
         return shown
 
     async def rest(self):
-        def is_busy():
-            return any(worker.group not in ("welcome", "polling") for worker in self.app.workers)
+        def working():
+            return [w for w in self.app.workers if w.group not in ("welcome", "polling")]
 
         calm = 0
         while calm < 2:
-            while is_busy():
-                await asyncio.sleep(0.01)
+            while workers := working():
+                await asyncio.gather(*(w.wait() for w in workers), return_exceptions=True)
+                await asyncio.sleep(0.001)
             await self.pilot.pause(0.002)
-            calm = 0 if is_busy() or self._has_messages() else calm + 1
+            calm = 0 if working() or self._has_messages() else calm + 1
 
     def _has_messages(self):
         screen = self.app.screen
@@ -62,6 +64,7 @@ class User:
             with patch("textual.app.wait_for_idle", AsyncMock()):  # 40 ms or more, at every key
                 await self.pilot.press(key)
             await self.rest()
+        assert self.screen  # it can be drawn
 
     async def resize(self, width, height):
         await self.pilot.resize_terminal(width, height)
@@ -74,10 +77,10 @@ class User:
 
     async def until(self, condition, *, rest=True):
         """For what another process does. `condition` is a function, or text to see."""
-        tries = iter(range(1200))
+        tries = iter(range(300))
         while not (condition() if callable(condition) else condition in self.screen):
             assert next(tries, None) is not None, f"Still waiting for {condition}:\n{self.screen}"
-            await asyncio.sleep(0.05)
+            await asyncio.sleep(0.2)
         if rest:
             await self.rest()
 
@@ -88,6 +91,8 @@ def drive(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(CorpusalApp, "POLL_SECONDS", 0.4)
     monkeypatch.setattr("corpusal.tui.widgets.pick_detail._DEBOUNCE_SECONDS", 0.02)
+    # Nobody sees the frames between two steps. `User.screen` draws those that count.
+    monkeypatch.setattr(Compositor, "render_update", lambda it, **_: it._dirty_regions.clear())
 
     def drive(folder, scenario, *, size=(120, 36), opens=True, **options):
         async def run():
@@ -96,7 +101,8 @@ def drive(monkeypatch, tmp_path):
             async with app.run_test(size=size) as pilot:
                 user = User(pilot)
                 if opens:
-                    await user.until(lambda: app.page is not None)
+                    opening = (w.wait() for w in app.workers if w.group == "welcome")
+                    await asyncio.wait_for(asyncio.gather(*opening), 60)
                 await user.rest()
                 await scenario(user)
                 assert not [told for told in user.told if "Unexpected" in told[1]]

@@ -65,6 +65,7 @@ def test_inspect_reject_export_and_import(drive, stocked, tmp_path):
     async def scenario(user):
         await user.press("4", "j")
         assert f"Pick 2 · sentence {second['sentence_id']}" in user.screen
+        assert f"{second['match']}% match" in user.screen
         new = second["new_ngrams"][0]
         assert f"{new['ngram']} ×{new['pool']}" in user.screen
         sss = next(r for r in stocked.ranks(1, second["sentence_id"]) if r.strategy == "sss")

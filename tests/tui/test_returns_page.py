@@ -131,8 +131,6 @@ def test_an_order_is_dated_exported_invoiced_and_cancelled(drive, delivered, tmp
         assert south.reference not in (tmp_path / "rest.tsv").read_text()
         sent = delivered.order(NORTH)
         assert (str(sent.due), sent.instructions) == ("2999-01-31", "Keep it short.")
-        await user.press("4", "G")
-        assert f"{delivered.selections()['match'][-1]}% match" in user.screen
         await user.press("1")
         assert f"of 5.00 EUR · 7 rows held · {south.reference} (south) overdue" in user.screen
 
@@ -149,7 +147,7 @@ def test_an_order_is_dated_exported_invoiced_and_cancelled(drive, delivered, tmp
         await user.press("enter")
         assert delivered.order(SOUTH).accepted_cost == 4
 
-    drive(delivered.folder, scenario, size=(160, 48))
+    drive(delivered.folder, scenario, size=(140, 36))
 
 
 def test_an_import_holds_rows_guards_a_file_and_is_undone_with_care(drive, delivered, write):
