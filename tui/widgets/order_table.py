@@ -48,7 +48,7 @@ def describe_order(order: Order, currency: str) -> Content:
         "at the post-editing rate" if order.post_editing else None,
         f"minimum {money(order.minimum)}" if order.minimum else None,
     )
-    table = [
+    table: list[Content | str] = [
         plain(_cells("", "Rate", "Quoted", "Accepted"), MUTED),
         *(
             _cells(

@@ -81,8 +81,9 @@ class ReturnTable(Grid[Record]):
         self._show_counts()
 
     def _arrange(self, row_id: int) -> None:
-        if (rows := self._all) is None:
+        if self._all is None:
             return
+        rows = self._all
         if wanted := self._search.lower():
             is_found = rows["sentence_id"].cast(str) == wanted
             for column in _SEARCHED:
