@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 
-from corpusal.ledger.records import Order
+from corpusal.corpus.records import Order
 from corpusal.project import Project
 
 # A sentence is billed once to an order, for as long as any row for it is accepted. So the chosen

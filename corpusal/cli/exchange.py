@@ -12,8 +12,8 @@ from corpusal.cli.batches import describe_batch
 from corpusal.cli.options import Experiment, Force, Json, open_project, with_layout
 from corpusal.cli.orders import Due, Instructions, describe_quote
 from corpusal.cli.output import say, say_json, tell
+from corpusal.corpus.records import Query
 from corpusal.errors import UsageError
-from corpusal.ledger.records import Query
 from corpusal.text.display import counted
 
 _QUERIES_SHOWN = 10

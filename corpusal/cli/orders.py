@@ -8,7 +8,7 @@ import typer
 
 from corpusal.cli.options import Json, open_project
 from corpusal.cli.output import say, say_json, say_table
-from corpusal.ledger.records import Band, Order, Quote
+from corpusal.corpus.records import Band, Order, Quote
 from corpusal.text.display import cents, counted, money
 
 app = typer.Typer(help="Follow each vendor's part of a batch.", no_args_is_help=True)

@@ -7,8 +7,8 @@ import typer
 from corpusal.cli.options import Json, open_project
 from corpusal.cli.orders import describe_order
 from corpusal.cli.output import say, say_json, say_table, tell
+from corpusal.corpus.records import Reviewed
 from corpusal.errors import UsageError
-from corpusal.ledger.records import Reviewed
 from corpusal.text.display import counted
 
 app = typer.Typer(help="Review the rows that came back.", no_args_is_help=True)

@@ -42,7 +42,11 @@ def find_problems(
     problems = pl.Series([None] * len(sources), dtype=pl.String)
     if rows.is_empty():
         return problems
-    found = _problems(sources.gather(rows), targets.gather(rows), source_language, language)
+    # Excel's spelling of a control character, as in `_x000D_`, is no number to translate.
+    sources, targets = (
+        side.gather(rows).str.replace_all("_x00[01][0-9A-F]_", " ") for side in (sources, targets)
+    )
+    found = _problems(sources, targets, source_language, language)
     return problems.scatter(rows, pl.Series(found, dtype=pl.String))
 
 

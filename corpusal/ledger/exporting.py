@@ -8,6 +8,7 @@ from pathlib import Path
 
 import polars as pl
 
+from corpusal.corpus.records import Band, Exported, Order, Quote
 from corpusal.corpus.screening import count_withheld, keep_screened, make_screen
 from corpusal.errors import UsageError
 from corpusal.formats import Brief, format_to_write, write_segments
@@ -22,7 +23,6 @@ from corpusal.ledger.orders import (
     store_details,
 )
 from corpusal.ledger.pricing import check_batch_money
-from corpusal.ledger.records import Band, Exported, Order, Quote
 from corpusal.ledger.since import Since, batch_or_time
 from corpusal.runtime import progress
 from corpusal.settings import Settings

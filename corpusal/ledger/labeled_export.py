@@ -6,9 +6,9 @@ from pathlib import Path
 
 import polars as pl
 
+from corpusal.corpus.records import Exported
 from corpusal.errors import UsageError
 from corpusal.formats import write_segments
-from corpusal.ledger.records import Exported
 from corpusal.ledger.since import Since, batch_or_time
 from corpusal.runtime import progress
 from corpusal.store import Database

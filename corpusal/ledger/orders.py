@@ -9,11 +9,10 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
-from corpusal.corpus.records import Batch
+from corpusal.corpus.records import Band, Batch, Order
 from corpusal.errors import BudgetError, UsageError
 from corpusal.ledger.batches import find_batch, find_open_batch
 from corpusal.ledger.prices import Prices, is_same_vendor
-from corpusal.ledger.records import Band, Order
 from corpusal.settings import SETTINGS_FILE, Settings, parse_amount
 from corpusal.store import Connection, Database
 from corpusal.store.actions import record_action

@@ -10,6 +10,7 @@ from pathlib import Path
 import polars as pl
 
 from corpusal.corpus.glossary import vendors_glossary
+from corpusal.corpus.records import Imported, Query
 from corpusal.corpus.tally import SkipTally
 from corpusal.errors import InputError, UsageError
 from corpusal.formats import Layout, read_lines, read_segments, write_table
@@ -20,7 +21,6 @@ from corpusal.ledger.batches import batch_lines, find_batch, list_batches
 from corpusal.ledger.judging import EARLIER, REFUSED, Rules, judge
 from corpusal.ledger.orders import find_order
 from corpusal.ledger.prices import is_same_vendor
-from corpusal.ledger.records import Imported, Query
 from corpusal.ledger.rejoining import rejoined
 from corpusal.ledger.review import store_accepted
 from corpusal.runtime import progress
@@ -30,8 +30,6 @@ from corpusal.store.outputs import OutputGuard
 from corpusal.text.cleaning import clean_sources, clean_targets
 from corpusal.text.display import counted
 from corpusal.text.ids import parse_ids
-
-_NO_QUERY = ("empty", "blank line", EARLIER)
 
 
 @dataclass(frozen=True)
@@ -219,7 +217,7 @@ def _plain_quotes(name: str) -> pl.Expr:
 
 
 def _problem(row: Row) -> str | None:
-    return "; ".join(row.problems) or (None if row.skip in _NO_QUERY else row.skip)
+    return "; ".join(row.problems) or (row.skip if row.target and row.skip != EARLIER else None)
 
 
 def _status(row: Row) -> str:
@@ -305,7 +303,14 @@ def _record(db: Connection, rows: Sequence[Row], options: ImportOptions, digest:
     )
     first = db.value("SELECT coalesce(max(id), 0) + 1 FROM private.returned_row")
     stored = stored.with_row_index("id", first)
-    query = "INSERT INTO private.returned_row BY NAME SELECT *, $origin AS origin_id FROM stored"
+    query = """
+        INSERT INTO private.returned_row BY NAME SELECT *, $origin AS origin_id FROM stored;
+
+        -- What a vendor has worked on has gone out, by whatever way, and stays in its order.
+        UPDATE private.selection l SET sent_at = make_timestamp(epoch_us(now()))
+        FROM stored s
+        WHERE s.status = 'held' AND s.order_id = l.order_id AND s.rank = l.rank AND l.sent_at IS NULL
+    """
     db.run(query, stored=stored, origin=origin)
     store_accepted(db, stored.filter(status="accepted").select("id"))
     return action

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from corpusal.corpus.records import Reviewed
 from corpusal.errors import UsageError
 from corpusal.ledger.batches import find_batch
 from corpusal.ledger.orders import check_overall_budget, find_order, list_orders, spending
-from corpusal.ledger.records import Reviewed
 from corpusal.runtime import progress
 from corpusal.store import Connection, Database, find_experiment, read_sql, redo_if_stale
 from corpusal.store.actions import record_action
@@ -77,6 +77,7 @@ def accept(database: Database, choice: RowChoice, *, over_budget: bool) -> Revie
             if not over_budget:
                 cure = "Accept fewer rows, add --over-budget"
                 check_overall_budget(db, database.settings, before.committed, cure)
+            _note_other_orders(db, rows)
             return _reviewed(db, database, "accept", rows, before.accepted_words)
 
     return redo_if_stale(attempt)
@@ -109,6 +110,20 @@ def store_accepted(db: Connection, ids: pl.DataFrame) -> None:
     """
     if barred := db.value(query, accepted=ids):
         progress.note(f"{barred:,} of these sentences are excluded from training; see `restore`.")
+
+
+def _note_other_orders(db: Connection, accepted: pl.DataFrame) -> None:
+    query = """
+        SELECT l.reference, count(*)
+        FROM private.ledger l JOIN accepted a USING (sentence_id)
+        WHERE l.bought AND l.reference <> a.order_reference
+        GROUP BY ALL ORDER BY ALL
+    """
+    for reference, count in db.rows(query, accepted=accepted["sentence_id", "order_reference"]):
+        progress.note(
+            f"{count:,} of these sentences are in order {reference} too, so you pay for them twice"
+            " unless you call them off there, or `refuse` them here."
+        )
 
 
 def _chosen(db: Connection, choice: RowChoice, verb: str, other: str) -> pl.DataFrame:

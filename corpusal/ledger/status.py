@@ -3,10 +3,9 @@
 import shlex
 
 from corpusal.corpus.browsing import held_out_sets
-from corpusal.corpus.records import Batch, Size
+from corpusal.corpus.records import Batch, Size, Status, Step
 from corpusal.ledger.batches import list_batches
 from corpusal.ledger.orders import list_orders, spending
-from corpusal.ledger.records import Status, Step
 from corpusal.store import Database
 from corpusal.store.aims import describe_aim
 from corpusal.text.display import counted

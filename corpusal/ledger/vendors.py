@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import polars as pl
 
+from corpusal.corpus.records import Order
 from corpusal.errors import UsageError
 from corpusal.ledger.batches import batch_lines, find_open_batch
 from corpusal.ledger.orders import check_overall_budget, list_orders, open_order, spending
 from corpusal.ledger.prices import vendor_prices
 from corpusal.ledger.pricing import check_batch_money, price_order
-from corpusal.ledger.records import Order
 from corpusal.settings import Amount
 from corpusal.store import Database
 from corpusal.store.actions import record_action
@@ -47,7 +47,19 @@ def split_batch(
         middles = (words.cumsum() - words / 2) / words.sum()
         turns = np.searchsorted(weights.cumsum() / weights.sum(), middles)
         before = spending(db, settings).committed
-        orders = set(lines["order_id"])
+        query = """
+            -- An order that only stood in until the batch had vendors gives up its number.
+            DELETE FROM private.purchase_order
+            WHERE batch = $batch AND vendor IS NULL
+                AND coalesce(due::VARCHAR, instructions) IS NULL
+                AND id NOT IN (SELECT order_id FROM private.returned_row WHERE order_id IS NOT NULL)
+                AND id IN (
+                    SELECT order_id FROM private.ledger
+                    GROUP BY ALL HAVING bool_and(state = 'pending' AND sent_at IS NULL)
+                )
+            RETURNING id
+        """
+        orders = set(lines["order_id"]) - {id for (id,) in db.rows(query, batch=number)}
         for turn, vendor in enumerate(prices):
             if ranks := lines["rank"].filter(turns == turn).to_list():
                 orders.add(order := open_order(db, number, vendor, prices[vendor]))

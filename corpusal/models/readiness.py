@@ -4,10 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
-from corpusal.corpus.records import StrategyInfo
+from corpusal.corpus.records import Status, StrategyInfo
 from corpusal.engines import Engine
 from corpusal.errors import CorpusalError, UsageError
-from corpusal.ledger.records import Status
 from corpusal.ledger.status import status
 from corpusal.models.evaluation import require_test_sets
 from corpusal.selection.registry import make_strategy, strategy_names

@@ -41,7 +41,6 @@ if TYPE_CHECKING:
     from corpusal.corpus.parts import Share, Split
     from corpusal.corpus.records import Addition, Batch
     from corpusal.formats import Layout
-    from corpusal.ledger import records as ledger
     from corpusal.ledger.since import Since
     from corpusal.models.readiness import Readiness
     from corpusal.models.records import Evaluation, Round, Simulation
@@ -116,7 +115,7 @@ class Project:
         """Let the project run the programs that its settings and models name, or no longer."""
         (trust.distrust if revoke else trust.trust)(self.folder)
 
-    def status(self) -> ledger.Status:
+    def status(self) -> records.Status:
         return status(self._database)
 
     def modified(self) -> tuple[int, int]:
@@ -422,13 +421,13 @@ class Project:
         vendors: Mapping[str, Amount | None],
         *,
         shares: Sequence[float] | None = None,
-    ) -> list[ledger.Order]:
+    ) -> list[records.Order]:
         """Share a batch's words out between vendors, given with their rates; by default evenly."""
         from corpusal.ledger.vendors import split_batch
 
         return split_batch(self._database, batch, vendors, shares)
 
-    def invoice(self, batch: int | None = None) -> list[ledger.Order]:
+    def invoice(self, batch: int | None = None) -> list[records.Order]:
         """A batch's orders, each with the words quoted and the words accepted."""
         with self._database.reading() as db:
             return orders.list_orders(db, batches.find_batch(db, batch).batch)
@@ -440,7 +439,7 @@ class Project:
         batch: int | None = None,
         format: str | None = None,
         force: bool = False,
-    ) -> ledger.Exported:
+    ) -> records.Exported:
         """Write the file that a translator would return, from the pool's hidden references."""
         from corpusal.ledger.filling import fill
 
@@ -448,11 +447,11 @@ class Project:
 
     # Orders. One is named by its reference, such as ORD7-9F2C, or by its number.
 
-    def orders(self) -> list[ledger.Order]:
+    def orders(self) -> list[records.Order]:
         with self._database.reading() as db:
             return orders.list_orders(db)
 
-    def order(self, order: str | int) -> ledger.Order:
+    def order(self, order: str | int) -> records.Order:
         with self._database.reading() as db:
             return orders.find_order(db, order)
 
@@ -464,12 +463,12 @@ class Project:
         vendor_reference: str | None = None,
         invoiced: Amount | None = None,
         instructions: str | None = None,
-    ) -> ledger.Order:
+    ) -> records.Order:
         """Set what is given. An empty string clears it."""
         details = {"due": due, "vendor_reference": vendor_reference, "invoiced": invoiced}
         return orders.update_order(self._database, order, details | {"instructions": instructions})
 
-    def cancel_order(self, order: str | int) -> ledger.Order:
+    def cancel_order(self, order: str | int) -> records.Order:
         """Return what is still out to the pool. What comes back after this is held."""
         return orders.cancel_order(self._database, order)
 
@@ -492,7 +491,7 @@ class Project:
         instructions: str | None = None,
         format: str | None = None,
         force: bool = False,
-    ) -> ledger.Exported:
+    ) -> records.Exported:
         """Write batches, which marks them as sent, or with `labeled` the pairs to train on."""
         from corpusal.ledger.exporting import ExportOptions, export
 
@@ -519,7 +518,7 @@ class Project:
         queries: AnyPath | None = None,
         force: bool = False,
         layout: Layout | None = None,
-    ) -> ledger.Imported:
+    ) -> records.Imported:
         """Take a returned file back. `queries` is a table to write the doubtful rows to."""
         from corpusal.ledger.attribution import Sender
         from corpusal.ledger.judging import Rules
@@ -535,7 +534,7 @@ class Project:
 
     def enter_translations(
         self, translations: Mapping[int, str], *, vendor: str | None = None
-    ) -> ledger.Imported:
+    ) -> records.Imported:
         """Give or correct translations directly, by sentence id."""
         from corpusal.ledger.returns import enter_translations
 
@@ -550,13 +549,13 @@ class Project:
 
     def accept(
         self, ids: Iterable[int] = (), *, over_budget: bool = False, **which: Unpack[RowFilter]
-    ) -> ledger.Reviewed:
+    ) -> records.Reviewed:
         """Bill held rows, and train on them. With no argument, all of them."""
         from corpusal.ledger.review import RowChoice, accept
 
         return accept(self._database, RowChoice([*map(int, ids)], **which), over_budget=over_budget)
 
-    def refuse(self, ids: Iterable[int] = (), **which: Unpack[RowFilter]) -> ledger.Reviewed:
+    def refuse(self, ids: Iterable[int] = (), **which: Unpack[RowFilter]) -> records.Reviewed:
         """Turn held rows down; or accepted ones, by sentence id or with `status="accepted"`."""
         from corpusal.ledger.review import RowChoice, refuse
 

@@ -63,12 +63,15 @@ SELECT
     w.bought_words - w.accepted_words AS pending_words,
     coalesce(h.held, 0) AS held,
     w.sent_at, o.due,
-    coalesce(w.pending > 0 AND o.due < current_date, false) AS overdue,
+    coalesce(w.pending > coalesce(h.pending, 0) AND o.due < current_date, false) AS overdue,
     o.vendor_reference, o.invoiced, o.instructions
 FROM private.purchase_order o
 JOIN private.order_words w ON w.order_id = o.id
 LEFT JOIN (
-    SELECT order_id, count(*) AS held FROM private.returned WHERE status = 'held' GROUP BY ALL
+    SELECT order_id, count(*) AS held, count(*) FILTER (NOT l.returned AND l.struck IS NULL) AS pending
+    FROM private.returned r JOIN private.selection l USING (order_id, rank)
+    WHERE r.status = 'held'
+    GROUP BY ALL
 ) h ON h.order_id = o.id
 WHERE w.quoted_sentences > 0 OR w.sent_at IS NOT NULL OR o.cancelled_at IS NOT NULL;
 

@@ -140,3 +140,21 @@ def test_an_order_is_overdue_until_it_is_back_and_its_invoice_is_compared(sent, 
     assert not sent.status().overdue
     assert "invoiced 1.50 as X9, 0.30 more than there is to pay" in cli("batch", "invoice")
     assert "closed" in cli("order", "list")
+
+
+def test_paying_two_vendors_for_one_sentence_is_said(reordered, answer, notes):
+    reordered.import_translations(answer("south.tsv", "in.tsv"))
+    reordered.accept([1])
+    assert f"1 of these sentences are in order {reordered.order(2).reference} too" in notes.text
+
+
+def test_held_work_is_not_overdue_and_stays_in_its_order(pooled, write):
+    project = pooled()
+    project.select("random", sentences=2, where="id <= 2")
+    assert [o.reference[:4] for o in project.split_batch(1, {"a": 1, "b": 1})] == ["ORD1", "ORD2"]
+    first = project.selections()["sentence_id"][0]
+    assert project.update_order(1, due="2020-01-31").overdue
+    project.import_translations(write("in.tsv", ["id\ttarget", f"{first}\tTODO"]))
+    project.split_batch(1, {"c": 1})
+    assert (project.order(1).held, project.order(1).pending_words) == (1, 3)
+    assert not project.order(1).overdue

@@ -6,9 +6,8 @@ from textual.app import ComposeResult
 from textual.content import Content
 from textual.widgets import Static
 
-from corpusal.corpus.records import Batch
+from corpusal.corpus.records import Batch, Exported, Order, Quote
 from corpusal.errors import OverwriteError
-from corpusal.ledger.records import Exported, Order, Quote
 from corpusal.text.display import counted, money
 
 from ..tasks import call

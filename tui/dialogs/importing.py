@@ -8,8 +8,8 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Checkbox, Input, Select
 
+from corpusal.corpus.records import Imported, Query
 from corpusal.errors import OverwriteError
-from corpusal.ledger.records import Imported, Query
 from corpusal.text.display import counted
 
 from ..tasks import call

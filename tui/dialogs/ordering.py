@@ -3,7 +3,7 @@
 from textual.app import ComposeResult
 from textual.widgets import Static
 
-from corpusal.ledger.records import Order
+from corpusal.corpus.records import Order
 from corpusal.text.display import money
 
 from ..tasks import call

@@ -11,8 +11,7 @@ from textual.containers import Container, HorizontalGroup
 from textual.content import Content
 from textual.widgets import Button, Static
 
-from corpusal.corpus.records import Action, Batch
-from corpusal.ledger.records import Status
+from corpusal.corpus.records import Action, Batch, Status
 from corpusal.text.display import counted, money
 
 from ..dialogs.adding import AddDialog, HoldoutDialog

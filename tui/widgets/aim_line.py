@@ -2,7 +2,7 @@
 
 from textual.widgets import Static
 
-from corpusal.ledger.records import Status
+from corpusal.corpus.records import Status
 
 from ..text import MUTED, lines, plain
 

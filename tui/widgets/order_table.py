@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from textual.content import Content
 
-from corpusal.ledger.records import Band, Order
+from corpusal.corpus.records import Band, Order
 from corpusal.text.display import cents, counted, money
 
 from ..text import ERROR, MUTED, SUCCESS, WARNING, join_with_dots, lines, plain, state
