@@ -309,7 +309,8 @@ def _record(db: Connection, rows: Sequence[Row], options: ImportOptions, digest:
         -- What a vendor has worked on has gone out, by whatever way, and stays in its order.
         UPDATE private.selection l SET sent_at = make_timestamp(epoch_us(now()))
         FROM stored s
-        WHERE s.status = 'held' AND s.order_id = l.order_id AND s.rank = l.rank AND l.sent_at IS NULL
+        WHERE s.status = 'held' AND l.sent_at IS NULL
+            AND s.order_id = l.order_id AND s.rank = l.rank
     """
     db.run(query, stored=stored, origin=origin)
     store_accepted(db, stored.filter(status="accepted").select("id"))
