@@ -30,6 +30,22 @@ class ProjectError(CorpusalError):
     """The project is missing, damaged, or cannot be written."""
 
 
+class DamageError(ProjectError):
+    """What is stored cannot be read, or does not add up."""
+
+    def __init__(
+        self,
+        cause: str,
+        cure: str = "Run `corpusal recover`: it keeps the damaged file, and restores orders and"
+        " paid translations from their second copy.",
+    ) -> None:
+        self.cause, self.cure = cause, cure
+        super().__init__(cause, cure)
+
+    def __str__(self) -> str:
+        return f"{self.cause} {self.cure}"
+
+
 class BusyError(ProjectError):
     """Another process held the database for longer than the caller would wait."""
 

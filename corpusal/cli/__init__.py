@@ -21,6 +21,7 @@ from corpusal.cli import (
     orders,
     project,
     query,
+    repair,
     returns,
     selecting,
     simulation,
@@ -124,6 +125,8 @@ _panel(
         "undo": project.undo,
         "sql": query.sql,
         "snapshot": project.snapshot,
+        "check": repair.check,
+        "recover": repair.recover,
         "trust": project.trust,
     },
 )

@@ -8,6 +8,7 @@ from typer.core import TyperGroup
 from corpusal.cli.bars import ProgressBars
 from corpusal.cli.output import tell
 from corpusal.errors import CancelledError, CorpusalError
+from corpusal.runtime.interrupts import stop_message, tracking_commits
 from corpusal.runtime.progress import watching
 
 _INTERRUPTED = 130
@@ -34,11 +35,12 @@ class CorpusalGroup(TyperGroup):
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: Any) -> Any:
+        commits: list[str | None] = []
         try:
-            with watching(ProgressBars()):
+            with tracking_commits() as commits, watching(ProgressBars()):
                 return super().invoke(ctx)
         except (KeyboardInterrupt, CancelledError) as stop:
-            tell(str(stop) or "Stopped. What had finished is kept.")
+            tell(str(stop) or stop_message(commits))
             raise typer.Exit(_INTERRUPTED) from None
         except BrokenPipeError:  # as under `| head`; Typer ends quietly
             raise

@@ -19,6 +19,7 @@ from corpusal.errors import BusyError, InputError, UsageError
 from corpusal.runtime import progress
 from corpusal.store import Connection, Database, model_folders, read_sql
 from corpusal.store.actions import record_action
+from corpusal.store.backups import delete_backups
 from corpusal.store.copies import compact
 from corpusal.store.outputs import logged_outputs
 
@@ -64,14 +65,19 @@ def has_unfinished(db: Connection) -> bool:
 
 def finish_removals(database: Database) -> None:
     with database.reading() as db:
-        latest = db.value("SELECT max(action_id) FROM private.removal")
+        # A removal with no path is the last release's, and so older than any backup.
+        query = "SELECT max(action_id), count(path) FILTER (NOT finished) FROM private.removal"
+        ((latest, may_be_backed_up),) = db.rows(query)
+    if may_be_backed_up:
+        for backup in delete_backups(database):
+            progress.note(f"Deleted {backup}, which may have held the text.")
     shutil.rmtree(database.folder / "cache", ignore_errors=True)
     for owner in (database.folder / model_folders.MODELS).glob("*/"):
         # An interrupted training keeps a copy of its text.
         with suppress(BusyError), model_folders.claim(database, owner.name, ""):
             model_folders.discard_unrecorded(database, owner.name)
     compact(database)
-    with database.writing() as db:
+    with database.writing() as db:  # which also sweeps what a kill left in the second copy
         db.run("UPDATE private.removal SET finished = true WHERE action_id <= $id", id=latest)
 
 

@@ -5,10 +5,16 @@ from pathlib import Path
 
 from corpusal.corpus.removal import finish_removals, has_unfinished
 from corpusal.corpus.screening import current_rules, is_screened, keep_screened
-from corpusal.errors import InputError, ProjectError
+from corpusal.errors import DamageError, InputError, ProjectError
+from corpusal.runtime import interrupts, progress
 from corpusal.runtime.trust import trust
 from corpusal.settings import SETTINGS_FILE, Settings, load_settings, write_settings
+from corpusal.store.backups import back_up_before_upgrade
 from corpusal.store.database import DATABASE_FILE, Database
+from corpusal.store.locking import is_writable
+from corpusal.store.migrations import missing_migrations
+from corpusal.store.outputs import OutputGuard
+from corpusal.store.second_copy import FOLDER, SecondCopy
 
 
 def find_folder(start: Path) -> Path:
@@ -17,28 +23,71 @@ def find_folder(start: Path) -> Path:
     return next((folder for folder in folders if (folder / SETTINGS_FILE).is_file()), start)
 
 
-def open_folder(folder: Path, timeout: float | None) -> Database:
+def unopened(folder: Path, timeout: float | None) -> Database:
+    """The project's database, of which nothing has been read yet."""
     if not (folder / SETTINGS_FILE).is_file():
         raise ProjectError(
             f"{folder} is not a corpusal project: it has no {SETTINGS_FILE}. Make one with"
             " `corpusal init DIR --source en --target es`, or name one with -C DIR."
         )
-    database = Database(folder, load_settings(folder), timeout)
-    if database.is_outdated():
-        from corpusal.corpus.upgrading import upgrade
+    return Database(folder, load_settings(folder), timeout)
 
-        upgrade(database)
-    with database.reading() as db:
-        is_interrupted, is_current = has_unfinished(db), is_screened(db, current_rules(database))
+
+def open_folder(folder: Path, timeout: float | None) -> Database:
+    """Upgrade the project, and finish what a kill or a change of settings has left to do."""
+    database = unopened(folder, timeout)
+    with interrupts.tracking_commits():  # none of this is the action that the user asked for
+        _catch_up(database)
+    return database
+
+
+def record_old_reports(database: Database, format: int) -> None:
+    """Up to format 4 there was no log of outputs, so `report` could not replace its own files."""
+    reports = [path for path in (database.folder / "reports").rglob("*") if path.is_file()]
+    if format <= 4 and reports:
+        OutputGuard(database, contents=()).wrote(reports)
+
+
+def _catch_up(database: Database) -> None:
+    with database.reading() as db:  # once only: opening is most of a short command's time
+        if not (missing := missing_migrations(db)):
+            needs_upkeep = SecondCopy(database.folder).needs_upkeep(db)
+            is_interrupted = has_unfinished(db)
+            is_current = is_screened(db, current_rules(database))
+    if missing:
+        _upgrade(database, missing[0] - 1)
+        _catch_up(database)
+        return
+    if needs_upkeep and is_writable(database.folder):
+        _keep_up_copy(database)
     if is_interrupted:
         finish_removals(database)
     if not is_current:
         keep_screened(database)
-    return database
+
+
+def _upgrade(database: Database, format: int) -> None:
+    from corpusal.corpus.upgrading import upgrade
+
+    backup = back_up_before_upgrade(database)
+    record_old_reports(database, format)
+    upgrade(database)
+    if backup is not None:
+        progress.note(f"The project is upgraded. Its database as it was before is {backup}.")
+
+
+def _keep_up_copy(database: Database) -> None:
+    try:
+        with database.writing():
+            pass
+    except DamageError:
+        raise
+    except ProjectError as error:  # on a full disk, reading must still work
+        progress.note(f"The ledger's second copy could not be brought up to date. {error}")
 
 
 def create_folder(folder: Path, settings: Settings) -> None:
-    if (folder / SETTINGS_FILE).exists() or (folder / DATABASE_FILE).exists():
+    if any((folder / name).exists() for name in (SETTINGS_FILE, DATABASE_FILE, FOLDER)):
         raise ProjectError(f"{folder} holds a project already. Choose another folder.")
     try:
         folder.mkdir(parents=True, exist_ok=True)

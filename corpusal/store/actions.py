@@ -11,7 +11,9 @@ def record_action(db: Connection, kind: str, summary: str) -> int:
         SELECT coalesce(max(id), 0) + 1, $kind, $summary FROM private.action
         RETURNING id
     """
-    return int(db.value(query, kind=kind, summary=summary))
+    action = int(db.value(query, kind=kind, summary=summary))
+    db.action = f"action {action} ({kind})"
+    return action
 
 
 def record_origin(

@@ -8,7 +8,7 @@ from corpusal.errors import InputError
 from corpusal.runtime import progress
 from corpusal.runtime.files import DRAFTS, replacing
 from corpusal.store.connection import Connection
-from corpusal.store.database import Database
+from corpusal.store.database import Database, is_damage
 from corpusal.store.outputs import OutputGuard
 
 
@@ -19,7 +19,7 @@ def snapshot(database: Database, path: Path, force: bool) -> None:
     if not path.parent.is_dir():
         raise InputError("name a file in a folder that exists.", path)
     with database.connect(write=False, files=True) as db, progress.task("Writing the snapshot"):
-        _copy(db, path, ", STORAGE_VERSION 'v1.0.0'")
+        copy_database(db, path, ", STORAGE_VERSION 'v1.0.0'")
     guard.wrote([path])
 
 
@@ -31,10 +31,11 @@ def compact(database: Database) -> None:
             for leftover in database.folder.glob(pattern):
                 leftover.unlink()
         db.duck.execute("CHECKPOINT")
-        _copy(db, database.path, "")
+        copy_database(db, database.path)
 
 
-def _copy(db: Connection, path: Path, options: str) -> None:
+def copy_database(db: Connection, path: Path, options: str = "") -> None:
+    """Whole or not at all. `db` may touch files; `options` are those of ATTACH."""
     try:
         with replacing(path) as draft:
             literal = duckdb.ConstantExpression(str(draft.resolve()))  # ATTACH takes no parameters
@@ -44,4 +45,6 @@ def _copy(db: Connection, path: Path, options: str) -> None:
             finally:
                 draft.with_name(f"{draft.name}.wal").unlink(missing_ok=True)
     except duckdb.IOException as error:
+        if is_damage(error):
+            raise
         raise InputError(f"cannot be written: {error}", path) from None

@@ -4,23 +4,38 @@ import os
 import re
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import duckdb
 
-from corpusal.errors import ProjectError, UsageError
+from corpusal.errors import DamageError, ProjectError, QueryError, UsageError
+from corpusal.runtime import interrupts
 from corpusal.settings import SETTINGS_FILE, Settings
 from corpusal.store.connection import Connection
-from corpusal.store.locking import take_turn, wait_until
-from corpusal.store.migrations import migrate, missing_migrations
+from corpusal.store.locking import is_writable, take_turn, wait_until
+from corpusal.store.migrations import migrate
+from corpusal.store.second_copy import SecondCopy
 from corpusal.validation import Count, validated
 
 DATABASE_FILE = "corpusal.duckdb"
 
 _HOLDER = re.compile(r"Conflicting lock is held in (?:(.*?) )?\(?PID (\d+)")
+_DAMAGE = re.compile(
+    "Corrupt database file|Corrupt WAL|Failure while replaying WAL|WAL does not match database"
+    "|This WAL was created for"
+    "|not a valid DuckDB database file|Could not read enough bytes"
+    "|Could not read from file .*Input/output error"
+)
+_FILE_ERRORS = (
+    duckdb.IOException,
+    duckdb.FatalException,
+    duckdb.TransactionException,
+    duckdb.SerializationException,
+    OSError,
+)
 
 
 @dataclass(frozen=True)
@@ -40,18 +55,13 @@ class Database:
         self.settings = settings
         self.timeout = timeout
         self.path = folder / DATABASE_FILE
+        self.log = folder / f"{DATABASE_FILE}.wal"
+        self.second_copy: SecondCopy | None = SecondCopy(folder)
         self._open = threading.local()
 
     def create(self) -> None:
-        with self.connect(write=True, create=True) as db, self._transaction(db):
+        with self.connect(write=True, create=True) as db, _transaction(db):
             migrate(db)
-
-    def is_outdated(self) -> bool:
-        with self.reading() as db:
-            try:
-                return bool(missing_migrations(db))
-            except duckdb.CatalogException:
-                raise ProjectError(f"{self.path} is not a corpusal database.") from None
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
@@ -63,10 +73,27 @@ class Database:
             yield db
 
     @contextmanager
-    def writing(self) -> Iterator[Connection]:
-        """One transaction: all of it is stored, or none."""
-        with self.connect(write=True) as db, self._transaction(db):
-            yield db
+    def writing(self, *, copy_anew: bool = False) -> Iterator[Connection]:
+        """One transaction: all of it is stored, or none.
+
+        Once the block has ended, the work is in the main file, and in the ledger's second copy.
+        With `copy_anew`, all of that copy is written again.
+        """
+        with ExitStack() as until_closed, self.connect(write=True) as db:
+            with _transaction(db):
+                yield db
+                copy = self.second_copy
+                is_copied = copy is not None and copy.prepare(db, anew=copy_anew)
+                until_closed.enter_context(interrupts.postponed())
+            interrupts.note_commit(db.action or ("a change" if is_copied else None))
+            try:
+                if copy is not None and is_copied:
+                    copy.confirm()
+                db.duck.execute("CHECKPOINT")  # closing does it too, but hides a failure
+            except (duckdb.Error, OSError) as error:
+                if is_damage(error):
+                    raise
+                raise self._only_in_log(error) from None
 
     @contextmanager
     def connect(
@@ -76,11 +103,13 @@ class Database:
         if getattr(self._open, "connection", None) is not None:
             raise RuntimeError("This thread would wait for its own connection to close.")
         if not create and not self.path.is_file():
-            raise ProjectError(f"{self.path} is missing. Restore it from a backup or a snapshot.")
+            raise DamageError(f"The project is damaged: {self.path} is missing.")
+        if not write and self.log.exists() and is_writable(self.folder):
+            self._fold_log()
         with (
             self._plain_errors(),
-            take_turn(self.folder, write=write or files, timeout=self.timeout),
-            self._wait_for_file(write, files) as duck,
+            take_turn(self.folder, write=write, alone=files, timeout=self.timeout),
+            self._wait_for_file(write, files, self.timeout) as duck,
         ):
             self._open.connection = Connection(duck)
             try:
@@ -97,18 +126,29 @@ class Database:
         (self.folder / "cache").mkdir(exist_ok=True)
         return self.folder / "cache"
 
-    @contextmanager
-    def _transaction(self, db: Connection) -> Iterator[None]:
-        db.duck.begin()
-        try:
-            yield
-        except BaseException:
-            with suppress(duckdb.Error):
-                db.duck.rollback()
-            raise
-        db.duck.commit()
+    def _fold_log(self) -> None:
+        """Move what a kill or a full disk left in the log into the main file.
 
-    def _wait_for_file(self, write: bool, files: bool) -> duckdb.DuckDBPyConnection:
+        It never waits: the log may be a live writer's, and reading works without this.
+        """
+        with (
+            suppress(ProjectError, duckdb.Error, OSError),
+            take_turn(self.folder, write=True, timeout=0),
+            self._wait_for_file(True, False, 0) as duck,
+        ):
+            duck.execute("CHECKPOINT")
+
+    def _only_in_log(self, error: Exception) -> ProjectError:
+        cause = "the disk is full" if "No space left" in str(error) else str(error).splitlines()[0]
+        return ProjectError(
+            f"The action is stored, but so far only in {self.log} ({cause}). Do not repeat it, and"
+            " do not delete that file. Free some space and run `corpusal check`, which moves it"
+            f" into {DATABASE_FILE}."
+        )
+
+    def _wait_for_file(
+        self, write: bool, files: bool, timeout: float | None
+    ) -> duckdb.DuckDBPyConnection:
         """Other programs know nothing of our lock; DuckDB's own names them."""
         opened = []
         config = self._config()
@@ -130,7 +170,7 @@ class Database:
                 raise UsageError(f"[database] in {SETTINGS_FILE}: {error}") from None
             return None
 
-        wait_until(attempt, self.timeout)
+        wait_until(attempt, timeout)
         opened[0].execute("SET enable_progress_bar = false")
         if not files:  # set only now, since it would forbid naming the temp_directory
             opened[0].execute("SET enable_external_access = false")
@@ -159,13 +199,14 @@ class Database:
                 ' some disk space, or set memory_limit = "4GB" under [database] in'
                 f" {SETTINGS_FILE}."
             ) from None
-        except (
-            duckdb.IOException,
-            duckdb.FatalException,
-            duckdb.TransactionException,
-            duckdb.SerializationException,
-            OSError,
-        ) as error:
+        except (duckdb.Error, OSError, QueryError) as error:
+            if is_damage(error):
+                found = str(error).splitlines()[0].rstrip(".!")
+                raise DamageError(f"{self.path} is damaged ({found}).") from None
+            if "COMMIT succeeded" in str(error):  # a large commit checkpoints by itself
+                raise self._only_in_log(error) from None
+            if not isinstance(error, _FILE_ERRORS):
+                raise
             if "No space left" in str(error):
                 raise ProjectError(
                     f"The disk that holds {self.folder} is full. Free some space and try again;"
@@ -176,6 +217,23 @@ class Database:
             if isinstance(error.__cause__, KeyboardInterrupt):  # how DuckDB reports Ctrl-C
                 raise KeyboardInterrupt from None
             raise
+
+
+def is_damage(error: BaseException) -> bool:
+    """DuckDB has no class for these in Python, and Arrow passes on only their text."""
+    return _DAMAGE.search(str(error).partition("\n\nLINE ")[0]) is not None
+
+
+@contextmanager
+def _transaction(db: Connection) -> Iterator[None]:
+    db.duck.begin()
+    try:
+        yield
+    except BaseException:
+        with suppress(duckdb.Error):
+            db.duck.rollback()
+        raise
+    db.duck.commit()
 
 
 def _modified(path: Path) -> int:

@@ -12,6 +12,7 @@ import portalocker
 from corpusal.errors import BusyError
 from corpusal.runtime import progress
 
+_LOCK, _GATE = ".corpusal.lock", ".corpusal.gate"
 _POLL_SECONDS = 0.02
 _SILENT_SECONDS = 1.0
 
@@ -33,17 +34,24 @@ def wait_until(obstacle: Callable[[], str | None], timeout: float | None) -> Non
             time.sleep(_POLL_SECONDS if waiting is None else 5 * _POLL_SECONDS)
 
 
+def is_writable(folder: Path) -> bool:
+    paths = (folder, folder / _LOCK, folder / _GATE)
+    return all(os.access(path, os.W_OK) or not path.exists() for path in paths)
+
+
 @contextmanager
-def take_turn(folder: Path, *, write: bool, timeout: float | None) -> Iterator[None]:
-    """Hold the project's lock: alone to write, or shared with other readers."""
-    if not write and not os.access(folder, os.W_OK):
+def take_turn(
+    folder: Path, *, write: bool, timeout: float | None, alone: bool = False
+) -> Iterator[None]:
+    """Hold the project's lock: alone to write, or by default shared with other readers."""
+    if not write and not is_writable(folder):
         yield  # nobody can write here through this account, nor make a lock file
         return
-    with (folder / ".corpusal.lock").open("a+") as lock:
+    with (folder / _LOCK).open("a+") as lock:
         # A waiting writer keeps the gate shut, so that a stream of readers cannot starve it.
-        with (folder / ".corpusal.gate").open("a") as gate:
+        with (folder / _GATE).open("a") as gate:
             wait_until(lambda: _try_lock(gate, lock, exclusive=True), timeout)
-            wait_until(lambda: _try_lock(lock, lock, exclusive=write), timeout)
+            wait_until(lambda: _try_lock(lock, lock, exclusive=write or alone), timeout)
         _sign(lock)
         yield
 

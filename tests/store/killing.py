@@ -1,47 +1,69 @@
-"""For a child process: log each step of its work on the database, and die at a chosen one."""
+"""For a child process: log each step of its work on the project, and die at a chosen one."""
 
 import os
 import signal
 import threading
+import time
 from contextlib import contextmanager
 
+from corpusal.runtime import interrupts
 from corpusal.store.connection import Connection
 from corpusal.store.database import Database
+from corpusal.store.second_copy import SecondCopy
 
 
 def watch(log, fatal=None, delay=0):
-    """Write each step's name to `log`, and send SIGKILL `delay` seconds after step `fatal`.
+    """Write each step's name and time to `log`, and send SIGKILL `delay` seconds after step
+    `fatal`, or at the next step if that comes sooner.
 
-    The steps are "outside" or "inside" after a statement, by whether a write transaction is open;
-    "committing" just before its commit; and "stored" once its connection has closed.
+    After a statement or a file of the second copy, the step is named for the phase: "outside" or
+    "inside" a write transaction, "copying" the ledger, or "committed". "committing" comes just
+    before the commit, and "stored" once its connection has closed.
     """
-    steps, place = [], ["outside"]
+    steps, phase = [], ["outside"]
     real_result, real_writing = Connection._result, Database.writing
-    killer = threading.Timer(delay, os.kill, (os.getpid(), signal.SIGKILL))
+    file = log.open("w", buffering=1)
 
-    def step(name):
-        if killer.is_alive():  # a delayed kill must not be outrun by the action
-            killer.join()
-        steps.append(name)
-        log.write_text(" ".join(steps))
+    def die():
+        os.kill(os.getpid(), signal.SIGKILL)
+
+    def step(name=None):
+        if fatal is not None and len(steps) > fatal:
+            die()
+        steps.append(name or phase[0])
+        file.write(f"{steps[-1]} {time.monotonic()}\n")
         if len(steps) - 1 == fatal:
-            killer.start()
-            if not delay:
-                killer.join()
+            threading.Timer(delay, die).start() if delay else die()
+
+    def step_after(owner, method, name=None, next_phase=None):
+        real = getattr(owner, method)
+
+        def stepping(*arguments, **keywords):
+            result = real(*arguments, **keywords)
+            phase[0] = next_phase or phase[0]
+            step(name)
+            return result
+
+        setattr(owner, method, stepping)
 
     @contextmanager
     def result(*arguments, **keywords):
         with real_result(*arguments, **keywords) as rows:
             yield rows
-        step(place[0])
+        step()
 
     @contextmanager
     def writing(database):
         with real_writing(database) as db:
-            place[0] = "inside"
+            phase[0] = "inside"
             yield db
-            step("committing")
-        place[0] = "outside"
+            phase[0] = "copying"
+        phase[0] = "outside"
         step("stored")
 
     Connection._result, Database.writing = result, writing
+    step_after(SecondCopy, "_write")
+    step_after(SecondCopy, "prepare", "committing")
+    step_after(interrupts, "note_commit", next_phase="committed")
+    step_after(SecondCopy, "_sync_folder")
+    step_after(SecondCopy, "_sweep")

@@ -1,14 +1,17 @@
 """Kills, a full disk and rival processes leave all of an action or none.
 
 Children are forked from a server that has done the imports, so that each starts quickly.
-CORPUSAL_TEST_KILLS sets how many times each action is killed in each phase of its work.
+CORPUSAL_TEST_KILLS sets how many times each action is killed.
 """
 
+import gzip
+import json
 import multiprocessing
 import os
 import random
 import shutil
 import signal
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -16,18 +19,34 @@ import pytest
 from corpusal import Project
 from corpusal.demo.sample import generate_pairs
 
-KILLS = int(os.environ.get("CORPUSAL_TEST_KILLS", "1"))
+KILLS = int(os.environ.get("CORPUSAL_TEST_KILLS", "2"))
 ACTIONS = {
     "add": "project.add_pool(files / 'more.parquet')",
     "select": "project.select('sss', words=900)",
+    "export": "project.export(project.folder / 'out.tsv', batch=2)",
     "import": "project.import_translations(files / 'back.tsv')",
+    "accept": "project.accept()",
+    "refuse": "project.refuse(status='accepted')",
+    "cancel": "project.cancel(1)",
+}
+# The phases in which a kill is aimed in turn, and whether the action is then stored.
+PHASES = {
+    "committing": (False, True),
+    "copying": (False,),
+    "committed": (True,),
+    "inside": (False,),
+    "outside": (False,),
 }
 KILLING = str(Path(__file__).with_name("killing.py"))
 WARM = [
     "corpusal.project",
     "corpusal.corpus.adding",
     "corpusal.ledger.buying",
+    "corpusal.ledger.exporting",
     "corpusal.ledger.returns",
+    "corpusal.ledger.review",
+    "pyarrow.compute",
+    "pyarrow.dataset",
 ]
 
 
@@ -41,63 +60,99 @@ def start(code, folder, files):
 
 
 def contents(folder):
-    project = Project(folder)
     queries = (
         "FROM sentences",
         "FROM ngram_counts",
-        "FROM selections",
+        "SELECT * EXCLUDE (score, order_reference) FROM selections",
+        "SELECT * EXCLUDE (reference, sent_at) FROM orders",
+        "SELECT * EXCLUDE (imported_at) FROM returns",
         "FROM scores",
         "SELECT * EXCLUDE (imported_at) FROM translations",
         "SELECT * EXCLUDE (created_at) FROM batches",
+        "SELECT kind, summary FROM private.action",
     )
     digests = " UNION ALL ".join(f"SELECT sum(hash(t))::TEXT FROM ({query}) t" for query in queries)
-    return project.sql(digests).rows(), [action.summary for action in project.history()]
+    return Project(folder).sql(digests).rows()
+
+
+def second_copy(folder):
+    """Its rows as a person with `zcat` would find them, less what differs from run to run."""
+
+    def read(name):
+        return gzip.decompress((folder / "backups" / "ledger" / name).read_bytes()).splitlines()
+
+    def steady(row):
+        return {k: bool(v) if k.endswith(("_at", "reference")) else v for k, v in row.items()}
+
+    return Counter(
+        json.dumps([table, steady(json.loads(line))])
+        for table, chunks in json.loads(read("index.json.gz")[0])["chunks"].items()
+        for _, file in chunks.values()
+        for line in read(file)
+    )
 
 
 @pytest.fixture(scope="module")
 def files(tmp_path_factory):
+    """Batch 1 is partly back, with some rows held; batch 2 is a draft."""
     folder = tmp_path_factory.mktemp("crashes")
     pairs = generate_pairs(3000, seed=2)
     pairs[:1500].write_parquet(folder / "first.parquet")
     pairs[1500:].write_parquet(folder / "more.parquet")
-    project = Project.create(folder / "project", source="en", target="es")
+    project = Project.create(folder / "project", source="en", target="es", rate="0.10")
     project.add_corpus(folder / "first.parquet")
     project.select("random", sentences=300)
     project.fill(folder / "back.tsv")
+    sources = project.selections(1).select("sentence_id", "source").rows()
+    early = [f"{id}\t{source}" for id, source in sources[:20]]  # copies, which are held
+    header, *lines = (folder / "back.tsv").read_text().splitlines()
+    (folder / "copies.tsv").write_text("\n".join(["id\ttarget", *early]))
+    (folder / "early.tsv").write_text("\n".join([header, *lines[20:100]]))
+    project.export(folder / "sent.tsv")
+    assert project.import_translations(folder / "copies.tsv").held == 20
+    assert project.import_translations(folder / "early.tsv").accepted > 70
+    project.select("random", sentences=40, seed=1)
     return folder
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("action", ACTIONS)
 def test_a_kill_leaves_all_or_nothing(files, tmp_path, action):
-    def run(name, *kill):
-        folder, log = shutil.copytree(files / "project", tmp_path / name), tmp_path / f"{name}.log"
+    folder, log = tmp_path / "project", tmp_path / "log"
+
+    def run(*kill):
+        shutil.rmtree(folder, ignore_errors=True)
+        shutil.copytree(files / "project", folder)
         watch = f"runpy.run_path({KILLING!r})['watch'](pathlib.Path({str(log)!r}), *{kill})"
         child = start(f"import pathlib, runpy\n{watch}\n{ACTIONS[action]}", folder, files)
         child.join()
-        return folder, child.exitcode, log.read_text().split()
+        return child.exitcode, log.read_text().split()[::2], log.read_text().split()[1::2]
 
-    whole, code, steps = run("whole")
-    before, after = contents(files / "project"), contents(whole)
+    code, steps, times = run()
     assert (code, steps.count("committing")) == (0, 1)
-    assert before != after
-    commit, generator = steps.index("committing"), random.Random(action)
-    kills = [(commit + 1, 0, [after]), (commit, 0, [before])]  # step, delay, and what may be left
-    for _ in range(KILLS):
-        kills += [
-            (commit, generator.uniform(0.001, 0.03), [before, after]),  # commit and checkpoint
-            (generator.randrange(commit), 0, [before]),
-            (generator.randrange(steps.index("inside"), commit), 0, [before]),
-        ]
-    for number, (fatal, delay, expected) in enumerate(kills):
-        folder, code, reached = run(str(number), fatal, delay)
+    assert not (folder / "corpusal.duckdb.wal").exists()
+    states = [contents(files / "project"), contents(folder)]
+    copies = [second_copy(files / "project"), second_copy(folder)]
+    assert states[0] != states[1]
+    assert copies[0] != copies[1]
+    generator, first = random.Random(action), KILLS * [*ACTIONS].index(action)
+    for number in range(first, first + KILLS):
+        phase = [*PHASES][number % len(PHASES)]
+        fatal = generator.choice([i for i in range(steps.index("stored")) if steps[i] == phase])
+        delay = generator.uniform(0, float(times[fatal + 1]) - float(times[fatal]))
+        code, reached, _ = run(fatal, delay)
         assert (code, reached) == (-signal.SIGKILL, steps[: fatal + 1])
-        assert contents(folder) in expected
-    assert reached[-1] == "inside"
-    start(ACTIONS[action], folder, files).join()  # the project still takes the action
-    assert contents(folder) == after
+        assert second_copy(folder) in copies  # even if the database never opens again
+        is_stored = bool(states.index(contents(folder)))
+        assert is_stored in PHASES[phase]
+        assert second_copy(folder) == copies[is_stored]
+        assert not (folder / "corpusal.duckdb.wal").exists()
+        if not is_stored and number % 10 == 1:  # the project still takes the action
+            start(ACTIONS[action], folder, files).join()
+            assert (contents(folder), second_copy(folder)) == (states[1], copies[1])
 
 
-@pytest.mark.parametrize("action", ACTIONS)
+@pytest.mark.parametrize("action", ["add", "select", "import"])
 def test_a_write_that_fails_leaves_all_or_nothing(files, tmp_path, action):
     """No file may grow past 4 kB: to the program, the disk is full."""
     project = Project(shutil.copytree(files / "project", tmp_path / "project"))
@@ -127,6 +182,7 @@ def test_four_processes_at_once_buy_nothing_twice(files, tmp_path):
         child.join()
     assert [child.exitcode for child in children] == [0] * 4
     project = Project(folder)
-    assert project.sql("SELECT count(DISTINCT sentence_id) FROM selections").item() == 380
-    assert [batch.pending for batch in project.batches()] == [0, 20, 20, 20, 20]
+    assert project.sql("SELECT count(DISTINCT sentence_id) FROM selections").item() == 420
+    assert [batch.pending for batch in project.batches()] == [0, 40, 20, 20, 20, 20]
     assert project.sql("SELECT count(*) FROM sentences").item() == 3000
+    assert project.check().problems == ()

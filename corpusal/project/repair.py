@@ -1,0 +1,182 @@
+"""Checking a project for damage, and bringing a damaged one back."""
+
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from corpusal.corpus.rebuilding import mend_text, rebuild
+from corpusal.corpus.screening import current_rules
+from corpusal.corpus.upgrading import upgrade
+from corpusal.errors import DamageError, ProjectError
+from corpusal.project.folder import open_folder, record_old_reports, unopened
+from corpusal.runtime import interrupts, progress
+from corpusal.settings import SETTINGS_FILE
+from corpusal.store import Database
+from corpusal.store.actions import record_action
+from corpusal.store.backups import WORKSHOP, set_aside, upgrade_backups
+from corpusal.store.checking import unreadable_tables, wrong_sums
+from corpusal.store.locking import is_writable, take_turn
+from corpusal.store.lost_files import LostFile, list_lost_files
+from corpusal.store.salvage import Salvage, restore_from_copy, salvage
+from corpusal.store.second_copy import PARTS, SecondCopy
+
+_COPIED = {
+    "action": "the history",
+    "origin": "the names of added files",
+    "removal": "the record of removals",
+    "model": "the records of models; move their folders out of models/ before you train",
+    "batch": "the records of batches",
+    "purchase_order": "the vendors and prices of orders",
+    "selection": "the lines of orders",
+    "returned_row": "held and refused rows",
+    "translation": "paid translations; import the returned files again",
+    "sentence": "the sources of orders, and their paid translations",
+}
+
+
+@dataclass(frozen=True)
+class Checked:
+    problems: tuple[str, ...]  # none if the project is sound
+    sentences: int | None = None  # None where the database cannot tell
+    orders: int | None = None
+    paid_translations: int | None = None
+    add_again: tuple[LostFile, ...] = ()  # since an earlier recovery
+
+    @property
+    def is_sound(self) -> bool:
+        return not self.problems
+
+
+@dataclass(frozen=True)
+class Recovered:
+    before: Checked  # if it is sound, nothing was done
+    after: Checked
+    kept_aside: Path | None = None  # the folder that has the damaged files
+    lost: tuple[str, ...] = ()  # besides the text of `after.add_again`
+
+
+def check(database: Database) -> Checked:
+    try:
+        with database.reading() as db:
+            copy = SecondCopy(database.folder)
+            if unreadable := unreadable_tables(db):
+                tables = [f"The table {table} cannot be read." for table in unreadable]
+                return Checked((*tables, *copy.faults(None)))
+            if problems := wrong_sums(db):
+                return Checked((*problems, *copy.faults(None)))
+            query = """
+                SELECT
+                    (SELECT count(*) FROM private.sentence), (SELECT count(*) FROM orders),
+                    (SELECT count(*) FROM private.translation WHERE copies = 0)
+            """
+            ((sentences, orders, paid),) = db.rows(query)
+            if database.log.exists():
+                progress.note(f"Some work is only in {database.log}: back that file up too.")
+            return Checked(tuple(copy.faults(db)), sentences, orders, paid, (*list_lost_files(db),))
+    except DamageError as error:
+        return Checked((error.cause,))
+
+
+def check_folder(folder: Path) -> Checked:
+    """As `check`, but a project that does not open is a result too."""
+    try:
+        return check(open_folder(folder, None))
+    except DamageError as error:
+        return Checked((error.cause,))
+
+
+def recover(folder: Path) -> Recovered:
+    """The project is not touched until its replacement is complete, so a kill does no harm."""
+    before = check_folder(folder)
+    if before.is_sound:
+        return Recovered(before, before)
+    if not is_writable(folder):
+        raise ProjectError(f"{folder} is read-only. Copy the project, and recover the copy.")
+    database = unopened(folder, None)
+    if _mend_copy_alone(database, before):
+        return Recovered(before, check_folder(folder))
+    with take_turn(folder, write=True, timeout=None):
+        aside, workshop = set_aside(database), folder / WORKSHOP
+        try:
+            with progress.without_notes(), interrupts.tracking_commits():
+                new, format, lost = _build(database, aside)
+        except BaseException:
+            shutil.rmtree(aside, ignore_errors=True)
+            shutil.rmtree(workshop, ignore_errors=True)
+            raise
+        with interrupts.postponed():
+            for log in folder.glob(f"{database.log.name}*"):
+                log.unlink()
+            new.path.replace(database.path)
+            interrupts.note_commit("the recovered database")
+            shutil.rmtree(workshop)
+    shutil.rmtree(folder / "cache", ignore_errors=True)
+    record_old_reports(database, format)
+    after = check_folder(folder)  # opening makes the second copy anew
+    if aside.is_dir() and not any(aside.iterdir()):
+        aside.rmdir()
+    return Recovered(before, after, aside if aside.is_dir() else None, tuple(lost))
+
+
+def _mend_copy_alone(database: Database, checked: Checked) -> bool:
+    """If only files of the second copy are unreadable, the database is left as it is."""
+    if checked.sentences is None:
+        return False
+    with database.reading():
+        if tuple(SecondCopy(database.folder).faults(None)) != checked.problems:
+            return False
+    with database.writing(copy_anew=True):
+        return True
+
+
+def _build(damaged: Database, aside: Path) -> tuple[Database, int, list[str]]:
+    """A new database in the workshop, the format that it was saved from, and what it lacks."""
+    folder, copy = damaged.folder, SecondCopy(damaged.folder)
+    shutil.rmtree(folder / WORKSHOP, ignore_errors=True)
+    (folder / WORKSHOP).mkdir()
+    shutil.copyfile(folder / SETTINGS_FILE, folder / WORKSHOP / SETTINGS_FILE)
+    new = Database(folder / WORKSHOP, damaged.settings)
+    new.second_copy = None
+    sources = [aside / damaged.path.name, *upgrade_backups(folder)]
+    with new.connect(write=True, create=True, files=True) as db:
+        confirmed = copy.index(None)
+        saved = salvage(db, sources, confirmed and confirmed.format)
+    index = copy.index(saved.version)
+    if saved.source is None and index is None:
+        raise ProjectError(
+            f"Nothing can be read of {damaged.path}, and {copy.folder} has no second copy. Put a"
+            " backup or a snapshot in that file's place."
+        )
+    if copy.faults(None):
+        shutil.copytree(copy.folder, aside / copy.folder.name)
+
+    lacking = saved.incomplete & {part.table for part in PARTS}
+    # The copy can go in only once the tables have its format; and `upgrade` needs whole facts.
+    with new.writing() as db:
+        if index is not None and index.format <= saved.format:
+            lacking = restore_from_copy(db, copy, index, saved)
+        mend_text(db, saved.incomplete)
+    upgrade(new)
+    with new.writing() as db:
+        if index is not None and index.format > saved.format:
+            lacking = restore_from_copy(db, copy, index, saved)
+            mend_text(db, saved.incomplete)
+        others = rebuild(db, saved.incomplete, damaged.settings, current_rules(damaged))
+        record_action(db, "recover", f"the damaged files are in {aside.relative_to(folder)}")
+        # Later than any index, pending or not, so that the whole copy is written again.
+        version = max(saved.version or 0, confirmed.version if confirmed else 0) + 2
+        db.run("UPDATE private.project SET copy_version = $version", version=version)
+    is_older = saved.source != sources[0] or (index is not None and saved.is_behind(index))
+    return new, saved.format, _describe_losses(saved, is_older, lacking, others)
+
+
+def _describe_losses(saved: Salvage, is_older: bool, lacking: set[str], others: list[str]) -> list[str]:
+    ledger = [f"some or all of {what}" for table, what in _COPIED.items() if table in lacking]
+    rest = "exclusions, aims, scores, embeddings, simulations, rankings and records of training"
+    if saved.source is None:
+        return [*ledger, f"any {rest}"]
+    if is_older:
+        others = [f"any {rest} that are later than {saved.source.name}", *others]
+    if "sentence" in saved.incomplete:
+        others = ["any exclusions and masks of the sentences that could not be read", *others]
+    return ledger + others

@@ -1,0 +1,189 @@
+"""Fills a new database from what can be read of a damaged one, and from the second copy."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from corpusal.runtime import progress
+from corpusal.store.checking import table_names
+from corpusal.store.connection import Connection
+from corpusal.store.database import is_damage
+from corpusal.store.migrations import latest_format, make_tables
+from corpusal.store.second_copy import PARTS, Index, Part, SecondCopy
+
+_REBUILT = ("migration", "token", "ngram", "sentence_ngrams", "ngram_count", "guarded", "quotation")
+_FACTS_OF_A_SENTENCE = "* EXCLUDE (state, flag, copies, in_pool, in_owned)"
+_ROWS_A_TRY = 20_480  # a sixth of one of DuckDB's row groups
+_FORMAT_WITHOUT_COPY = 4  # the one that was released
+
+
+@dataclass
+class Salvage:
+    """What has been saved so far."""
+
+    source: Path | None  # None if no database opened
+    format: int
+    version: int | None  # that of the second copy, as the source had it
+    incomplete: set[str] = field(default_factory=set)  # tables that lack rows, or may
+
+    def is_behind(self, index: Index) -> bool:
+        return self.version is not None and self.version < index.version
+
+
+def salvage(db: Connection, sources: Sequence[Path], copy_format: int | None) -> Salvage:
+    """Make the tables in the empty `db`, in the format of the first source that opens, and fill
+    them. `db` may touch files, and is in no transaction."""
+    source = next((path for path in sources if _attach(db, path)), None)
+    if source is None:
+        make_tables(db, format := copy_format or latest_format())
+        return Salvage(None, format, None, set(table_names(db)) - {*_REBUILT})
+    has_copy = db.value("""
+        SELECT count(*) FROM duckdb_columns()
+        WHERE database_name = 'damaged' AND table_name = 'project' AND column_name = 'copy_version'
+        """)
+    format = _try(db, "SELECT max(version) FROM damaged.private.migration") or (
+        (copy_format or latest_format()) if has_copy else _FORMAT_WITHOUT_COPY
+    )
+    version = _try(db, "SELECT copy_version FROM damaged.private.project") if has_copy else 0
+    saved = Salvage(source, format, version)
+    make_tables(db, format)
+    tables = [table for table in table_names(db) if table not in _REBUILT]
+    with progress.task("Saving what can be read", len(tables), "tables") as task:
+        for table in tables:
+            if not _save_table(db, table):
+                saved.incomplete.add(table)
+            task.advance()
+    query = """
+        SELECT sequence_name, greatest(start_value, last_value + 1) FROM duckdb_sequences()
+        WHERE database_name = 'damaged'
+    """
+    for name, start in db.rows(query):
+        db.run(f'CREATE OR REPLACE SEQUENCE private."{name}" START {int(start)}')
+    db.run("DETACH damaged")
+    return saved
+
+
+def restore_from_copy(db: Connection, copy: SecondCopy, index: Index, saved: Salvage) -> set[str]:
+    """Replace the copied rows of each table. Returns the tables of which the copy lacks rows."""
+    is_stale = saved.version is not None and saved.version > index.version
+    lacking = set()
+    for part in PARTS:
+        chunks = [*copy.read_chunks(index, part.table)]
+        is_doubtful = is_stale or None in chunks
+        if is_doubtful and part.table not in saved.incomplete and not saved.is_behind(index):
+            continue
+        if is_doubtful:
+            lacking.add(part.table)
+        _load(db, part, [chunk for chunk in chunks if chunk is not None])
+        if part.table == "origin" and not is_doubtful:
+            _drop_undone_files(db)
+        _replace_rows(db, part, keep_others=is_doubtful)
+    return lacking
+
+
+def advance_sequences(db: Connection) -> None:
+    """Past the ids in use. The sequence `model_id` numbers the table `model`."""
+    query = """
+        SELECT sequence_name, start_value FROM duckdb_sequences()
+        WHERE database_name = current_database()
+    """
+    for name, start in db.rows(query):
+        last = db.value(f'SELECT coalesce(max(id), 0) FROM private."{name.removesuffix("_id")}"')
+        db.run(f'CREATE OR REPLACE SEQUENCE private."{name}" START {max(start, last + 1)}')
+
+
+def tables_with(db: Connection, column: str) -> list[str]:
+    query = """
+        SELECT table_name FROM duckdb_columns()
+        WHERE database_name = current_database() AND schema_name = 'private' AND column_name = $it
+    """
+    return sorted({name for (name,) in db.rows(query, it=column)} & {*table_names(db)})
+
+
+def _attach(db: Connection, path: Path) -> bool:
+    literal = duckdb.ConstantExpression(str(path))  # ATTACH takes no parameters
+    attach = f"ATTACH {literal} AS damaged (TYPE duckdb, READ_ONLY); SELECT true"
+    if not path.is_file() or _try(db, attach):
+        return path.is_file()
+    logs = [*path.parent.glob(f"{path.name}.wal*")]
+    for log in logs:  # the file may be sound, and its log not
+        log.rename(log.with_name(f"unread-{log.name}"))
+    return bool(logs and _try(db, attach))
+
+
+def _try(db: Connection, query: str, **arguments: Any) -> Any:
+    """The first cell, or None if the damaged database cannot answer."""
+    try:
+        return db.value(query, **arguments)
+    except (duckdb.CatalogException, duckdb.BinderException, duckdb.SerializationException):
+        return None
+    except duckdb.Error as error:
+        if not is_damage(error):  # such as a full disk, which must not pass for lost rows
+            raise
+        return None
+
+
+def _save_table(db: Connection, table: str) -> bool:
+    """Returns whether all of it could be read."""
+    ours, theirs = f'private."{table}"', f'damaged.private."{table}"'
+    db.run(f"CREATE OR REPLACE TEMP TABLE first_rows AS FROM {ours}; DELETE FROM {ours}")
+    if _try(db, f"INSERT INTO {ours} BY NAME FROM {theirs}") is not None:
+        return True
+    columns = _FACTS_OF_A_SENTENCE if table == "sentence" else "*"
+    query = f"""
+        INSERT INTO {ours} BY NAME SELECT {columns} FROM {theirs}
+        WHERE rowid BETWEEN $start AND $start + {_ROWS_A_TRY - 1}
+    """
+    last = _try(db, f"SELECT max(rowid) FROM {theirs}")
+    starts = range(0, 0 if last is None else last + 1, _ROWS_A_TRY)
+    counts = [_try(db, query, start=start) for start in starts]
+    db.run(f"INSERT INTO {ours} FROM first_rows WHERE NOT EXISTS (FROM {ours})")  # such as `live`
+    return last is not None and None not in counts
+
+
+def _load(db: Connection, part: Part, chunks: list[str]) -> None:
+    """Into the temporary table `copied`."""
+    query = f"DESCRIBE SELECT * EXCLUDE (chunk) FROM ({part.rows()})"
+    columns = ", ".join(f'"{name}" {kind}' for name, kind, *_ in db.rows(query))
+    db.run(f"CREATE OR REPLACE TEMP TABLE copied ({columns})")
+    shape = db.value("SELECT json_group_object(column_name, column_type) FROM (DESCRIBE copied)")
+    query = f"""
+        INSERT INTO copied
+        SELECT unnest(from_json(line, {duckdb.ConstantExpression(shape)}))  -- it takes no parameter
+        FROM (SELECT unnest(split($lines, chr(10))) AS line) WHERE line <> ''
+    """
+    for lines in chunks:
+        db.run(query, lines=lines)
+
+
+def _replace_rows(db: Connection, part: Part, *, keep_others: bool) -> None:
+    """With `keep_others`, a saved row stays unless the copy has one with its key."""
+    table = f"private.{part.table}"
+    if part.table == "sentence":
+        names = [name for name, *_ in db.rows("DESCRIBE copied") if name != "id"]
+        changes = ", ".join(f"{name} = copied.{name}" for name in names)
+        db.run(f"""
+            UPDATE {table} s SET {changes} FROM copied WHERE copied.id = s.id;
+            INSERT INTO {table} BY NAME FROM copied ANTI JOIN {table} USING (id)
+            """)
+        return
+    same = " AND ".join(f"copied.{name} = t.{name}" for name in part.key) or "true"
+    replaced = f"EXISTS (FROM copied WHERE {same})" if keep_others else "true"
+    db.run(f"""
+        DELETE FROM {table} t WHERE {part.where} AND {replaced};
+        INSERT INTO {table} BY NAME FROM copied ORDER BY {", ".join(part.key) or "ALL"}
+        """)
+
+
+def _drop_undone_files(db: Connection) -> None:
+    """An older database may hold files that have since been undone, and their ids given anew."""
+    earlier = "SELECT id FROM private.origin ANTI JOIN copied USING (id, action_id)"
+    for table in tables_with(db, "origin_id"):
+        gone = f"origin_id IN ({earlier}) OR origin_id NOT IN (SELECT id FROM copied)"
+        if table == "sentence":
+            db.run(f"UPDATE private.sentence SET origin_id = NULL WHERE {gone}")
+        else:
+            db.run(f'DELETE FROM private."{table}" WHERE {gone}')

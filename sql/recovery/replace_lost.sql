@@ -1,0 +1,33 @@
+-- The files that $action added take the place of what was left of them after `recover`.
+CREATE OR REPLACE TEMP TABLE replaced AS
+SELECT lost.id, lost.action_id, lost.set_name, fresh.id AS fresh_id, lost.role = fresh.role AS is_same_part
+FROM private.origin lost
+JOIN private.origin fresh ON lost.source_digest = 'lost:' || fresh.source_digest
+WHERE fresh.action_id = $action AND (lost.role = fresh.role OR $is_corpus);
+
+DELETE FROM private.pool_line
+WHERE origin_id IN (SELECT id FROM replaced) AND sentence_id IN (SELECT sentence_id FROM incoming);
+DELETE FROM private.translation
+WHERE origin_id IN (SELECT id FROM replaced) AND sentence_id IN (SELECT sentence_id FROM incoming);
+DELETE FROM private.held_out_line WHERE origin_id IN (SELECT id FROM replaced);
+
+-- A return that corrected the file's translation still does.
+UPDATE private.translation t SET version = later.version - 1
+FROM (
+    SELECT r.fresh_id, paid.sentence_id, min(paid.version) AS version
+    FROM private.translation paid JOIN replaced r ON r.is_same_part AND paid.origin_id > r.id
+    WHERE paid.copies = 0
+    GROUP BY ALL
+) later
+WHERE t.origin_id = later.fresh_id AND t.sentence_id = later.sentence_id;
+
+UPDATE private.origin o SET set_name = r.set_name
+FROM replaced r WHERE o.id = r.fresh_id AND r.is_same_part AND r.set_name IS NOT NULL;
+
+-- Masked copies are in no file, so their lines stay.
+UPDATE private.origin SET source_digest = NULL, set_name = NULL WHERE id IN (SELECT id FROM replaced);
+DELETE FROM private.origin
+WHERE id IN (SELECT id FROM replaced)
+    AND id NOT IN (SELECT origin_id FROM private.pool_line UNION ALL SELECT origin_id FROM private.translation);
+UPDATE private.action SET undone_at = make_timestamp(epoch_us(now()))
+WHERE id IN (SELECT action_id FROM replaced) AND id NOT IN (SELECT action_id FROM private.origin);
