@@ -170,7 +170,9 @@ def _build(damaged: Database, aside: Path) -> tuple[Database, int, list[str]]:
     return new, saved.format, _describe_losses(saved, is_older, lacking, others)
 
 
-def _describe_losses(saved: Salvage, is_older: bool, lacking: set[str], others: list[str]) -> list[str]:
+def _describe_losses(
+    saved: Salvage, is_older: bool, lacking: set[str], others: list[str]
+) -> list[str]:
     ledger = [f"some or all of {what}" for table, what in _COPIED.items() if table in lacking]
     rest = "exclusions, aims, scores, embeddings, simulations, rankings and records of training"
     if saved.source is None:

@@ -30,10 +30,8 @@ def unreadable_tables(db: Connection) -> list[str]:
         for table in tables:
             try:
                 db.value(f'SELECT sum(hash(t)) FROM private."{table}" t')
-                if key := keys.get(table):  # only a search by key reads the key's index
-                    rows = f'FROM private."{table}"'
-                    for value in db.rows(f"SELECT min({key}), max({key}) {rows}")[0]:
-                        db.rows(f"{rows} WHERE {key} = $value", value=value)
+                if key := keys.get(table):
+                    _read_index(db, table, key)
             except duckdb.Error as error:
                 if not is_damage(error):
                     raise
@@ -59,6 +57,19 @@ def wrong_sums(db: Connection) -> list[str]:
         for what, count, example in found
         if count
     ]
+
+
+def _read_index(db: Connection, table: str, key: str) -> None:
+    """Only a search by key reads it, and only if statistics do not answer the search first."""
+    query = f"""
+        SET disabled_optimizers = 'statistics_propagation';
+        SET index_scan_percentage = 1;
+        SELECT count(*) FROM private."{table}" WHERE "{key}" >= 0
+    """
+    try:
+        db.value(query)
+    finally:
+        db.run("RESET disabled_optimizers; RESET index_scan_percentage")
 
 
 def _wrong_counts(db: Connection) -> int:

@@ -15,6 +15,7 @@ from corpusal.errors import DamageError, ProjectError, QueryError, UsageError
 from corpusal.runtime import interrupts
 from corpusal.settings import SETTINGS_FILE, Settings
 from corpusal.store.connection import Connection
+from corpusal.store.instances import attached
 from corpusal.store.locking import is_writable, take_turn, wait_until
 from corpusal.store.migrations import migrate
 from corpusal.store.second_copy import SecondCopy
@@ -29,6 +30,7 @@ _DAMAGE = re.compile(
     "|not a valid DuckDB database file|Could not read enough bytes"
     "|Could not read from file .*Input/output error"
 )
+_QUOTES_THE_USER = re.compile("(Binder|Catalog|Constraint|Conversion|Parser) Error")
 _FILE_ERRORS = (
     duckdb.IOException,
     duckdb.FatalException,
@@ -146,35 +148,36 @@ class Database:
             f" into {DATABASE_FILE}."
         )
 
+    @contextmanager
     def _wait_for_file(
         self, write: bool, files: bool, timeout: float | None
-    ) -> duckdb.DuckDBPyConnection:
+    ) -> Iterator[duckdb.DuckDBPyConnection]:
         """Other programs know nothing of our lock; DuckDB's own names them."""
-        opened = []
-        config = self._config()
+        opened, stack, config = [], ExitStack(), self._config()
 
         def attempt() -> str | None:
             try:
-                opened.append(duckdb.connect(self.path, read_only=not write, config=config))
+                opening = attached(self.path, config, write=write, files=files)
+                opened.append(stack.enter_context(opening))
             except duckdb.IOException as error:
                 if "lock" not in str(error).replace(str(self.path), "").lower().split():
                     raise
                 held = _HOLDER.search(str(error))
                 return f"{held[1] or 'a program'} (process {held[2]})" if held else "a program"
-            except duckdb.ConnectionException:
+            except (duckdb.ParserException, duckdb.InvalidInputException) as error:
+                raise UsageError(f"[database] in {SETTINGS_FILE}: {error}") from None
+            except duckdb.Error as error:
+                if "file handle conflict" not in str(error):
+                    raise
                 raise ProjectError(
                     f"This program has {self.path} open already. Close that connection, or give it"
                     " a copy made with `corpusal snapshot`."
                 ) from None
-            except (duckdb.ParserException, duckdb.InvalidInputException) as error:
-                raise UsageError(f"[database] in {SETTINGS_FILE}: {error}") from None
             return None
 
-        wait_until(attempt, timeout)
-        opened[0].execute("SET enable_progress_bar = false")
-        if not files:  # set only now, since it would forbid naming the temp_directory
-            opened[0].execute("SET enable_external_access = false")
-        return opened[0]
+        with stack:
+            wait_until(attempt, timeout)
+            yield opened[0]
 
     def _config(self) -> dict[str, Any]:
         table = self.settings.table("database")
@@ -221,7 +224,7 @@ class Database:
 
 def is_damage(error: BaseException) -> bool:
     """DuckDB has no class for these in Python, and Arrow passes on only their text."""
-    return _DAMAGE.search(str(error).partition("\n\nLINE ")[0]) is not None
+    return bool(_DAMAGE.search(str(error)) and not _QUOTES_THE_USER.match(str(error)))
 
 
 @contextmanager

@@ -45,6 +45,10 @@ WARM = [
     "corpusal.ledger.exporting",
     "corpusal.ledger.returns",
     "corpusal.ledger.review",
+    "corpusal.selection.strategies.baselines",
+    "babel",
+    "numba",
+    "py3langid",
     "pyarrow.compute",
     "pyarrow.dataset",
 ]

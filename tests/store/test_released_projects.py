@@ -3,12 +3,14 @@
 import tarfile
 from pathlib import Path
 
+import duckdb
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
 from corpusal import Project
 from corpusal.errors import UntrustedError
+from corpusal.store.outputs import OutputGuard
 
 
 @pytest.fixture
@@ -106,3 +108,22 @@ def test_a_three_letter_code_is_tokenised_again_as_its_language(released):
     assert "'s" not in then["ngram"]
     assert now.filter(ngram="it 's").select("pool", "labeled").row(0) == (2, 1)
     assert_frame_equal(now, fresh.sql("FROM ngram_counts"), check_row_order=False)
+
+
+@pytest.mark.slow
+def test_an_upgrade_keeps_a_backup_that_can_bring_the_project_back(released):
+    (page := released / "manuals" / "reports" / "sim" / "index.html").parent.mkdir(parents=True)
+    page.write_text("An earlier report")
+    project = Project(released / "manuals")
+    OutputGuard(project._database).check(page)  # `report` may replace it
+    assert project.check().problems == ()
+    with duckdb.connect(project.folder / "backups" / "format-4.duckdb", read_only=True) as backup:
+        assert backup.sql("SELECT max(version) FROM private.migration").fetchall() == [(4,)]
+
+    project.enter_translations({project.selections(5)["sentence_id"].item(): "Llegó más tarde."})
+    views = ("sentences", "orders", "translations", "selections", "models", "metrics")
+    before = [project.sql(f"FROM {view}") for view in views]
+    (project.folder / "corpusal.duckdb").write_bytes(b"")
+    assert Project.recover(project.folder).after.add_again == ()
+    for view, then in zip(views, before, strict=True):
+        assert_frame_equal(project.sql(f"FROM {view}"), then, check_row_order=False)
