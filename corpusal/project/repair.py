@@ -140,7 +140,7 @@ def _build(damaged: Database, aside: Path) -> tuple[Database, int, list[str]]:
     sources = [aside / damaged.path.name, *upgrade_backups(folder)]
     with new.connect(write=True, create=True, files=True) as db:
         confirmed = copy.index(None)
-        saved = salvage(db, sources, confirmed and confirmed.format)
+        saved = salvage(db, sources, confirmed.format if confirmed else None)
     index = copy.index(saved.version)
     if saved.source is None and index is None:
         raise ProjectError(

@@ -40,6 +40,8 @@ class Part:
     chunk: str = "0"  # SQL: a row's chunk, such that new rows fall into few
     where: str = "true"
     columns: str = "*"
+    # Long text that stays as it was inserted. Reading it would be most of a fingerprint's cost.
+    fixed: tuple[str, ...] = ()
 
     def rows(self) -> str:
         if self.table == "sentence":
@@ -54,12 +56,17 @@ class Part:
         pattern = _SOURCE_CHANGES if self.table == "sentence" else changing
         return re.search(pattern, statement, re.DOTALL) is not None
 
+    def may_edit_fixed_text(self, statement: str) -> bool:
+        pattern = rf"\bUPDATE\s+private\.{self.table}\b.*(SET|,)\s+({'|'.join(self.fixed)})\s*="
+        return bool(self.fixed and re.search(pattern, statement, re.DOTALL))
+
 
 # Nearly every action updates sentences, but few change which are copied, or a copied column.
 _SOURCE_CHANGES = (
     r"\bINTO\s+private\.(selection|returned_row)\b"
-    r"|\bDELETE\s+FROM\s+private\.(sentence|selection|returned_row|origin|pool_line|translation)\b"
-    r"|\bUPDATE\s+private\.sentence\b.*\b(banned|junk|public_kinds|words|\w+_key)\s*="
+    r"|\bDELETE\s+FROM\s+private\.(sentence|selection|returned_row|origin|pool_line)\b"
+    r"|\bUPDATE\s+private\.origin\b"
+    r"|\bUPDATE\s+private\.sentence\b.*\b(source|banned|junk|public_kinds|words|\w+_key)\s*="
 )
 PARTS = (
     Part("project", (), columns="* EXCLUDE (copy_version)"),
@@ -71,9 +78,9 @@ PARTS = (
     Part("batch", ("number",), "number // 200", "experiment_id = 0"),
     Part("purchase_order", ("id",), "id // 2000"),
     Part("selection", ("batch", "rank"), "batch * 10000 + rank // 2000", "experiment_id = 0"),
-    Part("returned_row", ("id",), "id // 2000"),
-    Part("translation", ("row_id",), "row_id // 2000", "copies = 0"),
-    Part("sentence", ("id",)),
+    Part("returned_row", ("id",), "id // 2000", fixed=("target",)),
+    Part("translation", ("row_id",), "row_id // 2000", "copies = 0", fixed=("target",)),
+    Part("sentence", ("id",), fixed=("source",)),
 )
 
 
@@ -122,7 +129,8 @@ class SecondCopy:
         parts = [part for part in PARTS if part in parts or part.table not in kept]
         chunks = dict(kept)
         for part, prints in zip(parts, _fingerprints(db, parts), strict=True):
-            old = kept.get(part.table, {})
+            is_edited = any(map(part.may_edit_fixed_text, db.changes))
+            old = {} if is_edited else kept.get(part.table, {})
             same = {key: old[key] for key in prints if key in old and old[key][0] == prints[key]}
             chunks[part.table] = same | {
                 key: (prints[key], self._write_chunk(part, lines))
@@ -227,10 +235,13 @@ def stored_version(db: Connection) -> int:
 
 def _fingerprints(db: Connection, parts: Sequence[Part]) -> list[dict[str, str]]:
     """For each part, a hash of each chunk's rows. Another DuckDB may hash otherwise: no harm."""
-    queries = (
-        f"SELECT {number}, chunk::TEXT, sum(hash(t))::TEXT FROM ({part.rows()}) t GROUP BY chunk"
-        for number, part in enumerate(parts)
-    )
+    queries = []
+    for number, part in enumerate(parts):
+        unread = f"EXCLUDE ({', '.join(part.fixed)})" if part.fixed else ""
+        queries.append(f"""
+            SELECT {number}, chunk::TEXT, sum(hash(t))::TEXT
+            FROM (SELECT * {unread} FROM ({part.rows()})) t GROUP BY chunk
+            """)
     found: list[dict[str, str]] = [{} for _ in parts]
     for number, chunk, fingerprint in db.rows(" UNION ALL ".join(queries)):
         found[number][chunk] = fingerprint
@@ -256,10 +267,9 @@ def _holds(db: Connection, part: Part, index: Index) -> bool:
     (prints,) = _fingerprints(db, [part])
     if prints.keys() != listed.keys():
         return False
-    doubtful = [key for key in prints if prints[key] != listed[key][0]]
     return all(
         _file_name(part.table, lines) == listed[key][1]
-        for key, lines in _as_lines(db, part, doubtful)
+        for key, lines in _as_lines(db, part, [*prints])
     )
 
 

@@ -131,7 +131,7 @@ def test_adding_the_named_files_again_restores_the_text(project, sound, cli):
         ("DELETE FROM private.translation WHERE row_id = 9", "without their one translation: 1"),
         ("DELETE FROM private.purchase_order WHERE id = 2", "in no order of their batch: 5"),
         ("UPDATE private.ngram_count SET pool = pool + 1 WHERE id < 3", "n-gram counts: 3"),
-        ("UPDATE private.purchase_order SET rate = 1", "purchase_order differs from its copy"),
+        ("UPDATE private.sentence SET source = 'Other'", "sentence differs from its copy"),
     ],
 )
 def test_check_names_what_does_not_add_up(project, statement, problem):
@@ -176,6 +176,13 @@ def test_a_damaged_second_copy_is_written_again(project, cli):
     assert "returned_row" in json.loads(cli("check", "--json", code=1).stdout)["problems"][0]
     assert "Nothing was lost" in cli("recover").stdout
     assert chunk.read_bytes() == whole
+
+
+def test_text_that_is_edited_in_place_reaches_the_copy(project):
+    with project._database.writing() as db:
+        db.run("UPDATE private.returned_row SET target = 'Otra.' WHERE status = 'held'")
+    (chunk,) = (project.folder / "backups" / "ledger").glob("returned_row-*")
+    assert gzip.decompress(chunk.read_bytes()).count(b'"target":"Otra."') == 2
 
 
 def test_an_action_rewrites_only_its_part_of_the_copy(project):
