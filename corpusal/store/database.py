@@ -217,7 +217,8 @@ class Database:
                 ) from None
             raise ProjectError(f"Cannot use {self.path}: {error}") from None
         except RuntimeError as error:
-            if isinstance(error.__cause__, KeyboardInterrupt):  # how DuckDB reports Ctrl-C
+            # How DuckDB reports Ctrl-C; it does not always give the cause.
+            if isinstance(error.__cause__, KeyboardInterrupt) or str(error) == "Query interrupted":
                 raise KeyboardInterrupt from None
             raise
 

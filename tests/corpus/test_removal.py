@@ -10,9 +10,10 @@ from corpusal.errors import UsageError
 
 SECRET = "The zyzzyva merger closes in spring."
 KILLED_IN_THE_REWRITE = """
-import os, sys
+import os, pathlib, sys
 from corpusal import Project
-os.fsync = lambda file: os._exit(9)
+replace = pathlib.Path.replace
+pathlib.Path.replace = lambda a, b: os._exit(9) if b.suffix == ".duckdb" else replace(a, b)
 Project(sys.argv[1]).remove("secret.txt")
 """
 

@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import signal
+import threading
 from pathlib import Path
 
 import duckdb
@@ -261,6 +262,16 @@ def test_ctrl_c_says_whether_the_action_was_stored(
     finally:
         signal.signal(signal.SIGINT, usual)
     assert project.status().held == held
+
+
+def test_ctrl_c_during_a_statement_is_a_keyboard_interrupt(project):
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt), project._database.writing() as db:
+            threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGINT)).start()
+            db.run("SELECT sum(hash(range)) FROM range(1e13::BIGINT)")
+    finally:
+        signal.signal(signal.SIGINT, usual)
 
 
 def test_a_read_only_project_gives_a_snapshot(project, tmp_path, monkeypatch):
