@@ -138,7 +138,10 @@ class Database:
             take_turn(self.folder, write=True, timeout=0),
             self._wait_for_file(True, False, 0) as duck,
         ):
-            duck.execute("CHECKPOINT")
+            # A log that holds only half a commit is cleared by nothing less than another commit.
+            duck.execute("""
+                BEGIN; CREATE TABLE folding (x INTEGER); DROP TABLE folding; COMMIT; CHECKPOINT
+                """)
 
     def _only_in_log(self, error: Exception) -> ProjectError:
         cause = "the disk is full" if "No space left" in str(error) else str(error).splitlines()[0]

@@ -217,15 +217,18 @@ def test_removal_reaches_the_copies(project, sound, tmp_path):
     assert project.check().problems == ()
 
 
-def test_a_log_that_was_left_is_folded_in_by_reading(project, tmp_path):
+@pytest.mark.parametrize(("cut", "seed"), [(0, 77), (5, None)])
+def test_a_log_that_was_left_is_folded_in_by_reading(project, tmp_path, cut, seed):
     tamper(
         project,
         "PRAGMA disable_checkpoint_on_shutdown; UPDATE private.experiment SET seed = 77",
     )
-    assert (project.folder / f"{FILE}.wal").exists()
+    log = project.folder / f"{FILE}.wal"
+    os.truncate(log, log.stat().st_size - cut)  # as a kill in the middle of the commit does
     project.status()
+    assert not log.exists()
     with duckdb.connect(shutil.copy(project.folder / FILE, tmp_path / "alone.duckdb")) as alone:
-        assert alone.sql("SELECT seed FROM experiments").fetchall() == [(77,)]
+        assert alone.sql("SELECT seed FROM experiments").fetchall() == [(seed,)]
 
 
 def test_an_action_that_is_only_in_the_log_is_not_called_done(project, monkeypatch):
