@@ -140,8 +140,9 @@ def test_a_kill_leaves_all_or_nothing(files, tmp_path, action):
     assert states[0] != states[1]
     assert copies[0] != copies[1]
     generator, first = random.Random(action), KILLS * [*ACTIONS].index(action)
+    phases = [phase for phase in PHASES if phase in steps[: steps.index("stored")]]
     for number in range(first, first + KILLS):
-        phase = [*PHASES][number % len(PHASES)]
+        phase = phases[number % len(phases)]
         fatal = generator.choice([i for i in range(steps.index("stored")) if steps[i] == phase])
         delay = generator.uniform(0, float(times[fatal + 1]) - float(times[fatal]))
         code, reached, _ = run(fatal, delay)
