@@ -131,8 +131,10 @@ class Focus:
             odds[rows] = np.clip(found.odds, -_SURE, _SURE)
         is_judged = len(sample) >= _FEWEST_TO_LEARN and len(rows) >= SMALLEST_POOL
         is_pointed_at = bool(aim.members) and (is_member & corpus.is_pooled).any()
-        if is_pointed_at and (found.is_apart or not is_judged):  # the rest is not known to be alike
-            odds[~is_member] = -_SURE
+        # Text that came after topics were ticked is little, so its few alike lines do stand apart.
+        has_newcomers = aim.judged_below and found.odds is not None
+        if is_pointed_at and ((found.is_apart and not has_newcomers) or not is_judged):
+            odds[~is_member] = -_SURE  # the rest is not known to be alike
         is_in_pool = 2 * (is_member & corpus.is_pooled).sum() >= len(sample)
         is_foreign = self._share_known(sample) < _FEWEST_KNOWN
         # The language of an aim that the user named was checked then.

@@ -2,6 +2,7 @@ import gzip
 import itertools
 import unicodedata
 
+import polars as pl
 import pytest
 
 from corpusal import Project
@@ -208,9 +209,10 @@ def test_a_folder_of_paragraphs_keeps_documents_and_neighbours(project, write, t
     assert places[1:] == [("docs/a.txt", 2, 1), ("docs/a.txt", 3, 2), ("docs/sub/b.txt", 1, 1)]
     project.select(sentences=9, where="id IN (2, 3)")
     project.export(tmp_path / "out.tsv", with_context=True)
-    assert sorted((tmp_path / "out.tsv").read_text().splitlines()[1:]) == [
-        "2\tHe sat down.\t\tMr. Ruiz came.\tThen he left.",
-        "3\tThen he left.\t\tHe sat down.\t",
+    exported = pl.read_csv(tmp_path / "out.tsv", separator="\t")
+    assert sorted(exported["before", "source", "after"].rows()) == [
+        ("He sat down.", "Then he left.", None),
+        ("Mr. Ruiz came.", "He sat down.", "Then he left."),
     ]
     assert project.add_pool(tmp_path / "docs" / "*.txt", split_sentences=True).action is None
     with pytest.raises(UsageError, match="split otherwise"):

@@ -85,7 +85,7 @@ def test_a_masked_sentence_is_bought_and_trained_on_without_its_value(tickets, c
 
     masked = tickets.sql("SELECT id FROM sentences WHERE source LIKE '%{EMAIL}%'").item()
     (query,) = tickets.enter_translations({masked: "Escriba sobre el reembolso."}).queries
-    assert query.problem == "placeholders differ"
+    assert query.problem == "placeholders differ ({EMAIL} is missing)"
     tickets.cancel(1)
     assert tickets.remove("tickets.txt", with_translations=True) == len(TICKETS) + 2
 

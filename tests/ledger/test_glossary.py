@@ -203,7 +203,7 @@ def test_a_missing_term_is_a_query_and_leaves_with_its_glossary(project, write, 
     assert (result.accepted, result.held, result.words) == (2, 1, 7)
     assert [(query.id, query.status, query.problem) for query in result.queries] == [
         ("2", "accepted", "glossary term missing: pump = bomba"),
-        ("3", "held", "numbers differ; glossary term missing: pump = bomba"),
+        ("3", "held", "numbers differ (3 is missing); glossary term missing: pump = bomba"),
     ]
     assert project.import_translations(back).action is None
 

@@ -13,7 +13,6 @@ from dataclasses import dataclass
 from decimal import Decimal
 from itertools import product
 
-import duckdb
 import polars as pl
 import pytest
 
@@ -230,13 +229,9 @@ def start(tmp_path_factory):
 
 
 @pytest.fixture
-def copied(start, tmp_path, monkeypatch):
-    """A copy of that project. Its database stays open, as starting DuckDB is most of the cost."""
-    folder = shutil.copytree(start[0], tmp_path / "p")
-    with duckdb.connect(folder / "corpusal.duckdb", config={"threads": 1}) as kept:
-        monkeypatch.setattr(duckdb, "connect", lambda *_, **__: kept.cursor())
-        yield Project(folder)
-    shutil.rmtree(tmp_path)
+def copied(start, tmp_path):
+    yield Project(shutil.copytree(start[0], tmp_path / "p"))
+    shutil.rmtree(tmp_path)  # a thousand of them would fill a disk
 
 
 @pytest.mark.slow

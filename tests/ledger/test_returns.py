@@ -174,7 +174,7 @@ def test_queries_go_back_as_a_file_that_imports(sent, write, tmp_path):
     assert result.accepted == 1
     with (tmp_path / "q.csv").open(encoding="utf-8-sig") as file:
         queries = list(csv.DictReader(file))
-    assert [(q["id"], q["query"]) for q in queries] == [("1", "placeholders differ")]
+    assert [(q["id"], q["query"]) for q in queries] == [("1", "placeholders differ ({0} is new)")]
     assert sent.import_translations(tmp_path / "q.csv").held == 1
     mended = (tmp_path / "q.csv").read_text("utf-8-sig").replace("{0} puertas", "la puerta")
     assert sent.import_translations(write("mended.csv", mended)).accepted == 1

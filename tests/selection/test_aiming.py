@@ -207,7 +207,7 @@ def test_a_refill_and_later_batches_avoid_the_rejected_kind(mixed, domains, boug
     assert mixed.reject(1, kitchen[: int(share_rejected * len(kitchen))]).words > 1490
     assert mixed.selections()["source"][before.height :].is_in(domains[KITCHEN]).mean() < 0.1
     mixed.select(words=1000)
-    assert bought(mixed)[KITCHEN] < 0.05
+    assert bought(mixed)[KITCHEN] < (0.05 if share_rejected == 1 else 0.1)  # of the pool's 0.25
     mixed.restore("flag = 'rejected'")
     mixed.select(words=1000)
     assert bought(mixed)[KITCHEN] > 0.15
@@ -275,7 +275,13 @@ def test_debris_is_cleared_from_exactly_its_ngrams(kinds):
     spans = [kinds[i : i + n] for n in (1, 2, 3) for i in range(len(kinds) - n + 1)]
     demand = np.ones(len(spans))
     by_id = np.array(kinds + [0] * (len(spans) - len(kinds)), np.int8)
-    clear_debris(np.array([0, len(spans)]), np.arange(len(spans), dtype=np.int32), by_id, demand)
+    clear_debris(
+        np.array([0, len(spans)]),
+        np.arange(len(spans), dtype=np.int32),
+        np.arange(1),
+        by_id,
+        demand,
+    )
     assert demand.tolist() == [float(2 not in span and 0 in span) for span in spans]
 
 

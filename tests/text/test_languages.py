@@ -39,7 +39,7 @@ def test_every_spelling_of_a_language_is_tokenised_alike():
 @pytest.mark.parametrize("target", ["es", "spa", "spa-MX"])
 def test_text_in_another_language_is_found_under_every_spelling(target):
     german = pl.Series(["Bitte schließen Sie die Tür, bevor Sie das Gebäude verlassen."])
-    assert other_language(german, "en", target).item() == "de"
+    assert other_language(german, target).item() == "de"
 
 
 @pytest.mark.parametrize(
