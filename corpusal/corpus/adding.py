@@ -16,6 +16,7 @@ from corpusal.formats import expand_paths
 from corpusal.runtime import progress
 from corpusal.store import Connection, Database, read_sql
 from corpusal.store.actions import record_action, record_origin
+from corpusal.store.lost_files import replace_lost_files
 from corpusal.store.states import settle
 
 _ROLES = ("labeled", "pool", "dev", "test")
@@ -97,6 +98,7 @@ def _commit(
 
     leaked_before = _count_leaked(db)
     incoming = store_rows(db, stage, pl.concat(placed))
+    replace_lost_files(db, action, is_corpus=role == "corpus")
     settle(db)
     if role in ("dev", "test") and (leaked := _count_leaked(db) - leaked_before) > 0:
         progress.note(f"{leaked:,} labeled or pool sentences match this set and are now excluded.")

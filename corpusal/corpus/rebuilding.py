@@ -7,7 +7,12 @@ from corpusal.store import Connection, read_sql
 from corpusal.store.salvage import advance_sequences, tables_with
 from corpusal.store.second_copy import PARTS
 
-_LINES = {"pool_line": ["pool"], "translation": ["labeled"], "held_out_line": ["dev", "test"]}
+_LINES = {
+    "term": ["glossary"],
+    "pool_line": ["pool"],
+    "translation": ["labeled"],
+    "held_out_line": ["dev", "test"],
+}
 # Tables that are of use only together, by what the user calls them.
 _GROUPS = {
     "stored scores; `corpusal score` makes them again": ("score_run", "score"),

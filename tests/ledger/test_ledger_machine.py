@@ -241,4 +241,5 @@ def test_no_word_is_billed_twice_or_to_the_wrong_order(start, copied, record_pro
     ledger.exports, ledger.sent = start[1].copy(), start[2].copy()
     for _ in range(STEPS):
         ledger.step()
+    assert copied.check().problems == ()  # the sums, the counts and the second copy
     record_property("covered", dict(ledger.done))  # for --junit-xml

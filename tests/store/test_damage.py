@@ -291,3 +291,14 @@ def test_a_read_only_project_gives_a_snapshot(project, tmp_path, monkeypatch):
 def test_a_query_that_only_speaks_of_damage_is_not_taken_for_it(project):
     with pytest.raises(QueryError):
         project.sql("SELECT 'Corrupt database file'::INTEGER")
+
+
+@pytest.mark.slow
+def test_a_lost_glossary_is_named_and_can_be_added_again(project, write):
+    project.add_glossary(glossary := write("terms.csv", ["en,es", "valve,válvula"]))
+    spoil(project, "term")
+    lost = Project.recover(project.folder).after.add_again
+    assert ("add glossary", "terms.csv") in [(file.command, file.name) for file in lost]
+    project.add_glossary(glossary)
+    assert project.sql("SELECT source, target FROM glossary").rows() == [("valve", "válvula")]
+    assert "terms.csv" not in [file.name for file in project.check().add_again]
