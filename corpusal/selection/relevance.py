@@ -25,6 +25,7 @@ _SLOPE = 1.4  # from the classifier's score to log-odds, as measured on pools of
 _LEAST_EVIDENCE = 6.0  # in nats: draws from the pool itself stayed below it
 _STRAYS = 0.02  # the share of a sample that may be of any kind
 _EVIDENCE_A_LINE = 0.5  # nats; single documents of a pool's own kind stayed below it
+_MERE_LEAN = 0.25  # nats a line; another year's news showed 0.1, and news among debates 0.6
 _FEW_ALIKE = 0.1  # as a share of sentences
 _DOUBT = 1.0  # taken off the log-odds if even those are unlike the sample
 _LENGTHS = 20
@@ -49,6 +50,10 @@ def relevance(pool: IdLists, sample: IdLists, is_word: NDArray[np.bool_]) -> Rel
     is_narrow = is_apart or len(nearest) < _FEW_ALIKE * len(pool)
     if odds is None or (is_narrow and evidence < _EVIDENCE_A_LINE * len(sample)):
         return Relevance(None, is_apart)
+    if evidence < _MERE_LEAN * len(sample):
+        # A kind that is a share s of the pool shows -log s nats a line, so this one is most of it.
+        share, found = np.exp(-evidence / len(sample)), probability(odds).mean()
+        odds = odds + max(np.log(share / (1 - share)) - np.log(found / (1 - found)), 0)
     return Relevance(odds - _DOUBT * is_apart, is_apart)
 
 
