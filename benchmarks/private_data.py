@@ -1,7 +1,5 @@
 """How much private data the screen finds, how many harmless lines it flags, and at what cost.
 
-The targets: 99% of the made-up values, and under 0.1% of the lines of each public corpus.
-
 python benchmarks/private_data.py DATA
 """
 

@@ -212,7 +212,7 @@ def test_a_missing_term_is_a_query_and_leaves_with_its_glossary(project, write, 
     assert (terms(project), project.status().labeled.sentences) == ([], 2)
     assert project.sql("SELECT problem FROM queries ORDER BY line")["problem"].to_list() == [
         "glossary term missing",
-        "numbers differ; glossary term missing",
+        "numbers differ (3 is missing); glossary term missing",
     ]
 
 

@@ -158,9 +158,9 @@ def test_known_words_may_be_listed(wordnet, project, write):
     ("line", "message"),
     [
         ("dept = 3", "Did you mean depth"),
-        ("depth = -1", "from 0 to 10"),
-        ("wordnet = 3", "text in quotes"),
-        ('candidates = "llm"', "one of wordnet"),
+        ("depth = -1", "depth must be greater than or equal to 0"),
+        ("wordnet = 3", "wordnet must be a valid string"),
+        ('candidates = "llm"', "'wordnet', 'table' or 'neighbours'"),
         ('candidates = "table"', "table ="),
     ],
 )
