@@ -153,7 +153,8 @@ def import_translations(
         if dry_run:
             say("Dry run: nothing changed.")
         elif result.action is None:
-            say("Already imported: nothing changed." if result.unchanged else "Nothing changed.")
+            is_repeat = result.unchanged and all(q.status != "skipped" for q in result.queries)
+            say("Already imported: nothing changed." if is_repeat else "Nothing changed.")
     if any(query.problem == "copied source" for query in result.queries):
         tell("If the copies are meant, import the file again with --accept-copies.")
     if result.held and not dry_run:

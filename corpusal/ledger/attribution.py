@@ -122,7 +122,7 @@ def attribute(db: Connection, rows: Sequence[Row], sender: Sender) -> None:
             elif not row.is_translated:  # labeled text can be corrected though it was never bought
                 row.skip = "called off before it went out" if own else "not in any batch"
 
-    whole = _common({line.order_id for line in fitting} for _, fitting in unnamed)
+    whole = _common({line.order_id for line in fitting} for row, fitting in unnamed if row.target)
     for row, fitting in unnamed:
         likeliest = _likeliest(row, fitting, whole, sender)
         if len(likeliest) == 1:
@@ -143,14 +143,14 @@ def _common(sets: Iterable[set[int]]) -> set[int]:
 
 
 def _likeliest(row: Row, lines: list[Line], whole: set[int], sender: Sender) -> list[Line]:
-    """Narrow a row's possible orders by each sign in turn. `whole` have all the file's rows."""
+    """Narrow a row's possible orders by each sign in turn. `whole` have all the filled rows."""
     answered = {version.order_id for version in row.versions if version.target == row.target}
     signs = [
         lambda line: sender.vendor is not None and is_same_vendor(line.vendor, sender.vendor),
-        lambda line: line.order_id in answered,
         lambda line: sender.is_user and line.state == "returned",
         lambda line: sender.is_user and line.state == "pending",
         lambda line: line.order_id in whole,
+        lambda line: line.order_id in answered,
         lambda line: line.is_sent or line.state == "returned",
     ]
     for sign in signs:

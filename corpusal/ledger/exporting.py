@@ -174,6 +174,10 @@ def _fit_to_send(db: Connection, rows: pl.DataFrame, screen: Screen) -> tuple[pl
             f"{count:,} sentences are left out: since they were sent, they have been translated,"
             " held out or excluded. `corpusal batch reject` calls them off."
         )
+    is_reference = (pl.col("state") == "returned") & pl.col("is_test_text")
+    if count := rows.filter(is_reference).height:
+        progress.note(f"{count:,} translated sentences are left out: they are dev or test text.")
+    rows = rows.filter(~is_reference)
     kinds = ", ".join(dict.fromkeys((*screen.kinds, *screen.patterns))).replace("_", " ")
     line = f"Screened for {kinds}: {count_withheld(db):,} of the pool's sentences are held back"
     if count := rows.filter("is_private", ~needless).height:
@@ -208,8 +212,8 @@ def _check_rows(rows: pl.DataFrame, numbers: list[int], options: ExportOptions) 
         kind = "pending sentences" if options.pending_only else "sentences"
         whose = f" for {options.vendor}" if options.vendor else ""
         raise UsageError(f"{which} has no {kind}{whose}; see `corpusal batch list`.")
-    vendors = rows.filter(state="pending")["vendor"].drop_nulls().unique(maintain_order=True)
-    if len(vendors) > 1:
+    vendors = rows["vendor"].drop_nulls().unique(maintain_order=True)
+    if len(vendors) > 1 and (rows["state"] == "pending").any():
         progress.note(
             f"This file holds the sentences of {' and '.join(vendors)}. Send each its own:"
             " `corpusal export --vendor NAME`."

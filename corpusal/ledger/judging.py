@@ -37,7 +37,7 @@ def judge(
     repeats: Callable[[int], bool],
     glossary: pl.DataFrame | None = None,
 ) -> None:
-    """Set each row's `outcome`. `repeats` says whether the file has all that an origin brought."""
+    """Set each row's `outcome`. `repeats` says whether the file has most of an origin's rows."""
     current = {row.sentence_id for row in rows if not row.skip and _statuses(row) & {"current"}}
     fresh, seen = [], set()
     for row in rows:
@@ -112,7 +112,7 @@ def _is_news(row: Row, rules: Rules, repeats: Callable[[int], bool], has_current
         row.problems = [v.problem or "" for v in row.versions if v.status == "held"][-1:]
     elif "earlier" in anywhere and not _is_owed(row):
         if not (rules.is_old_file or has_current):
-            # A delivery that is sent again, or has grown, must not undo the corrections since.
+            # A delivery that is sent again, mended or grown, must not undo the corrections since.
             origins = (v.origin_id for v in row.versions if v.target == row.target and v.order_id)
             row.problems = [_GOES_BACK] if any(map(repeats, origins)) else []
             return True

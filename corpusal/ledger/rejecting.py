@@ -60,7 +60,8 @@ def reject(
         record_action(db, "reject", f"batch {number}: {lost.height:,} sentences")
         settle(db)
     if sent := lost["sent"].sum():
-        progress.note(f"{sent:,} of them had been exported. Export batch {number} again.")
+        orders = " and ".join(lost.filter("sent")["reference"].unique(maintain_order=True))
+        progress.note(f"{sent:,} of them had gone out. Send {orders} again: `export --order`.")
     if refill:
         _refill(database, number, lost["rank"][-1], where)
     with database.reading() as db:
@@ -103,20 +104,23 @@ def _buy_more(database: Database, number: int, lost_rank: int, unwanted: str | N
         prices, spent = order_prices(db, order), spending(db, database.settings, number).committed
         query = "SELECT bought_words, bought_weighted FROM private.order_words WHERE order_id = $id"
         ((words, weighted),) = db.rows(query, id=order)
+        query = """
+            -- Another vendor's part that was cancelled is not to be spent again.
+            SELECT count(*), coalesce(sum(words), 0), coalesce(sum(words * share * rate), 0)
+            FROM private.ledger WHERE experiment_id = 0 AND batch = $batch AND state = 'cancelled'
+        """
+        ((gone_sentences, gone_words, gone_money),) = db.rows(query, batch=number)
     request = terms.request
     if unwanted is not None:
         request = replace(
             request, where=f"({request.where or 'true'}\n) AND ({unwanted}\n) IS NOT TRUE"
         )
-    left = terms.budget.amount - (batch.words if terms.budget.unit == "words" else batch.sentences)
-    money = None
+    sizes = {"words": batch.words + gone_words, "sentences": batch.sentences + gone_sentences}
+    left, money = terms.budget.amount - sizes[terms.budget.unit], None
     if terms.money is not None and prices.rate:
         # What the order pays to reach its minimum can buy words.
-        money = (
-            terms.money
-            - spent
-            + max((prices.minimum or 0) - weighted * prices.rate, 0) * (words > 0)
-        )
+        unused = max((prices.minimum or 0) - weighted * prices.rate, 0) if words else 0
+        money = terms.money - spent - gone_money + unused
         is_enough = words > 0 or money >= (prices.minimum or 0)
         left = int(money // prices.rate) if is_enough else 0
     if left < 1 or batch.state == "cancelled":

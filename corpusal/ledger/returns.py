@@ -136,7 +136,8 @@ def _take(
     def repeats(origin: int) -> bool:
         query = "SELECT sentence_id, target FROM private.translation WHERE origin_id = $origin"
         with database.reading() as db:
-            return pairs.issuperset(db.rows(query, origin=origin))
+            delivered = db.rows(query, origin=origin)
+        return 2 * len(pairs.intersection(delivered)) > len(delivered)
 
     judge(rows, database.settings, rules, repeats, vendors_glossary(database))
     if options.queries is not None:
@@ -248,7 +249,8 @@ def _write_queries(rows: Sequence[Row], path: Path, database: Database, force: b
     table = [
         (
             str(row.sentence_id or row.id or ""),
-            row.source or row.original,
+            # A wrong id may point at text that was never meant to leave the project.
+            row.source or (row.original if row.order and row.order.is_sent else None),
             row.target,
             row.order.reference if row.order else row.reference,
             _problem(row) if row.line in raised else None,

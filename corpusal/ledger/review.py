@@ -9,6 +9,7 @@ from corpusal.corpus.records import Reviewed
 from corpusal.errors import UsageError
 from corpusal.ledger.batches import find_batch
 from corpusal.ledger.orders import check_overall_budget, find_order, list_orders, spending
+from corpusal.ledger.pricing import check_batch_money
 from corpusal.runtime import progress
 from corpusal.store import Connection, Database, find_experiment, read_sql, redo_if_stale
 from corpusal.store.actions import record_action
@@ -50,7 +51,7 @@ def list_rows(db: Connection, choice: RowChoice) -> pl.DataFrame:
         order=None if choice.order is None else find_order(db, choice.order).reference,
         batch=None if choice.batch is None else find_batch(db, choice.batch).batch,
         vendor=choice.vendor,
-        ids=list(choice.ids),
+        ids=[id if abs(id) < 2**31 else -1 for id in choice.ids],  # -1 is no sentence's
     )
     if choice.where is None:
         return rows
@@ -67,6 +68,9 @@ def accept(database: Database, choice: RowChoice, *, over_budget: bool) -> Revie
         with database.writing() as db:
             live.check_unmoved(db)
             before = spending(db, database.settings)
+            batches = {
+                n: spending(db, database.settings, n) for n in set(rows["batch"].drop_nulls())
+            }
             query = """
                 UPDATE private.returned_row
                 SET status = 'accepted', decided_at = make_timestamp(epoch_us(now()))
@@ -77,6 +81,10 @@ def accept(database: Database, choice: RowChoice, *, over_budget: bool) -> Revie
             if not over_budget:
                 cure = "Accept fewer rows, add --over-budget"
                 check_overall_budget(db, database.settings, before.committed, cure)
+                for number, earlier in batches.items():
+                    if spending(db, database.settings, number).committed > earlier.committed:
+                        how = "Add --over-budget to accept this late work: with it"
+                        check_batch_money(db, database.settings, number, how)
             _note_other_orders(db, rows)
             return _reviewed(db, database, "accept", rows, before.accepted_words)
 
@@ -121,8 +129,8 @@ def _note_other_orders(db: Connection, accepted: pl.DataFrame) -> None:
     """
     for reference, count in db.rows(query, accepted=accepted["sentence_id", "order_reference"]):
         progress.note(
-            f"{count:,} of these sentences are in order {reference} too, so you pay for them twice"
-            " unless you call them off there, or `refuse` them here."
+            f"{count:,} of these sentences are in order {reference} too, so you pay for them twice,"
+            " and train on the one accepted last. To pay once, reject or refuse them in one order."
         )
 
 

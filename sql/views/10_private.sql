@@ -43,7 +43,7 @@ CREATE OR REPLACE VIEW private.returned AS
 SELECT
     * REPLACE (
         CASE
-            WHEN status = 'held' AND id < max(id) FILTER (status <> 'skipped') OVER (PARTITION BY order_id, sentence_id)
+            WHEN status = 'held' AND id < max(id) FILTER (status IN ('held', 'accepted')) OVER (PARTITION BY order_id, sentence_id)
             THEN 'replaced'
             ELSE status
         END AS status

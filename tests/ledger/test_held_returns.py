@@ -85,3 +85,28 @@ def test_held_work_goes_with_its_import_and_guards_its_pool(sent, answer):
         sent.undo(1)
     sent.undo(action)
     assert sent.returns().is_empty()
+
+
+def test_a_mended_delivery_undoes_no_correction(sent, answer):
+    delivery = {**GOOD, 3: "Espérame", 4: "Lee este libro"}
+    sent.import_translations(answer("out.tsv", "1.tsv", delivery))
+    sent.import_translations(answer("out.tsv", "2.tsv", {1: "Abra la puerta"}))
+    result = sent.import_translations(answer("out.tsv", "3.tsv", delivery | {4: "Lea este libro"}))
+    assert (result.corrected, result.held, training(sent)[1]) == (1, 1, "Abra la puerta")
+
+
+def test_a_held_row_is_back_once_its_replacement_is_refused(sent, answer):
+    sent.import_translations(answer("out.tsv", "1.tsv", {1: "Open the door"}))
+    sent.import_translations(answer("out.tsv", "2.tsv", {1: "TODO"}))
+    sent.refuse([1])
+    sent.accept([1])
+    assert training(sent) == {1: "Open the door"}
+    with pytest.raises(UsageError, match="No held or refused row"):
+        sent.accept([10**20])
+
+
+def test_queries_quote_only_what_went_out(sent, write, tmp_path):
+    back = write("in.tsv", ["id\ttarget", "1\tTODO", "5\tCanta algo"])
+    sent.import_translations(back, queries=tmp_path / "q.tsv")
+    written = (tmp_path / "q.tsv").read_text()
+    assert "Open the door" in written and "Canta algo" in written and "Sing a song" not in written

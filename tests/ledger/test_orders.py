@@ -158,3 +158,29 @@ def test_held_work_is_not_overdue_and_stays_in_its_order(pooled, write):
     project.split_batch(1, {"c": 1})
     assert (project.order(1).held, project.order(1).pending_words) == (1, 3)
     assert not project.order(1).overdue
+
+
+def test_a_bought_test_set_goes_to_no_later_vendor(pooled, tmp_path):
+    project = pooled()
+    project.select(sentences=1, purpose="test", where="id = 1", vendor="west")
+    project.enter_translations({1: "Abre la puerta"})
+    project.select("random", sentences=2, vendor="south")
+    assert project.export(tmp_path / "out.tsv", since=1).sentences == 2
+    assert "puerta" not in (tmp_path / "out.tsv").read_text()
+
+
+@pytest.mark.parametrize("budget", [{"sentences": 4}, {"money": "1.2"}])
+def test_a_refill_does_not_spend_a_cancelled_part(pooled, budget):
+    project = pooled()
+    project.select("random", **budget)
+    project.split_batch(1, {"north": None, "south": None})
+    project.cancel(1, vendor="south")
+    assert project.reject(1, project.selections()["sentence_id"][:1]).sentences == 2
+
+
+def test_a_file_that_only_one_order_can_answer_is_all_that_orders(sent, answer, tmp_path):
+    sent.cancel(1)
+    sent.import_translations(answer("out.tsv", "late.tsv"))
+    sent.select("random", sentences=5)
+    sent.export(tmp_path / "again.tsv")
+    assert sent.import_translations(answer("again.tsv", "in.tsv", without="order")).accepted == 5

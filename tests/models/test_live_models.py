@@ -220,7 +220,7 @@ def test_translating_replaces_no_input_and_can_compress(project, cli, write, tmp
     own = (project.folder / "corpusal.toml", project.folder / "corpusal.duckdb")
     for path in (source, added, *own):
         before = path.read_bytes()
-        assert "would be overwritten" in cli("translate", source, "-o", path, code=1).stderr
+        assert "Choose another" in cli("translate", source, "-o", path, code=1).stderr
         assert path.read_bytes() == before
     cli("translate", source, "-o", tmp_path / "new" / "out.es.gz")
     assert gzip.decompress((tmp_path / "new" / "out.es.gz").read_bytes()) == b"zzz\nqqq\n"
