@@ -3,6 +3,7 @@
 A field's annotation is its rule, as in `Literal["beam", "greedy"]` or `Annotated[int, Ge(1)]`.
 """
 
+import os
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import fields, replace
@@ -56,6 +57,7 @@ def check_keys(
 def _converted(kind: type, field: str, value: Any, name: str) -> Any:
     from pydantic import ValidationError
 
+    value = os.fspath(value) if isinstance(value, os.PathLike) else value
     try:  # strict for true and false, which would otherwise pass for 1 and 0
         return _adapter(kind, field).validate_python(value, strict=isinstance(value, bool))
     except ValidationError as error:

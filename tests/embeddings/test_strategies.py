@@ -88,10 +88,11 @@ def test_scores_stay_right_as_batches_and_files_come_and_go(project, write, opti
         f"{row['sentence_id']}\t{row['source']}\t{row['source'][::-1]}"
         for row in project.selections(first.batch).to_dicts()
     ]
+    project.export(project.folder / "sent.tsv")
     steps = [
         lambda: project.cancel(first.batch),
-        lambda: project.import_translations(write("late.tsv", returned)),
-        project.undo,
+        lambda: (project.import_translations(write("late.tsv", returned)), project.accept()),
+        lambda: project.undo(project.history()[-2].id),
         lambda: add_labeled(project, write, LATER + POOL[:9], "more"),
         project.undo,
     ]
@@ -266,7 +267,7 @@ def test_word_vectors_are_trained_once_and_again_when_the_text_has_doubled(empty
         ("ss-bow", {"vectors": "absent.vec"}, InputError, "no such file"),
         ("coreset", {"embedding": "bert"}, UsageError, "Use bow, ce or pe"),
         ("coreset", {"embedding": "pe", "vectors": "a.vec"}, UsageError, "vectors goes with"),
-        ("coreset", {"farthest": 0}, UsageError, "at least 1"),
+        ("coreset", {"farthest": 0}, UsageError, "greater than or equal to 1"),
     ],
 )
 def test_bad_settings_are_refused(project, strategy, settings, error, message):

@@ -34,7 +34,7 @@ def test_a_workbook_goes_out_and_comes_back(project, cli, tmp_path):
     assert (done["read"], done["new"], done["blank"]) == (len(rows), 5, len(rows) - 5)
     assert ranks(project) == {("Ann", rows[at][0].value): r for at, r in enumerate([1, 2, 3, 5, 5])}
     assert "0 new ranks, 0 changed, 5 as before" in cli("oov", "import", path).stdout
-    assert "would be lost" in cli("oov", "export", "-o", path, code=1).stderr
+    assert "has changed since" in cli("oov", "export", "-o", path, code=1).stderr
 
     cli("oov", "export", "-o", tmp_path / "ann.tsv", "--ranker", "Ann")
     assert project.oov_import(tmp_path / "ann.tsv").unchanged == 5

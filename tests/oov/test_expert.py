@@ -9,6 +9,7 @@ import pytest
 
 from corpusal import Project
 from corpusal.errors import EmptyPoolError, UsageError
+from corpusal.models.expert import _expert, _live_model
 from corpusal.oov import stored_rankings
 from corpusal.oov.records import DISCARDED, FEATURES, Weights
 from corpusal.oov.simulation import find_examples
@@ -59,6 +60,7 @@ def use_word_table(project, extra=""):
     head = path.read_text().partition("[engine]")[0]
     path.write_text(f'{head}[engine]\nname = "command"\n{extra}\n{"".join(lines)}')
     project = Project(project.folder)
+    project.trust()
     project.train()
     return project
 
@@ -95,7 +97,7 @@ def test_clone_is_the_models_score_for_the_replacements_translation(project):
     def forced(source):
         return model.translator().force_score([source], [best.translation])[0]
 
-    with project._frozen_model() as (model, _, executor):
+    with _live_model(project._database, None, None) as (model, _, executor):
         tokens, without = executor.map(forced, ["red dog runs", "red runs"])
     assert len(tokens) == 4  # a piece for each word, and the end
     losses = tokens - without
@@ -200,7 +202,7 @@ def test_simulation_splits_by_word_and_never_tunes_on_a_test_set(project, write)
     project.add_test(write("t.en", ["mutt eats car"]), write("t.fr", ["chien mange voiture"]))
     with project._database.reading() as db:
         referenced = db.frame(read_sql("oov/referenced"), seed=0, most=1000)
-    with project._expert() as (expert, _):
+    with _expert(project._database) as (expert, _):
         sides = find_examples(expert, referenced, tuning=10, test=10)
         with pytest.raises(UsageError, match="0 to tune on, and 1 to test on"):
             find_examples(expert, referenced.head(1), tuning=10, test=10)
