@@ -268,11 +268,21 @@ def test_ctrl_c_says_whether_the_action_was_stored(
 
 
 def test_ctrl_c_during_a_statement_is_a_keyboard_interrupt(project):
+    stopped = threading.Event()
+
+    def press_until_it_stops():  # Python drops a KeyboardInterrupt that lands in a finaliser
+        for delay in (0.3, 5, 5, 5):
+            if not stopped.wait(delay):
+                signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+
     usual = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         with pytest.raises(KeyboardInterrupt), project._database.writing() as db:
-            threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGINT)).start()
-            db.run("SELECT sum(hash(range)) FROM range(1e13::BIGINT)")
+            threading.Thread(target=press_until_it_stops).start()
+            try:
+                db.run("SELECT sum(hash(range)) FROM range(3e10::BIGINT)")
+            finally:
+                stopped.set()
     finally:
         signal.signal(signal.SIGINT, usual)
 
