@@ -9,6 +9,8 @@ from corpusal import Project
 from corpusal.errors import InputError, UsageError
 from corpusal.runtime import progress
 
+pytestmark = pytest.mark.slow
+
 
 def pairs(project):
     return project.sql("SELECT source, target FROM sentences ORDER BY id").rows()

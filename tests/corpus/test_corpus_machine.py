@@ -8,12 +8,15 @@ from contextlib import suppress
 from pathlib import Path
 
 import polars as pl
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from corpusal import Project
 from corpusal.errors import BudgetError, EmptyPoolError, UsageError
+
+pytestmark = pytest.mark.slow
 
 TEXTS = [f"{a} {b}{end}" for a in ("red", "big old") for b in "pqrstu" for end in ("", " !")]
 texts = st.lists(st.sampled_from(TEXTS), min_size=1, max_size=5)

@@ -12,6 +12,8 @@ from corpusal.corpus import staging, upgrading
 from corpusal.errors import InputError
 from corpusal.text import tokenising
 
+pytestmark = pytest.mark.slow
+
 HELLO = "Hello {{name}}, you have %d new items"
 SPLIT = "Close the window %s. Then wait for {user} to come."
 
@@ -113,7 +115,6 @@ def test_a_source_whose_placeholder_was_edited_is_not_taken(ordered, write):
     assert skipped.reason == "source differs from the one with this id"
 
 
-@pytest.mark.slow
 def test_an_upgrade_counts_again_all_but_what_was_sent(tmp_path, write, monkeypatch):
     def made(name):
         project = Project.create(tmp_path / name, source="en", target="es")

@@ -5,6 +5,8 @@ import pytest
 from corpusal import Project
 from corpusal.errors import UsageError
 
+pytestmark = pytest.mark.slow
+
 TICKETS = [
     "The printer jams on every third page.",
     "Please write to ana.ruiz@example.com about the refund.",

@@ -14,6 +14,8 @@ from corpusal.errors import EmptyPoolError, UsageError
 from corpusal.text.keys import loose_key
 from corpusal.text.quotations import QuotationFinder
 
+pytestmark = pytest.mark.slow
+
 LONG = "The northern bridge was painted green before the winter came."
 
 

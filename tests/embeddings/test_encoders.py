@@ -13,6 +13,8 @@ from corpusal.embeddings.presets import MASKED_PRESETS, PARAPHRASE_PRESETS, from
 from corpusal.errors import CancelledError, EngineError, InputError, UsageError
 from corpusal.runtime.progress import Watcher, watching
 
+pytestmark = pytest.mark.slow
+
 TUNING = replace(
     PARAPHRASE_PRESETS["small"], batch_tokens=150, megabatch=4, epochs=12, learning_rate=0.005
 )

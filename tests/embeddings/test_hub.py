@@ -10,6 +10,8 @@ import pytest
 from corpusal.embeddings.hub import default_model, model_folder
 from corpusal.errors import EngineError
 
+pytestmark = pytest.mark.slow
+
 COMMIT = "c" * 40
 NEEDED = ["1_Pooling/config.json", "config.json", "model.safetensors", "tokenizer.json"]
 FILES = [*NEEDED, "README.md", "pytorch_model.bin", "onnx/model.onnx", "onnx/config.json"]

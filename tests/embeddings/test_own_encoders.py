@@ -10,6 +10,8 @@ import pytest
 from corpusal.embeddings.embedder import open_embedder
 from corpusal.runtime.executor import Executor
 
+pytestmark = pytest.mark.slow
+
 TINY = ["layers=1", "width=16", "heads=2", "vocabulary=120", "stream_tokens=32", "epochs=1"]
 
 

@@ -14,6 +14,8 @@ from corpusal.runtime.progress import Watcher, watching
 from corpusal.selection import stored_vectors
 from corpusal.store.embeddings import VectorStore
 
+pytestmark = pytest.mark.slow
+
 WORDS = [f"{a}{b}{c}" for a in "bdklmnst" for b in "aeiou" for c in "lnr"]
 RANDOM = np.random.default_rng(0)
 TABLE = dict(zip(WORDS, RANDOM.standard_normal((len(WORDS), 12)).round(3), strict=True))

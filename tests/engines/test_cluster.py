@@ -11,6 +11,8 @@ from corpusal.errors import CancelledError, EngineError, UsageError
 from corpusal.runtime.cluster import ClusterExecutor
 from corpusal.runtime.hardware import find_gpus
 
+pytestmark = pytest.mark.slow
+
 
 def test_scores_equal_local_ones_when_a_worker_is_killed(
     toy, toy_models, executor, empty_cluster, have_ended

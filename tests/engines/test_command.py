@@ -15,6 +15,8 @@ from corpusal.engines import (
 from corpusal.errors import CancelledError, EngineError, UsageError
 from corpusal.runtime.local import LocalExecutor
 
+pytestmark = pytest.mark.slow
+
 
 def python(code, *arguments):
     return [sys.executable, "-IS", "-c", f"import sys; {code}", *arguments]

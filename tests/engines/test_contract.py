@@ -19,6 +19,8 @@ from corpusal.engines import (
 )
 from corpusal.errors import EngineError, InputError, UsageError
 
+pytestmark = pytest.mark.slow
+
 SOURCES = ["red dog", "old woman eats small green bird", "cat", "dog runs", "red dog"]
 AWKWARD = ["", " ", "a\nb\r\nc\u2028d", "</s> <pad> <unk>", "{source} $(ls) 'x\"", "漢字 🙂 ثم"]
 

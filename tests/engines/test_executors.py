@@ -19,6 +19,8 @@ from corpusal.runtime.local import LocalExecutor
 from corpusal.runtime.progress import note, task
 from corpusal.runtime.worker import allowance
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module", params=["local", "dask"])
 def workers(request):

@@ -12,6 +12,8 @@ from corpusal import Project
 from corpusal.engines import Training, TrainingData, make_engine, score_uncertainty, train
 from corpusal.errors import InputError, UsageError
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def theirs(toy_models, tmp_path):

@@ -10,6 +10,8 @@ import sentencepiece
 from corpusal.engines import Training, open_model, score_uncertainty, train, translate
 from corpusal.runtime.local import LocalExecutor
 
+pytestmark = pytest.mark.slow
+
 SCORES = ["lc", "nse", "cs", "rttl"]
 
 

@@ -20,6 +20,8 @@ from corpusal.errors import CancelledError, CorpusalError, EngineError, UsageErr
 from corpusal.runtime.files import DRAFTS, replacing
 from corpusal.runtime.hardware import Allowance
 
+pytestmark = pytest.mark.slow
+
 
 def weights(folder):
     from corpusal.engines.fairseq.network import read_checkpoint

@@ -20,6 +20,8 @@ from corpusal.engines import (
 from corpusal.engines.huggingface.direction import language_code
 from corpusal.errors import CancelledError, EngineError, UsageError
 
+pytestmark = pytest.mark.slow
+
 cloudpickle.register_pickle_by_value(sys.modules[__name__])  # workers cannot import a test
 
 

@@ -14,6 +14,8 @@ import corpusal
 from corpusal.errors import MissingPartError, UsageError
 from corpusal.runtime import install
 
+pytestmark = pytest.mark.slow
+
 METADATA = """Name: corpusal
 Version: 1
 Requires-Dist: not-wanted

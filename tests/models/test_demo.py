@@ -5,6 +5,8 @@ import pytest
 
 from corpusal import Project
 
+pytestmark = pytest.mark.slow
+
 WITHOUT_TORCH = """
 import sys
 sys.modules.update(dict.fromkeys(["torch", "fairseq", "ctranslate2", "sentencepiece"]))

@@ -11,6 +11,8 @@ from corpusal.runtime.jobs import JobBoard, launch, running
 from corpusal.runtime.jobs.record import write_record
 from corpusal.runtime.progress import note, task
 
+pytestmark = pytest.mark.slow
+
 WORK = """
 import signal, sys, time
 from pathlib import Path

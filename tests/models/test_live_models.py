@@ -10,6 +10,8 @@ from sacrebleu import corpus_bleu
 from corpusal import Project
 from corpusal.errors import CorpusalError, EngineError, InputError, UsageError
 
+pytestmark = pytest.mark.slow
+
 
 def buy(project, tmp_path, **budget):
     batch = project.select(**budget)

@@ -6,6 +6,8 @@ import pytest
 
 from corpusal.errors import BusyError, UsageError
 
+pytestmark = pytest.mark.slow
+
 SMALLEST = {
     "preset": "tiny",
     "bpe_size": 500,

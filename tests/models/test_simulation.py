@@ -6,6 +6,8 @@ import pytest
 from corpusal import Project
 from corpusal.errors import EmptyPoolError, UsageError
 
+pytestmark = pytest.mark.slow
+
 PICKS = "SELECT experiment, batch, sentence_id, source FROM selections ORDER BY 1, 2, rank"
 
 

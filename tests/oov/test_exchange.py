@@ -5,6 +5,8 @@ import pytest
 
 from corpusal.errors import InputError, UsageError
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def project(trained):

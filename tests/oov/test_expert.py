@@ -15,6 +15,8 @@ from corpusal.oov.records import DISCARDED, FEATURES, Weights
 from corpusal.oov.simulation import find_examples
 from corpusal.store import read_sql
 
+pytestmark = pytest.mark.slow
+
 PLAIN = [
     "red dog runs",
     "",

@@ -9,6 +9,8 @@ from corpusal import Project
 from corpusal.errors import BusyError
 from corpusal.tui.pages.ranking.marking import MARKED, marked_differences
 
+pytestmark = pytest.mark.slow
+
 drive = runpy.run_path(str(Path(__file__).parents[1] / "tui/conftest.py"))["drive"]
 
 RANK_OF_EACH_CHOICE = """

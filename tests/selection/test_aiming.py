@@ -18,6 +18,8 @@ from corpusal.selection.relevance import _count_words, _log_ratios
 from corpusal.selection.templates import find_templates
 from corpusal.text.idlists import IdLists
 
+pytestmark = pytest.mark.slow
+
 SOFTWARE, HEALTH, BUSINESS, KITCHEN, TRAVEL = range(5)
 
 

@@ -14,6 +14,8 @@ from corpusal.runtime.local import LocalExecutor
 from corpusal.selection.registry import strategy_class, strategy_names
 from corpusal.selection.strategy import Need
 
+pytestmark = pytest.mark.slow
+
 PAIRS = generate_pairs(150, seed=1).select("source", "target")
 LABELED, TEST, POOL = PAIRS[:40], PAIRS[40:50], PAIRS[50:]
 # No word or n-gram of these occurs twice or anywhere else. Their ids do not follow the alphabet.

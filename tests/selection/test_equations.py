@@ -14,6 +14,8 @@ from hypothesis import strategies as st
 from corpusal import Project
 from corpusal.selection.greedy import gains, lazy_greedy
 
+pytestmark = pytest.mark.slow
+
 WORDS = "a b c d e f g h ab cd ef gh abc def".split()  # noqa: SIM905
 
 

@@ -8,6 +8,8 @@ from corpusal import Project
 from corpusal.demo.sample import generate_pairs
 from corpusal.errors import BudgetError, EmptyPoolError, InputError, UsageError
 
+pytestmark = pytest.mark.slow
+
 MODEL_FREE = ["coverage", "random", "dwds", "sss"]
 
 

@@ -19,6 +19,8 @@ import pytest
 from corpusal import Project
 from corpusal.demo.sample import generate_pairs
 
+pytestmark = pytest.mark.slow
+
 KILLS = int(os.environ.get("CORPUSAL_TEST_KILLS", "2"))
 ACTIONS = {
     "add": "project.add_pool(files / 'more.parquet')",
@@ -119,7 +121,6 @@ def files(tmp_path_factory):
     return folder
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("action", ACTIONS)
 def test_a_kill_leaves_all_or_nothing(files, tmp_path, action):
     folder, log = tmp_path / "project", tmp_path / "log"

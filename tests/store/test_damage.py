@@ -17,6 +17,8 @@ from corpusal.errors import ProjectError, QueryError
 from corpusal.store.checking import unreadable_tables
 from corpusal.store.second_copy import SecondCopy
 
+pytestmark = pytest.mark.slow
+
 FILE = "corpusal.duckdb"
 LEDGER = (
     "FROM orders",
@@ -93,7 +95,6 @@ HARM = {
 }
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("harm", HARM)
 def test_the_ledger_comes_back_whole(project, sound, cli, harm):
     folder, ledger, text = sound
@@ -113,7 +114,6 @@ def test_the_ledger_comes_back_whole(project, sound, cli, harm):
         assert wanted == [("add corpus", str(folder.parent / "corpus.parquet"))]
 
 
-@pytest.mark.slow
 def test_adding_the_named_files_again_restores_the_text(project, sound, cli):
     folder, ledger, text = sound
     spoil(project, "pool_line")
@@ -140,7 +140,6 @@ def test_check_names_what_does_not_add_up(project, statement, problem):
     assert problem in " ".join(project.check().problems)
 
 
-@pytest.mark.slow
 def test_wrong_sums_are_mended_even_without_the_second_copy(project, sound):
     tamper(
         project,
@@ -195,7 +194,6 @@ def test_an_action_rewrites_only_its_part_of_the_copy(project):
     assert len([*copy.iterdir()]) == len(before)
 
 
-@pytest.mark.slow
 def test_removal_reaches_the_copies(project, sound, tmp_path):
     source = project.selections(1)["source"][10]
     (project.folder / "backups" / "format-4.duckdb").write_text(source)
@@ -303,7 +301,6 @@ def test_a_query_that_only_speaks_of_damage_is_not_taken_for_it(project):
         project.sql("SELECT 'Corrupt database file'::INTEGER")
 
 
-@pytest.mark.slow
 def test_a_lost_glossary_is_named_and_can_be_added_again(project, write):
     project.add_glossary(glossary := write("terms.csv", ["en,es", "valve,válvula"]))
     spoil(project, "term")

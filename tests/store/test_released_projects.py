@@ -12,6 +12,8 @@ from corpusal import Project
 from corpusal.errors import UntrustedError
 from corpusal.store.outputs import OutputGuard
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def released(tmp_path):
@@ -110,7 +112,6 @@ def test_a_three_letter_code_is_tokenised_again_as_its_language(released):
     assert_frame_equal(now, fresh.sql("FROM ngram_counts"), check_row_order=False)
 
 
-@pytest.mark.slow
 def test_an_upgrade_keeps_a_backup_that_can_bring_the_project_back(released):
     (page := released / "manuals" / "reports" / "sim" / "index.html").parent.mkdir(parents=True)
     page.write_text("An earlier report")

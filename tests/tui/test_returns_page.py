@@ -12,7 +12,7 @@ from corpusal.tui.billing import bill_changes, rows_condition
 
 pytestmark = pytest.mark.slow
 
-NORTH, SOUTH = 2, 3  # their orders; the split emptied the first
+NORTH, SOUTH = 1, 2  # their orders
 
 
 def statuses(project):
