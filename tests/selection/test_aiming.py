@@ -128,7 +128,7 @@ def test_topics_show_the_domains_and_can_be_bought_from(mixed, sample, bought, c
 
     assert kitchen.words[0] in cli("aim", "--topics", kitchen.topic).stdout
     mixed.add_pool(write("later.txt", lines_of(TRAVEL, 300) + lines_of(KITCHEN, 100, seed=9)))
-    mixed.select(words=500)
+    mixed.select(words=1500)  # about all of the topic
     assert set(mixed.selections()["origin"]) == {"pool.txt", "later.txt"}
     assert not set(mixed.selections()["source"]) & set(lines_of(TRAVEL, 300))
     shown = json.loads(cli("batch", "show", "--json").stdout)
