@@ -1,6 +1,5 @@
 """Taking translations back."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -26,7 +25,7 @@ from corpusal.ledger.review import store_accepted
 from corpusal.runtime import progress
 from corpusal.store import Connection, Database, find_experiment, redo_if_stale
 from corpusal.store.actions import record_action, record_origin
-from corpusal.store.outputs import OutputGuard
+from corpusal.store.outputs import OutputGuard, file_digest
 from corpusal.text.cleaning import clean_sources, clean_targets
 from corpusal.text.display import counted
 from corpusal.text.ids import parse_ids
@@ -76,9 +75,7 @@ def import_file(database: Database, layout: Layout, options: ImportOptions) -> I
             segments = segments.with_columns(
                 order=pl.col("line").replace_strict(references, default=None)
             )
-    digest = (
-        hashlib.sha256((target_path or path).read_bytes()).hexdigest() if path.is_file() else None
-    )
+    digest = file_digest(target_path or path) if path.is_file() else None
     return redo_if_stale(lambda: _take(database, segments, replace(options, sender=sender), digest))
 
 
@@ -140,8 +137,9 @@ def _take(
         return 2 * len(pairs.intersection(delivered)) > len(delivered)
 
     judge(rows, database.settings, rules, repeats, vendors_glossary(database))
+    queries = _queries(rows)
     if options.queries is not None:
-        _write_queries(rows, options.queries, database, options.force)
+        _write_queries(rows, queries, options.queries, database, options.force)
 
     news = [row for row in rows if _is_worth_keeping(row)]
     action = None
@@ -164,7 +162,7 @@ def _take(
         unchanged=outcomes["unchanged"],
         skipped=tally.report(),
         words=sum(row.words or 0 for row in rows if row.outcome == "accepted"),
-        queries=_queries(rows),
+        queries=queries,
         comments=sum(map(_has_new_comment, rows)),
         batches=batches,
         dry_run=options.dry_run,
@@ -242,9 +240,11 @@ def _queries(rows: Sequence[Row]) -> tuple[Query, ...]:
     return tuple(queries)
 
 
-def _write_queries(rows: Sequence[Row], path: Path, database: Database, force: bool) -> None:
+def _write_queries(
+    rows: Sequence[Row], queries: Sequence[Query], path: Path, database: Database, force: bool
+) -> None:
     """In the layout of an export, so that the answered file can be imported as it is."""
-    raised = {query.line for query in _queries(rows)}
+    raised = {query.line for query in queries}
     rows = [row for row in rows if _problem(row)]
     table = [
         (

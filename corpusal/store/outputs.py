@@ -48,7 +48,7 @@ class OutputGuard:
         # By name, and not by whole path, so that the folder can be moved.
         name = path.resolve().name
         ours = {o.digest for o in logged_outputs(self.database) if Path(o.path).name == name}
-        if not ours or _digest(path) not in ours:
+        if not ours or file_digest(path) not in ours:
             cause = "it has changed since corpusal wrote it" if ours else "it exists already"
             raise OverwriteError(
                 f"{cause}, and may hold somebody's work. Choose another name, or replace it with"
@@ -59,7 +59,7 @@ class OutputGuard:
     def wrote(self, paths: Iterable[Path]) -> None:
         with self.database.reading() as db:
             action = db.value("SELECT coalesce(max(id), 0) FROM private.action")
-        written = [Output(str(p.resolve()), _digest(p), self.contents, action) for p in paths]
+        written = [Output(str(p.resolve()), file_digest(p), self.contents, action) for p in paths]
         with suppress(OSError):  # a project that cannot be written can still be exported
             (self.database.folder / _LOG).parent.mkdir(exist_ok=True)
             with (self.database.folder / _LOG).open("a", encoding="utf-8") as log:
@@ -73,6 +73,6 @@ def logged_outputs(database: Database) -> Iterator[Output]:
                 yield Output(**json.loads(line))
 
 
-def _digest(path: Path) -> str:
+def file_digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
