@@ -9,7 +9,7 @@ from typing import Any
 from corpusal.errors import UsageError
 from corpusal.models.cache import as_json
 from corpusal.models.live import check_seed
-from corpusal.models.records import CEILING
+from corpusal.models.records import BASELINE, CEILING
 from corpusal.options import ChoiceOptions, SimulateOptions, split_names
 from corpusal.selection import Need
 from corpusal.selection.registry import make_strategy, strategy_class
@@ -29,6 +29,7 @@ class Arm:
     seed: int
     request: Request | None  # None for the ceiling, which chooses nothing
     needs: frozenset[Need] = frozenset()
+    buys_on_to: tuple[float | str, ...] = ()  # multiples of what the rounds bought
 
     def name_in(self, simulation: str) -> str:
         return f"{simulation}/{self.label}/{self.seed}"
@@ -63,11 +64,12 @@ def make_arms(database: Database, options: SimulateOptions, planned: PlannedMode
             settings.setdefault("like", like)
         if not options.aim and (kind.follows_aim or "shortlist" in settings):
             settings.setdefault("aim", "false")
+        label = _label(name, settings)
+        multiples = _multiples(name, settings.pop("to", None), split_names(options.random_to))
         request = _request(database, name, settings, options.near_copies)
         needs = needs_of(check_request(live_context(database, request), request, planned))
-        label = _label(name, settings)
         for seed in seeds:
-            arm = Arm(label, seed, replace(request, seed=seed), needs)
+            arm = Arm(label, seed, replace(request, seed=seed), needs, multiples)
             if arms.setdefault((label, seed), arm) != arm:
                 raise UsageError(f"Two strategies would both be called {label}. Rename a file.")
     if not arms:
@@ -84,9 +86,16 @@ def _parse(specification: str) -> tuple[str, dict[str, str]]:
 
 
 def _label(name: str, settings: Mapping[str, str]) -> str:
-    return ":".join(
-        [name, *(f"{key}={Path(value).name}" for key, value in sorted(settings.items()))]
-    )
+    shown = {key: value if key == "where" else Path(value).name for key, value in settings.items()}
+    return ":".join([name, *(f"{key}={value}" for key, value in sorted(shown.items()))])
+
+
+def _multiples(name: str, own: str | None, shared: list[float | str]) -> tuple[float | str, ...]:
+    if own is not None and (name != BASELINE or not shared):
+        raise UsageError("The setting to= is for random, in a simulation with --random-to.")
+    if name != BASELINE:
+        return ()
+    return tuple(shared) if own is None else (own,)
 
 
 def _request(
@@ -94,7 +103,7 @@ def _request(
 ) -> Request:
     options = dict(settings)
     like, shortlist = options.pop("like", None), options.pop("shortlist", None)
-    shortlist_by = options.pop("shortlist_by", "coverage")
+    shortlist_by, where = options.pop("shortlist_by", "coverage"), options.pop("where", None)
     if (aim := options.pop("aim", "true").lower()) not in ("true", "false"):
         raise UsageError(f"aim must be true or false, not {aim!r}.")
     if shortlist is not None and not shortlist.isdecimal():
@@ -103,6 +112,7 @@ def _request(
     choice = ChoiceOptions(
         name,
         options=strategy.settings(),
+        where=where,
         like=like,
         aim=aim == "true",
         shortlist=None if shortlist is None else int(shortlist),

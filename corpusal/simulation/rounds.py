@@ -4,7 +4,7 @@ The arms go round by round together. Every step first looks whether its result i
 resuming, adding an arm and adding rounds are all the same as running from the start.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -20,7 +20,7 @@ from corpusal.ledger.terms import Terms
 from corpusal.models import cache
 from corpusal.models.cache import ModelSpec
 from corpusal.models.evaluation import HeldOut, evaluate, require_test_sets
-from corpusal.models.records import BASELINE, Simulation
+from corpusal.models.records import Simulation
 from corpusal.models.training_text import dev_pairs, pool_text
 from corpusal.options import SimulateOptions, split_names
 from corpusal.runtime import progress
@@ -61,11 +61,12 @@ def simulate(database: Database, options: SimulateOptions) -> Simulation:
     if engine is not None:
         engine.check()
     arms = make_arms(database, options, PlannedModel(engine, labeled))
-    if further and all(arm.label != BASELINE for arm in arms):
+    if further and not any(arm.buys_on_to for arm in arms):
         raise UsageError("--random-to needs random among the strategies.")
+    purchases = {arm.label: further_purchases(budget, rounds, arm.buys_on_to) for arm in arms}
     with open_executor(options.cluster) as executor:
         plan = Plan(budget, engine, executor.gpus, options.bpe_from_all, further)
-        name = _run_rounds(database, plan, arms, test_sets, executor, options, rounds)
+        name = _run_rounds(database, plan, arms, test_sets, executor, options, rounds, purchases)
     with database.reading() as db:
         return next(each for each in describe_simulations(db) if each.name == name)
 
@@ -78,8 +79,12 @@ def _run_rounds(
     executor: Executor,
     options: SimulateOptions,
     rounds: int | None,
+    further: Mapping[str, Mapping[int, Budget]],
 ) -> str:
-    """Run for `rounds` purchases, or with None until the pool is empty. Returns the name."""
+    """Run for `rounds` purchases, or with None until the pool is empty. Returns the name.
+
+    `further` has, by an arm's label and the iteration, what it buys after those.
+    """
     with database.reading() as db:
         aim = project_aim(db)
     with ExitStack() as stack:
@@ -91,8 +96,7 @@ def _run_rounds(
         run = _Run(
             database, stored, plan.settled(stored.labeled), test_sets, executor, options.keep_scores
         )
-        further = {arm.label: len(plan.further) if arm.label == BASELINE else 0 for arm in arms}
-        last = {label: rounds + more for label, more in further.items()} if rounds else {}
+        last = {label: rounds + len(more) for label, more in further.items()} if rounds else {}
         total = sum(last[arm.label] + 1 if arm.request else 1 for arm in arms) if last else None
         with progress.task(f"Simulating {stored.name}", total, "points") as work:
             for iteration in count():
@@ -106,7 +110,11 @@ def _run_rounds(
                     work.advance(len(steps))
                 else:
                     run.train(steps, work)
-                arms = [step.arm for step in steps if run.buy(step)]
+                arms = [
+                    step.arm
+                    for step in steps
+                    if run.buy(step, further[step.arm.label].get(iteration, plan.budget))
+                ]
                 run.prune_hypotheses(iteration)
                 if not arms:
                     break
@@ -171,11 +179,10 @@ class _Run:
                     work.advance()
                 wave, lacking = {}, set()
 
-    def buy(self, step: _Step) -> bool:
+    def buy(self, step: _Step, budget: Budget) -> bool:
         """Whether the arm has a next iteration."""
         if not step.goes_on or step.has_bought or step.arm.request is None:
             return step.goes_on
-        budget = self.plan.further.get(step.position.iteration, self.plan.budget)
         request = step.arm.request
         if request.aimed_at is None and request.wants_aim:
             request = replace(request, aimed_at=self._aim)
