@@ -4,7 +4,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PARALLEL := -n 2 --dist loadfile
 # The part oov comes as an extra, as `corpusal setup oov` would also download WordNet.
-PARTS := neural embed hf cluster
+PARTS := neural embed hf server cluster
 export PIP_CONSTRAINT := $(CURDIR)/constraints.txt
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 
@@ -35,7 +35,7 @@ test-lowest:
 	$(PYTHON) -m venv --clear .venv-lowest
 	.venv-lowest/bin/python -m pip install --quiet uv
 	.venv-lowest/bin/uv pip install --quiet --python .venv-lowest --resolution lowest-direct \
-		--editable ".[neural,embed,hf,oov,cluster]"
+		--editable ".[neural,embed,hf,server,oov,cluster]"
 	.venv-lowest/bin/uv pip install --quiet --python .venv-lowest --editable ".[dev]"
 	.venv-lowest/bin/corpusal setup $(PARTS)
 	.venv-lowest/bin/pytest $(PARALLEL) $(ARGS)

@@ -100,6 +100,11 @@ def _multi30k(data: Path, split: str) -> Parts:
     return Parts(labeled, pool, dev, [pair for year in years for pair in year])
 
 
+def _small(cut: Callable[[Path, str], Parts], data: Path, split: str) -> Parts:
+    parts = cut(data, split)
+    return Parts(parts.labeled[:1000], parts.pool[:25_000], parts.dev[:300], parts.test[:1000])
+
+
 def _captions(data: Path, chance: random.Random) -> tuple[Pairs, Pairs, Pairs]:
     pairs = _shuffled(read_pairs(data / "multi30k" / "train", "fr"), chance.getrandbits(32))
     return pairs[:5000], pairs[5000 : 5000 + DEV_LINES], pairs[-600:]
@@ -175,7 +180,12 @@ ONE_DOMAIN = {
     "multi30k": Setting("Multi30k", "fr", 40_000, FROM_SCRATCH, _multi30k),
     "tatoeba": Setting("Tatoeba", "es", 50_000, FROM_SCRATCH, _tatoeba),
 }
-SETTINGS = MIXED | ONE_DOMAIN
+# For forecast.py, which buys many times.
+CURVES = {
+    "multi30k-curve": Setting("Multi30k", "fr", 6000, FROM_SCRATCH, partial(_small, _multi30k)),
+    "tatoeba-curve": Setting("Tatoeba", "es", 6000, FROM_SCRATCH, partial(_small, _tatoeba)),
+}
+SETTINGS = MIXED | ONE_DOMAIN | CURVES
 
 
 def write_pairs(stem: Path, pairs: Pairs, target: str) -> list[Path]:

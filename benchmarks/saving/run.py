@@ -8,7 +8,7 @@ Run it again to resume. Each setting is a project in WORK, with its report under
 import argparse
 from pathlib import Path
 
-from corpora import MIXED, SETTINGS, WANTED_FILE, open_project
+from corpora import MIXED, ONE_DOMAIN, SETTINGS, WANTED_FILE, open_project
 
 SIMULATION = "study"
 FIRST_SEED, SEEDS = 11, 3
@@ -21,10 +21,11 @@ RIVALS = {
 
 
 def main() -> None:
+    names = [*MIXED, *ONE_DOMAIN]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
-    parser.add_argument("--settings", nargs="+", choices=SETTINGS, default=list(SETTINGS))
+    parser.add_argument("--settings", nargs="+", choices=names, default=names)
     parser.add_argument("--seeds", type=int, default=SEEDS)
     parser.add_argument("--rivals", action="store_true", help="the paper's, with one seed")
     args = parser.parse_args()

@@ -53,6 +53,12 @@ def model_folder(model: str) -> Path:
     return _cached(model) or _download(model)
 
 
+def find_folder(model: str) -> Path | None:
+    """The model's folder if it is on this machine."""
+    path = Path(model).expanduser()
+    return _cached(model) if not path.is_dir() else path if _holds_model(path) else None
+
+
 def model_files(folder: Path) -> list[Path]:
     """The files that decide what a model computes."""
     names = (path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
@@ -70,7 +76,7 @@ def _needed(names: Iterable[str]) -> list[str]:
     needed = [
         path
         for path in paths
-        if path.suffix in (".json", ".txt", ".model", ".spm", ".codes", ".safetensors")
+        if path.suffix in (".json", ".txt", ".model", ".spm", ".codes", ".jinja", ".safetensors")
         or (path.match("pytorch_model*.bin") and path.parent not in safe)
     ]
     needed.sort(key=lambda path: (path.suffix in _WEIGHTS, -len(path.parts), path))

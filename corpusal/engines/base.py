@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
 import polars as pl
@@ -60,13 +60,24 @@ class TrainingData:
     pairs: pl.DataFrame
     dev: pl.DataFrame | None = None
     extra_text: pl.Series | None = None  # more text to learn the BPE from, in either language
+    glossary: pl.DataFrame | None = None  # the same two columns, for an engine that takes one
 
     def flipped(self) -> "TrainingData":
         def flip(frame: pl.DataFrame) -> pl.DataFrame:
             return frame.select(source="target", target="source")
 
-        dev = None if self.dev is None else flip(self.dev)
-        return TrainingData(flip(self.pairs), dev, self.extra_text)
+        dev, terms = (None if each is None else flip(each) for each in (self.dev, self.glossary))
+        return TrainingData(flip(self.pairs), dev, self.extra_text, terms)
+
+
+class Gate(Protocol):
+    """Says, row by row and as things stand now, what may be sent to a server."""
+
+    def sources(self, texts: pl.Series) -> pl.Series: ...
+
+    def examples(self, pairs: pl.DataFrame) -> pl.Series: ...
+
+    def terms(self, pairs: pl.DataFrame) -> pl.Series: ...
 
 
 @dataclass(frozen=True)
@@ -81,12 +92,14 @@ class Engine(ABC):
     name: ClassVar[str]
     # Options that change how a model is run, not how it is trained.
     decoding_options: ClassVar[tuple[str, ...]] = ()
+    takes_glossary: ClassVar[bool] = False
 
     source: str
     target: str
     options: Mapping[str, Any] = field(default_factory=dict)
     root: Path = field(default_factory=Path.cwd)
     reverse: bool = False
+    gate: Gate | None = field(default=None, compare=False, repr=False)  # a project's
 
     def __post_init__(self) -> None:  # noqa: B027 (optional)
         pass
@@ -100,6 +113,15 @@ class Engine(ABC):
     def scores(self) -> tuple[str, ...]:
         """Those of lc, nse and cs that its models can give."""
         return ("lc", "nse", "cs")
+
+    @property
+    def costly_scores(self) -> tuple[str, ...]:
+        """Those of `scores` that need a search of their own, and so are given only on request."""
+        return ()
+
+    def addresses(self) -> list[str]:
+        """The servers that its models send text to. Such models run in the calling process."""
+        return []
 
     def programs(self) -> list[list[str]]:
         """The command lines that `train` and `load` may run, with their placeholders unfilled."""

@@ -1,7 +1,7 @@
 """Running a model over many sentences, shard by shard, on the workers."""
 
 from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from functools import partial
 from math import ceil
 
@@ -23,7 +23,7 @@ _SMALLEST_SHARD, _LARGEST_SHARD = 128, 2048
 
 def translate(model: Model, sources: Texts, executor: Executor) -> list[str]:
     """The best translation of each source. A blank line stays blank."""
-    shards = _run("Translating", partial(_translate_shard, model), executor, sources)
+    shards = _run("Translating", model, partial(_translate_shard, model), executor, sources)
     texts = (text for shard in shards for text in shard["hypothesis"])
     return [text if source.strip() else "" for text, source in zip(texts, sources, strict=True)]
 
@@ -50,7 +50,7 @@ def score_uncertainty(
     if lacking := set(scores) - {*model.engine.scores, "rttl"}:
         model.engine.check_scores(lacking)
     names = tuple(name for name in uncertainty.SCORES if name in scores)
-    return _run("Scoring", partial(_score_shard, model, reverse, names), executor, sources)
+    return _run("Scoring", model, partial(_score_shard, model, reverse, names), executor, sources)
 
 
 def score_round_trip(
@@ -59,17 +59,19 @@ def score_round_trip(
     """`row` and `rttl`, shard by shard, from hypotheses that an earlier pass gave."""
     if len(sources) != len(hypotheses):
         raise UsageError(f"There are {len(hypotheses)} hypotheses for {len(sources)} sources.")
-    return _run("Scoring", partial(_round_trip_shard, reverse), executor, sources, hypotheses)
+    return _run("Scoring", reverse, partial(_round_trip_shard, reverse), executor, sources, hypotheses)
 
 
 def _run(
-    title: str, function: Callable[..., pl.DataFrame], executor: Executor, *columns: Texts
+    title: str, model: Model, function: Callable[..., pl.DataFrame], executor: Executor, *columns: Texts
 ) -> Generator[pl.DataFrame, None, None]:
     done = too_long = 0
-    with (
-        task(title, len(columns[0]), "sentences") as work,
-        closing(executor.map(partial(_apply, function), _shards(columns), pulse=work)) as shards,
-    ):
+    call = partial(_apply, function)
+    with task(title, len(columns[0]), "sentences") as work, ExitStack() as stack:
+        # A server does its own computing, and its limit on requests is for all of them together.
+        shards: Iterator[pl.DataFrame] = map(call, _shards(columns))
+        if not model.engine.addresses():
+            shards = stack.enter_context(closing(executor.map(call, _shards(columns), pulse=work)))
         for shard in shards:
             too_long += int(shard["too_long"].sum()) if "too_long" in shard else 0
             work.advance(shard.height)
@@ -104,7 +106,9 @@ def _score_shard(
     translator = model.translator()
     n_best = uncertainty.N_BEST if "nse" in names else 1
     decoded = translator.translate(sources, n_best=n_best, attention="cs" in names)
-    best = [hypotheses[0] for hypotheses in decoded]
+    # The hypothesis and its lc must be the same whether or not nse is asked for.
+    is_apart = "nse" in names and "nse" in model.engine.costly_scores
+    best = [each[0] for each in (translator.translate(sources) if is_apart else decoded)]
     texts = [hypothesis.text for hypothesis in best]
     table = _table(translator, sources, texts)
     attention = (each.attention for each in best if each.attention is not None)

@@ -13,6 +13,7 @@ ENTRY_POINT_GROUP = "corpusal.engines"
 _BUILT_IN = {
     "fairseq": "corpusal.engines.fairseq.engine:FairseqEngine",
     "huggingface": "corpusal.engines.huggingface.engine:HuggingFaceEngine",
+    "server": "corpusal.engines.server.engine:ServerEngine",
     "command": "corpusal.engines.command:CommandEngine",
 }
 

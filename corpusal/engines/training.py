@@ -94,11 +94,12 @@ def _with_defaults(training: Training, executor: Executor) -> Training:
 def _frames(data: TrainingData) -> dict[str, pl.DataFrame]:
     dev = pl.DataFrame(schema=_PAIR) if data.dev is None else data.dev
     extra = pl.Series([], dtype=pl.String) if data.extra_text is None else data.extra_text
-    return {
+    frames = {
         "pairs": data.pairs.select(pl.col(*_PAIR).cast(pl.String)),
         "dev": dev.select(pl.col(*_PAIR).cast(pl.String)),
         "extra": extra.cast(pl.String).to_frame("text"),
     }
+    return frames if data.glossary is None else frames | {"glossary": data.glossary}
 
 
 def _is_trained(folder: Path, key: str) -> bool:
@@ -172,11 +173,12 @@ def _train_in_worker(assignment: _Assignment) -> None:
         if not _is_trained(folder, assignment.key):
             for draft in (*folder.glob(DRAFTS), *work.glob(DRAFTS)):  # of a run that was killed
                 draft.unlink()
-            pairs, dev, extra = (
-                pl.read_parquet(work / f"{name}.parquet", glob=False)
-                for name in ("pairs", "dev", "extra")
+            paths = (work / f"{name}.parquet" for name in ("pairs", "dev", "extra", "glossary"))
+            frames = {p.stem: pl.read_parquet(p, glob=False) for p in paths if p.exists()}
+            pairs, dev = frames["pairs"], frames["dev"]
+            data = TrainingData(
+                pairs, dev if dev.height else None, frames["extra"]["text"], frames.get("glossary")
             )
-            data = TrainingData(pairs, dev if dev.height else None, extra["text"])
             with explaining_memory("in training"):
                 figures = assignment.engine.train(data, folder, work, assignment.seed)
             figures = {"pairs": pairs.height} | figures

@@ -57,6 +57,14 @@ def find_gpus() -> tuple[str, ...]:
     return usable
 
 
+def cpu_has_bfloat16() -> bool:
+    """In a worker: whether the CPU has instructions for it. Without them it is slower."""
+    import torch
+
+    probe = getattr(torch.cpu, "_is_avx512_bf16_supported", None)  # private, so it may go
+    return bool(probe and probe() and torch.backends.mkldnn.is_available())  # type: ignore[no-untyped-call]
+
+
 def gpu_has_bfloat16() -> bool:
     """In a worker: whether its GPU has instructions for it. A T4 or V100 only emulates it."""
     import torch

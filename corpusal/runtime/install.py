@@ -28,6 +28,7 @@ PARTS = {
     "neural": ("torch", "ctranslate2", "sentencepiece", "omegaconf", "hydra", "fairseq"),
     "embed": ("faiss", "fasttext"),
     "hf": ("torch", "transformers"),
+    "server": ("openai",),
     "oov": ("lemminflect", "scipy"),
     "cluster": ("distributed",),
 }
@@ -38,10 +39,12 @@ _LOADED = {
     "embed": ("faiss", "fasttext"),
     "hf": (
         "torch",
+        "peft",
         "corpusal.engines.huggingface.fine_tuning",
         "corpusal.embeddings.masked_lm",
         "corpusal.embeddings.paraphrases",
     ),
+    "server": ("openai",),
     "oov": ("lemminflect", "scipy.sparse.linalg"),
     "cluster": ("distributed",),
 }

@@ -273,7 +273,7 @@ def test_a_wrong_model_is_named(transformers_model, toy, executor, tmp_path):
     for name in ("model.safetensors", "tokenizer.json"):
         (tmp_path / name).write_text("{}")
     (tmp_path / "config.json").write_text('{"model_type": "bert"}')
-    with pytest.raises(EngineError, match="bert model, which is not sequence-to-sequence"):
+    with pytest.raises(EngineError, match="bert model, which writes no text"):
         engine_for(tmp_path).check()
     (tmp_path / "config.json").write_text('{"model_type": "marian", "is_encoder_decoder": true}')
     for engine, message in [

@@ -11,12 +11,6 @@ _LOGITS_AT_ONCE = 2**19  # 2 MB, which a core's cache holds
 _FEWEST_ROWS = 128  # below which matrix products slow down
 
 
-def has_bfloat16() -> bool:
-    """Whether the CPU has instructions for it. Without them it is slower than float32."""
-    probe = getattr(torch.cpu, "_is_avx512_bf16_supported", None)  # private, so it may go
-    return bool(probe and probe() and torch.backends.mkldnn.is_available())  # type: ignore[no-untyped-call]
-
-
 class _LogPartition(torch.autograd.Function):
     """Σ over rows of logsumexp(features · weightᵀ). The logits are never held all at once."""
 

@@ -1,5 +1,6 @@
 """fairseq's `Trainer`, set up from the settings: one update, the dev loss, and its state."""
 
+from corpusal.runtime.hardware import cpu_has_bfloat16
 import math
 from argparse import Namespace
 from dataclasses import dataclass
@@ -15,7 +16,6 @@ from corpusal.engines.fairseq.compat import fairseq
 from corpusal.engines.fairseq.corpus import Batch, Bitext
 from corpusal.engines.fairseq.cpu_layers import (
     ChunkedCrossEntropy,
-    has_bfloat16,
     use_bfloat16,
     use_quick_dropout,
 )
@@ -87,7 +87,7 @@ class Stepper:
             kind = ChunkedCrossEntropy
             use_quick_dropout(network.model)
         criterion = kind(network.task, sentence_avg=False, label_smoothing=settings.label_smoothing)
-        if kind is ChunkedCrossEntropy and settings.half_precision and has_bfloat16():
+        if kind is ChunkedCrossEntropy and settings.half_precision and cpu_has_bfloat16():
             use_bfloat16(network.model, criterion)
         # By then the ranks have summed their gradients and weights are changing: no second try.
         unrepeatable = explaining_memory("in the optimiser's step")

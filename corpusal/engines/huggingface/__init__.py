@@ -1,1 +1,1 @@
-"""Any sequence-to-sequence model of Hugging Face transformers, as it is or fine-tuned."""
+"""A model of Hugging Face transformers, sequence-to-sequence or decoder-only."""

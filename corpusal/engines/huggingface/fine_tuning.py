@@ -23,10 +23,9 @@ from corpusal.engines.huggingface.network import Network, Source
 from corpusal.engines.huggingface.settings import HuggingFaceSettings
 from corpusal.engines.notices import BASE_KEPT, report_long_pairs
 from corpusal.errors import EngineError
-from corpusal.runtime.hardware import gpu_has_bfloat16
+from corpusal.runtime.hardware import cpu_has_bfloat16, gpu_has_bfloat16
 from corpusal.runtime.progress import note, task
 
-_T5_RATE, _OTHER_RATE = 3e-4, 3e-5  # T5's weights are about ten times as large
 _WARMUP_SHARE = 0.1
 _SAVE_SECONDS = 600
 
@@ -46,8 +45,7 @@ def fine_tune(
         pairs = _encode(network, data.pairs, "training")
         dev = [] if data.dev is None else _encode(network, data.dev, "dev")
         figures = _Tuning(network, settings, pairs, dev, work, seed % 2**31).run()
-    network.model.save_pretrained(folder)
-    network.tokenizer.save_pretrained(folder)
+    network.save(folder)
     return figures
 
 
@@ -72,14 +70,14 @@ class _Tuning:
         model, settings = self.network.model, self.settings
         per_epoch = len(self._batches(self.pairs, 0))
         limit = min(filter(None, (settings.max_updates, settings.max_epochs * per_epoch)))
-        optimizer = torch.optim.AdamW(model.parameters(), weight_decay=0.0, fused=True)
+        optimizer = torch.optim.AdamW(self._learned().values(), weight_decay=0.0, fused=True)
         done, losses = self._resume(optimizer)
         saved = time.monotonic()
         with task("Training {}-{}".format(*self.network.languages), limit, "updates") as progress:
             progress.advance(done)
             if self.dev and not losses:
                 losses[0] = self._dev_loss()  # fine-tuning must beat the base model to be kept
-                save_checkpoint(model.state_dict(), self.work / "best-0.pt")
+                save_checkpoint(self._weights(), self.work / "best-0.pt")
             for batch in self._updates(done, per_epoch):
                 best = min(losses, key=losses.__getitem__, default=0)
                 if done >= limit or 0 < settings.patience <= sum(n > best for n in losses):
@@ -90,7 +88,7 @@ class _Tuning:
                 if due and self.dev:
                     figures["dev_loss"] = losses[done] = self._dev_loss()
                     if losses[done] < losses[best]:
-                        save_checkpoint(model.state_dict(), self.work / f"best-{done}.pt")
+                        save_checkpoint(self._weights(), self.work / f"best-{done}.pt")
                 if (due and done < limit) or time.monotonic() - saved > _SAVE_SECONDS:
                     self._save(optimizer, done, losses)
                     saved = time.monotonic()
@@ -98,16 +96,23 @@ class _Tuning:
         figures = {"pairs": len(self.pairs), "updates": done, "epochs": round(done / per_epoch, 2)}
         if losses:
             best = min(losses, key=losses.__getitem__)
-            model.load_state_dict(load_checkpoint(self.work / f"best-{best}.pt"))
+            model.load_state_dict(load_checkpoint(self.work / f"best-{best}.pt"), strict=False)
             figures["dev_loss"] = losses[best]
             if best == 0:
                 note(BASE_KEPT)
         return figures
 
+    def _learned(self) -> dict[str, torch.Tensor]:
+        named = self.network.model.named_parameters()
+        return {name: weight for name, weight in named if weight.requires_grad}
+
+    def _weights(self) -> dict[str, torch.Tensor]:
+        return {name: weight.detach() for name, weight in self._learned().items()}
+
     def _batches(self, pairs: list[Pair], epoch: int) -> list[list[Pair]]:
         random = np.random.default_rng((self.seed, epoch))
         mixed = [pairs[n] for n in random.permutation(len(pairs))]
-        lengths = [max(len(source.ids), len(target)) for source, target in mixed]
+        lengths = [self.network.length(*pair) for pair in mixed]
         batches = list(length_sorted_batches(lengths, self.settings.batch_tokens))
         return [[mixed[n] for n in batches[b]] for b in random.permutation(len(batches))]
 
@@ -121,9 +126,7 @@ class _Tuning:
     ) -> float:
         """It depends on the seed and `done` alone, so a resumed run ends as an unbroken one."""
         model = self.network.model.train()
-        peak = self.settings.learning_rate or (
-            _T5_RATE if "t5" in model.config.model_type else _OTHER_RATE
-        )
+        peak = self.settings.learning_rate or self.network.learning_rate
         warmup = max(1.0, _WARMUP_SHARE * limit)
         share = min((done + 1) / warmup, (limit - done) / max(limit - warmup, 1.0), 1.0)
         optimizer.param_groups[0]["lr"] = peak * share
@@ -148,7 +151,8 @@ class _Tuning:
 
     def _loss(self, batch: list[Pair]) -> torch.Tensor:
         device = self.network.device.type
-        half = device == "cuda" and self.settings.half_precision and gpu_has_bfloat16()
+        has_bfloat16 = gpu_has_bfloat16 if device == "cuda" else cpu_has_bfloat16
+        half = self.settings.half_precision and has_bfloat16()
         with torch.autocast(device, torch.bfloat16, enabled=half):
             logits, labels, _ = self.network.force([s for s, _ in batch], [t for _, t in batch])
         return torch.nn.functional.cross_entropy(
@@ -170,7 +174,7 @@ class _Tuning:
         return total / sum(len(target) for _, target in self.dev)
 
     def _save(self, optimizer: torch.optim.Optimizer, done: int, losses: dict[int, float]) -> None:
-        state = {"weights": self.network.model.state_dict(), "optimizer": optimizer.state_dict()}
+        state = {"weights": self._weights(), "optimizer": optimizer.state_dict()}
         save_checkpoint(state | {"done": done, "losses": losses}, self.work / "last.pt")
         best = min(losses, key=losses.__getitem__, default=0)
         for path in set(self.work.glob("best-*.pt")) - {self.work / f"best-{best}.pt"}:
@@ -180,7 +184,7 @@ class _Tuning:
         if not (self.work / "last.pt").exists():
             return 0, {}
         state = load_checkpoint(self.work / "last.pt")
-        self.network.model.load_state_dict(state["weights"])
+        self.network.model.load_state_dict(state["weights"], strict=False)
         optimizer.load_state_dict(state["optimizer"])
         note(f"Resuming training at update {state['done']:,}.")
         return state["done"], state["losses"]

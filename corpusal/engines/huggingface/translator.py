@@ -1,4 +1,4 @@
-"""Beam search by transformers. Scores come from forced decoding, whatever the search settings."""
+"""Greedy search, and beam search by transformers. Scores are the model's own log-probabilities."""
 
 import math
 from collections.abc import Sequence
@@ -8,11 +8,10 @@ import torch
 
 from corpusal.engines.base import Floats, Hypothesis, Translator
 from corpusal.engines.batching import Batcher, output_limit
-from corpusal.engines.huggingface.network import Network, Source
-from corpusal.engines.huggingface.settings import HuggingFaceSettings
+from corpusal.engines.huggingface.network import IGNORED, Network, Source
 
 # Tokens a batch: for the search, over all its beams; for scoring, which holds all their logits.
-_ON_CPU, _ON_GPU = (2000, 512), (20_000, 2048)
+_ON_CPU, _ON_GPU = (4000, 1000), (20_000, 2048)
 
 
 @dataclass(frozen=True)
@@ -29,18 +28,28 @@ class _EndAt:
         return scores
 
 
+def _multiply_by_onednn(model: torch.nn.Module) -> None:
+    """torch's default for float32 is MKL, which runs at half this speed on AMD processors."""
+    for layer in model.modules():
+        if type(layer) is torch.nn.Linear:
+            layer.register_forward_pre_hook(lambda _, given: given[0].to_mkldnn())
+            layer.register_forward_hook(lambda _, given, output: output.to_dense())
+
+
 class TransformersTranslator(Translator):
-    def __init__(self, network: Network, settings: HuggingFaceSettings) -> None:
-        self._network, self._beam = network, settings.beam
+    def __init__(self, network: Network, beam: int) -> None:
+        self._network, self._beam = network, beam
         network.model.eval()
         on_gpu = network.device.type == "cuda"
-        # T5 overflows in float16, and bfloat16 is too coarse to rank sentences by.
-        if on_gpu and settings.half_precision and "t5" not in network.model.config.model_type:
-            network.model.half()
+        if not on_gpu and torch.backends.mkldnn.is_available():  # type: ignore[no-untyped-call]
+            _multiply_by_onednn(network.model)
         self._searching, self._scoring = map(Batcher, _ON_GPU if on_gpu else _ON_CPU)
 
     def texts(self, sources: Sequence[str]) -> list[str]:
-        return [self._text(beam[0]) for beam in self._search(self._network.sources(sources), 1)]
+        encoded = self._network.sources(sources)
+        if self._beam == 1:
+            return [best.text for best in self._greedy(encoded)]
+        return [self._text(beam[0]) for beam in self._search(encoded, 1)]
 
     def translate(
         self,
@@ -51,8 +60,11 @@ class TransformersTranslator(Translator):
         attention: bool = False,
     ) -> list[list[Hypothesis]]:
         encoded = self._network.sources(sources)
-        beams = self._search(encoded, n_best)
-        best = self._force(encoded, [beam[0] for beam in beams], attention)
+        if self._beam == n_best == 1 and not attention:
+            beams, best = [], self._greedy(encoded)
+        else:
+            beams = self._search(encoded, n_best)
+            best = self._force(encoded, [beam[0] for beam in beams], attention)
         results = [[each if token_scores else replace(each, token_scores=None)] for each in best]
         others = [(row, ids) for row, beam in enumerate(beams) for ids in beam[1:]]
         forced = self._force([encoded[row] for row, _ in others], [ids for _, ids in others])
@@ -72,36 +84,72 @@ class TransformersTranslator(Translator):
     def _text(self, ids: list[int]) -> str:
         return " ".join(self._network.tokenizer.decode(ids, skip_special_tokens=True).split(None))
 
+    def _limit(self, source: Source) -> int:
+        """The most tokens of its translation, the end token aside."""
+        length = source.own.stop - source.own.start + 1
+        return min(output_limit(length), self._network.longest_output)
+
+    def _hypothesis(self, ids: list[int], scores: Floats) -> Hypothesis:
+        return Hypothesis(self._text(ids), float(scores.sum(dtype="float64")), len(ids), scores)
+
+    def _greedy(self, sources: list[Source]) -> list[Hypothesis]:
+        """A finished row leaves its batch, where `generate` would carry it until all have ended."""
+        network = self._network
+        stops = torch.tensor(network.stops, device=network.device)
+
+        @torch.no_grad()
+        def step(rows: list[int]) -> list[Hypothesis]:
+            batch = [sources[row] for row in rows]
+            limits = torch.tensor(list(map(self._limit, batch)), device=network.device)
+            going = torch.arange(len(batch), device=network.device)
+            ids = going.new_full((len(batch), int(limits.max()) + 1), IGNORED)
+            scores = torch.zeros(ids.shape, device=network.device)
+            steps = network.steps(batch)
+            log_probs = next(steps)
+            for position in range(ids.shape[1]):
+                chosen = log_probs.argmax(-1).where(limits[going] > position, network.end)
+                ids[going, position] = chosen
+                scores[going, position] = log_probs.gather(1, chosen[:, None])[:, 0]
+                left = torch.isin(chosen, stops, invert=True).nonzero()[:, 0]
+                if not len(left):
+                    break
+                log_probs = steps.send((chosen[left], left if len(left) < len(going) else None))
+                going = going[left]
+            return [
+                self._hypothesis(own[own != IGNORED].tolist(), each[own != IGNORED].numpy())
+                for own, each in zip(ids.cpu(), scores.cpu(), strict=True)
+            ]
+
+        return self._searching.run(step, [len(source.ids) for source in sources])
+
     def _search(self, sources: list[Source], n_best: int) -> list[list[list[int]]]:
         """The n best of each source, as ids that end in the end token."""
-        network = self._network
-        lengths = [source.own.stop - source.own.start + 1 for source in sources]
-        beam = max(self._beam, n_best)
+        network, beam = self._network, max(self._beam, n_best)
+
+        def ended(ids: list[int]) -> list[int]:
+            stop = next((place for place, n in enumerate(ids) if n in network.stops), None)
+            return [*ids, network.end] if stop is None else ids[: stop + 1]
 
         @torch.no_grad()
         def step(rows: list[int]) -> list[list[list[int]]]:
-            limits = [min(output_limit(lengths[row]), network.longest_output) for row in rows]
+            limits = [self._limit(sources[row]) for row in rows]
             ends = torch.tensor(limits, device=network.device).repeat_interleave(beam)
-            prompts = torch.tensor([network.prompt] * len(rows), device=network.device)
+            given, start = network.search_input([sources[row] for row in rows])
             found = network.model.generate(
-                **network.encoder_input([sources[row] for row in rows]),
-                decoder_input_ids=prompts,
-                decoder_start_token_id=network.prompt[0],
-                forced_bos_token_id=None,  # the prompt holds it
+                **given,
                 forced_eos_token_id=None,
                 num_beams=beam,
                 num_return_sequences=n_best,
                 max_new_tokens=max(limits) + 1,
-                logits_processor=[_EndAt(ends + len(network.prompt), network.end)],
+                logits_processor=[_EndAt(ends + start, network.end)],
                 do_sample=False,
                 early_stopping=True,
                 return_dict_in_generate=False,
             )
-            whole = [[*ids, network.end] for ids in found[:, len(network.prompt) :].tolist()]
-            ended = [ids[: ids.index(network.end) + 1] for ids in whole]
-            return [ended[start : start + n_best] for start in range(0, len(ended), n_best)]
+            whole = list(map(ended, found[:, start:].tolist()))
+            return [whole[first : first + n_best] for first in range(0, len(whole), n_best)]
 
-        return self._searching.run(step, [length * beam for length in lengths])
+        return self._searching.run(step, [len(source.ids) * beam for source in sources])
 
     def _force(
         self, sources: list[Source], targets: list[list[int]], attention: bool = False
@@ -114,21 +162,14 @@ class TransformersTranslator(Translator):
             losses = torch.nn.functional.cross_entropy(
                 logits.flatten(0, 1), labels.flatten(), reduction="none"
             )
-            scores = -losses.view(labels.shape).cpu().numpy()
+            scores, is_own = -losses.view(labels.shape).cpu().numpy(), labels.cpu() != IGNORED
             found = []
             for place, row in enumerate(rows):
-                length = len(targets[row])
-                own = None if weights is None else weights[place, :length, sources[row].own]
-                found.append(
-                    Hypothesis(
-                        self._text(targets[row]),
-                        float(scores[place, :length].sum(dtype="float64")),
-                        length,
-                        scores[place, :length],
-                        None if own is None else own.cpu().numpy().copy(),
-                    )
-                )
+                each = self._hypothesis(targets[row], scores[place][is_own[place].numpy()])
+                if weights is not None:
+                    own = weights[place, : each.length, sources[row].own]
+                    each = replace(each, attention=own.cpu().numpy().copy())
+                found.append(each)
             return found
 
-        lengths = [max(len(s.ids), len(t)) for s, t in zip(sources, targets, strict=True)]
-        return self._scoring.run(step, lengths)
+        return self._scoring.run(step, list(map(self._network.length, sources, targets)))

@@ -1,6 +1,6 @@
 """The paper's model-driven strategies. Their equations are in engines/uncertainty.py.
 
-One decoding of a sentence gives every score that its model can, and is stored with the hypothesis.
+One decoding of a sentence gives every score that comes cheaply, and is stored with the hypothesis.
 So a second strategy, another arm, or a run that was interrupted decodes nothing twice.
 """
 
@@ -109,7 +109,7 @@ def uncertainty_scores(candidates: Candidates, name: str) -> Scores:
         fresh = []
         with (
             open_executor(context.cluster) as executor,
-            closing(_decode(candidates, missing, info, model, reverse, executor)) as shards,
+            closing(_decode(candidates, name, missing, info, model, reverse, executor)) as shards,
             _storing(context.database, key) as store,
         ):
             for shard in shards:
@@ -121,16 +121,20 @@ def uncertainty_scores(candidates: Candidates, name: str) -> Scores:
 
 def _decode(
     candidates: Candidates,
+    name: str,
     missing: pl.DataFrame,
     info: ModelInfo,
     model: Model,
     reverse: Model | None,
     executor: Executor,
 ) -> Generator[pl.DataFrame, None, None]:
-    fresh = missing.filter(~pl.col("decoded"))["sentence_id"]
+    engine = model.engine
+    names = {*engine.scores, *["rttl"] * bool(reverse)} - {*engine.costly_scores} | {name}
+    fresh = missing.filter(~pl.col("decoded") | (name != "rttl"))["sentence_id"]
     if len(fresh):
         sources = candidates.sources(fresh.to_numpy())
-        with closing(score_uncertainty(model, sources, executor, reverse=reverse)) as shards:
+        scored = score_uncertainty(model, sources, executor, reverse=reverse, scores=names)
+        with closing(scored) as shards:
             for shard in shards:
                 yield shard.drop("row", "too_long").with_columns(fresh.gather(shard["row"]))
     if reverse is not None and len(fresh) < missing.height:  # decoded before there was a reverse

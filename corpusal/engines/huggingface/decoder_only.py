@@ -1,0 +1,164 @@
+"""A language model that is asked in its own chat template, and fine-tuned by LoRA."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import torch
+import transformers
+
+from corpusal.engines.huggingface.network import IGNORED, Network, Source, Steps, load
+from corpusal.engines.huggingface.settings import HuggingFaceSettings
+from corpusal.errors import EngineError
+from corpusal.runtime.hardware import gpu_has_bfloat16
+from corpusal.text.prompts import Prompt
+
+_MARK = "\ue000"  # stands for a sentence, to find what a template puts around one
+_ADAPTER_FILE = "adapter_config.json"
+_LORA_RATE = 2e-4
+
+
+class DecoderOnly(Network):
+    """Rows are padded on the left, so that all translations start, or end, in one column."""
+
+    def __init__(self, base: Path, prompt: Prompt, settings: HuggingFaceSettings) -> None:
+        half = settings.half_precision and gpu_has_bfloat16()
+        self.tokenizer, self.model = load(
+            base, transformers.AutoModelForCausalLM, dtype=torch.bfloat16 if half else torch.float32
+        )
+        self.languages, self._prompt = (prompt.source, prompt.target), prompt
+        self.learning_rate, self._adapter = _LORA_RATE, None
+        special = self.tokenizer.added_tokens_decoder
+        self._special = {n: token.content for n, token in special.items() if token.special}
+        self._has_special = re.compile("|".join(map(re.escape, self._special.values())) or _MARK)
+
+        self.end = self.pad = self._end_of_turn()
+        listed = self.model.generation_config.eos_token_id or []
+        self.stops = [self.end, *([listed] if isinstance(listed, int) else listed)]
+        # The publisher's settings are for chatting: they sample, and penalise repeats.
+        self.model.generation_config = transformers.GenerationConfig(
+            eos_token_id=self.stops, pad_token_id=self.pad
+        )
+        before, _, after = self._rendered(_MARK).partition(_MARK)
+        self._before, self._after = self._encode([before, after])
+        self._start = []
+        if not self.tokenizer.chat_template:  # which would hold it
+            first = self.tokenizer("")["input_ids"][:1]
+            self._start = first if first == [self.tokenizer.bos_token_id] else []
+
+        config = self.model.config.get_text_config()
+        room = (getattr(config, "max_position_embeddings", None) or 2048) - 2
+        room -= len(self._before) + len(self._after)
+        if room < 12:
+            raise EngineError(f"The prompt leaves {base} no room to translate. Shorten it.")
+        self.max_length = min(settings.max_length, room // 3)
+        self.longest_output = room - self.max_length - 2
+
+    def add_adapter(self, rank: int, name: str, seed: int) -> None:
+        """Freeze the model, and give each of its linear layers a low-rank update to learn."""
+        import peft
+
+        torch.manual_seed(seed)
+        config = peft.LoraConfig(
+            r=rank, lora_alpha=2 * rank, target_modules="all-linear", task_type="CAUSAL_LM"
+        )
+        self._adapter = peft.get_peft_model(self.model, config)  # changes the model in place
+        config.base_model_name_or_path = name
+
+    def merge_adapter(self, folder: Path) -> None:
+        """Take on what `save` wrote, if there was anything to train on."""
+        if (folder / _ADAPTER_FILE).exists():
+            import peft
+
+            self.model = peft.PeftModel.from_pretrained(self.model, folder).merge_and_unload()
+
+    def save(self, folder: Path) -> None:
+        if self._adapter is not None:
+            self._adapter.save_pretrained(str(folder), save_embedding_layers=False)
+
+    def sources(self, texts: Sequence[str]) -> list[Source]:
+        wholes, start = self._encode(list(map(self._rendered, texts))), len(self._before)
+        sources = []
+        for text, own, whole in zip(texts, self._tokenize(text=list(texts)), wholes, strict=True):
+            too_long, own = len(own) > self.max_length, own[: self.max_length]
+            # Tokens may span the sentence's edges, so it is encoded apart only where it must be.
+            is_apart = too_long or self._has_special.search(text)
+            ids = self._start + (self._before + own + self._after if is_apart else whole)
+            sources.append(Source(ids, slice(start, start + len(own)), too_long))
+        return sources
+
+    def targets(self, texts: Sequence[str]) -> list[list[int]]:
+        return [[*row, self.end] for row in self._tokenize(text=list(texts))]
+
+    def length(self, source: Source, target: list[int]) -> int:
+        return len(source.ids) + len(target)
+
+    def force(
+        self, sources: Sequence[Source], targets: Sequence[list[int]], attention: bool = False
+    ) -> tuple[torch.Tensor, torch.Tensor, None]:
+        rows = [source.ids + target[:-1] for source, target in zip(sources, targets, strict=True)]
+        labels = self._pad(targets, IGNORED, "left")  # so the loss is on the translation alone
+        output = self.model(**self._input(rows), logits_to_keep=labels.shape[1], use_cache=False)
+        return output.logits[:, -labels.shape[1] :].float(), labels, None
+
+    def steps(self, sources: Sequence[Source]) -> Steps:
+        given, cache = self._input([source.ids for source in sources]), None
+        while True:
+            output = self.model(
+                **given, **{self._cache_name: cache}, logits_to_keep=1, use_cache=True
+            )
+            chosen, rows = yield output.logits[:, -1].float().log_softmax(-1)
+            mask, cache = given["attention_mask"], output[self._cache_name]
+            if rows is not None:
+                cache.reorder_cache(rows)
+                mask = mask[rows]
+            given = {
+                "input_ids": chosen[:, None],
+                "attention_mask": torch.nn.functional.pad(mask, (0, 1), value=1),
+                "position_ids": mask.sum(1, keepdim=True),
+            }
+
+    def search_input(self, sources: Sequence[Source]) -> tuple[dict[str, Any], int]:
+        given = self._input([source.ids for source in sources])
+        return given, given.pop("position_ids").shape[1]
+
+    def _input(self, rows: list[list[int]]) -> dict[str, torch.Tensor]:
+        mask = self._pad([[1] * len(row) for row in rows], 0, "left")
+        return {
+            "input_ids": self._pad(rows, self.pad, "left"),
+            "attention_mask": mask,
+            "position_ids": (mask.cumsum(1) - 1).clamp(min=0),
+        }
+
+    def _rendered(self, sentence: str, reply: str | None = None) -> str:
+        """The chat as text: up to the reply, or with it."""
+        messages = self._prompt.messages(sentence)
+        if not self.tokenizer.chat_template:
+            return "".join(f"{message['content']}\n" for message in messages)
+        if reply is not None:
+            messages.append({"role": "assistant", "content": reply})
+        try:
+            return str(
+                self.tokenizer.apply_chat_template(
+                    messages,
+                    tokenize=False,
+                    add_generation_prompt=reply is None,
+                    enable_thinking=False,
+                )
+            )
+        except jinja2.TemplateError as error:
+            raise EngineError(f"The model's chat template refuses the prompt: {error}") from None
+
+    def _end_of_turn(self) -> int:
+        """The token that the template puts after a reply. In Gemma's it is not the end token."""
+        [after] = self._encode([self._rendered("", _MARK).partition(_MARK)[2]])
+        end = next((n for n in after if n in self._special), self.tokenizer.eos_token_id)
+        if end is None:
+            raise EngineError("The model's tokenizer has no end token.")
+        return int(end)
+
+    def _encode(self, texts: list[str]) -> list[list[int]]:
+        whole = {"add_special_tokens": False, "split_special_tokens": False}
+        return list(self.tokenizer(texts, **whole)["input_ids"]) if texts else []
