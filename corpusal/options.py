@@ -125,6 +125,15 @@ def _is_whole(value: Any, least: int) -> bool:
 
 Words = Annotated[int | None, Option("Words", "Budget in billed source words.")]
 Sentences = Annotated[int | None, Option("Sentences", "Budget in sentences.")]
+Money = Annotated[Amount | None, Option("Money", "Budget as a sum of money.", metavar="SUM")]
+Vendor = Annotated[str | None, Option("Vendor", "Who will translate the batch.")]
+Rate = Annotated[
+    Amount | None, Option("Rate", "Price of a word in this batch.", unset="from corpusal.toml")
+]
+Where = Annotated[
+    str | None,
+    Option("Only where", "Only rows of `sentences` that meet this condition.", metavar="SQL"),
+]
 Seed = Annotated[int, Option("Seed", "Seed of anything random.", least=0)]
 Like = Annotated[
     AnyPath | None,
@@ -169,10 +178,7 @@ class ChoiceOptions(Options):
         Mapping[str, Any] | None,
         Option("Settings", "A setting of the strategy, such as k=2.", "--set", "KEY=VALUE"),
     ] = None
-    where: Annotated[
-        str | None,
-        Option("Only where", "Only rows of `sentences` that meet this condition.", metavar="SQL"),
-    ] = None
+    where: Where = None
     like: Like = None
     aim: Aiming = True
     shortlist: Shortlist = None
@@ -197,13 +203,22 @@ class ScoreOptions(ChoiceOptions):
 class PurchaseOptions(ScoreOptions):
     words: Words = None
     sentences: Sentences = None
-    money: Annotated[Amount | None, Option("Money", "Budget as a sum of money.", metavar="SUM")] = (
-        None
-    )
-    vendor: Annotated[str | None, Option("Vendor", "Who will translate the batch.")] = None
-    rate: Annotated[
-        Amount | None,
-        Option("Rate", "Price of a word in this batch.", unset="from corpusal.toml"),
+    money: Money = None
+    vendor: Vendor = None
+    rate: Rate = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlanOptions(Options):
+    words: Words = None
+    money: Money = None
+    vendor: Vendor = None
+    rate: Rate = None
+    where: Where = None
+    like: Like = None
+    aim: Aiming = True
+    metric: Annotated[
+        str | None, Option("Metric", "The one to forecast.", unset="from corpusal.toml: bleu")
     ] = None
 
 

@@ -18,8 +18,8 @@ Amount = Decimal | float | int | str
 _LANGUAGE_CODE = re.compile(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8})*(@[A-Za-z]+)?")
 _LARGEST_AMOUNT = 10**12  # what the ledger's DECIMAL(18, 6) holds
 _RATE_PLACES = 6
-_KEYS = ("source", "target", "rate", "budget", "currency", "strategy", "case_fold")
-_TABLES = ("vendors", "database", "engine", "strategies", "oov", "private")
+_KEYS = ("source", "target", "rate", "budget", "currency", "strategy", "metric", "case_fold")
+_TABLES = ("vendors", "database", "engine", "strategies", "metrics", "oov", "private")
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,7 @@ class Settings:
     strategy: str = "coverage"
     case_fold: bool = True
     tables: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    metric: str = "bleu"  # the one that curves lead with, and that is forecast
 
     def __post_init__(self) -> None:
         for code in (self.source, self.target):
@@ -67,13 +68,17 @@ def load_settings(folder: Path) -> Settings:
         check_keys(values, _KEYS, "the file")
         check_keys(tables, _TABLES, "the file", "table")
         for name, table in tables.items():  # TOML puts a line into the table above it
-            if name in ("vendors", "database", "private") and (strays := table.keys() & set(_KEYS)):
+            if name in ("vendors", "database", "metrics", "private") and (
+                strays := table.keys() & set(_KEYS)
+            ):
                 raise UsageError(f"move {min(strays)} above [{name}], or it has no effect.")
         for key in ("source", "target"):
             if key not in values:
                 raise UsageError(f'it needs a line such as {key} = "en".')
         for key in values.keys() & {"rate", "budget"}:
             values[key] = parse_amount(values[key], key)
+        if isinstance(values.get("metric"), str):
+            values["metric"] = values["metric"].lower()
         return validated(Settings, {**values, "tables": tables}, "the file")
     except (OSError, UnicodeError, tomllib.TOMLDecodeError, UsageError) as error:
         raise InputError(str(error), path) from None
@@ -95,6 +100,7 @@ def write_settings(settings: Settings, folder: Path) -> None:
         line("budget", settings.budget, 5000, "all that may be spent, pending batches included"),
         line("currency", settings.currency or None, "EUR", "shown beside sums"),
         line("strategy", settings.strategy, "", "what `select` uses by default"),
+        line("metric", settings.metric, "", "what curves lead with, and `plan` forecasts"),
         line("case_fold", settings.case_fold, "", "n-grams ignore case; fixed once text is added"),
     ]
     tables = f"\n{tomlkit.dumps(settings.tables)}" if settings.tables else ""

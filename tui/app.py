@@ -29,7 +29,7 @@ from .tasks import call, spawn
 from .text import MUTED, plain
 from .themes import DARK, LIGHT
 from .widgets.key_bar import KeyBar
-from .widgets.top_bar import TopBar, describe_work
+from .widgets.top_bar import PAGE_KEYS, TopBar, describe_work
 
 
 class CorpusalApp(Shell):
@@ -40,7 +40,10 @@ class CorpusalApp(Shell):
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]
     VERTICAL_BREAKPOINTS = [(0, "-short"), (36, "-tall")]
     BINDINGS = [
-        *(Binding(str(n % 10), f"go('{p.LABEL}')", show=False) for n, p in enumerate(PAGES, 1)),
+        *(
+            Binding(k, f"go('{p.LABEL}')", show=False)
+            for k, p in zip(PAGE_KEYS, PAGES, strict=True)
+        ),
         Binding("left_square_bracket", "turn(-1)", show=False),
         Binding("right_square_bracket", "turn(1)", show=False),
         Binding("ctrl+t", "light_or_dark", show=False),

@@ -19,6 +19,7 @@ from corpusal.cli import (
     models,
     oov,
     orders,
+    planning,
     project,
     query,
     repair,
@@ -90,6 +91,7 @@ _panel(
     {
         "topics": aiming.topics,
         "aim": aiming.aim,
+        "plan": planning.plan,
         "select": selecting.select,
         "batch": batches.app,
         "export": exchange.export,

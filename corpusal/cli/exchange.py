@@ -42,7 +42,16 @@ def export(
     with_metadata: Annotated[bool, _switch("--with-metadata", "Add rank, score …")] = False,
     with_context: Annotated[bool, _switch("--with-context", "Add neighbouring text.")] = False,
     with_draft: Annotated[bool, _switch("--with-draft", "Add the model's draft.")] = False,
-    format: Annotated[str | None, typer.Option(help="Such as xliff2, whatever the name.")] = None,
+    drafts: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Add your own system's drafts instead.")
+    ] = None,
+    with_held_out: Annotated[
+        bool, _switch("--with-held-out", "With --labeled: the dev and test sets too, a file each.")
+    ] = False,
+    format: Annotated[
+        str | None,
+        typer.Option(help="Such as xliff2; for a trainer, hf, chat or prompt-completion."),
+    ] = None,
     force: Force = False,
     json: Json = False,
 ) -> None:
@@ -66,6 +75,8 @@ def export(
         with_metadata=with_metadata,
         with_context=with_context,
         with_draft=with_draft,
+        drafts=drafts,
+        with_held_out=with_held_out,
         format=format,
         force=force,
     )
@@ -74,7 +85,8 @@ def export(
         return
     what = counted(exported.sentences, "labeled pair" if labeled else "sentence")
     whence = "" if labeled else f" of batch {', '.join(map(str, exported.batches))}"
-    say(f"Wrote {what}{whence} to {' and '.join(map(str, exported.files))}.")
+    also = ", and the dev and test sets," * with_held_out
+    say(f"Wrote {what}{whence}{also} to {' and '.join(map(str, exported.files))}.")
     for quote in exported.quotes:
         say(*describe_quote(quote, project.settings.currency))
     if exported.screened:

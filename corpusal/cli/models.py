@@ -13,7 +13,7 @@ from corpusal.cli.batches import describe_aim, describe_batch
 from corpusal.cli.options import open_project, with_options
 from corpusal.cli.output import say, say_json, say_table, say_text, tell
 from corpusal.errors import UsageError
-from corpusal.metrics import METRIC_LABELS, Score
+from corpusal.metrics import Score, label_of, places_for
 from corpusal.models.records import Evaluation
 from corpusal.options import IterateOptions, TrainOptions
 from corpusal.store.models import ModelInfo
@@ -60,16 +60,43 @@ def evaluate(
         Path | None,
         typer.Option(metavar="FILE", help="Score a test set's translations made elsewhere."),
     ] = None,
-    system: Annotated[str, typer.Option(help="What made those, for the curves.")] = "outside",
+    system: Annotated[
+        str | None, typer.Option(help="What made those, for the curves.", show_default="outside")
+    ] = None,
+    scores: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Record a score for each test sentence.")
+    ] = None,
+    metric: Annotated[str | None, typer.Option(help="Their metric, such as comet.")] = None,
+    lower_is_better: Annotated[
+        bool, typer.Option("--lower-is-better", help="By that metric.")
+    ] = False,
     cluster: shared.Cluster = None,
     json: shared.Json = False,
 ) -> None:
-    """Measure BLEU, chrF, TER and BEER on the test sets, with 95% intervals.
+    """Measure BLEU, chrF, TER, BEER and your own metrics on the test sets, with 95% intervals.
 
     Example: corpusal evaluate --all --test-set medical
     """
     project = open_project()
-    if hypotheses is None:
+    test_set = test_sets[0] if test_sets else None
+    if (scores is None) != (metric is None) or (lower_is_better and not scores):
+        raise UsageError("--scores and --metric go together, as in --scores FILE --metric comet.")
+    if scores and metric:
+        if every or experiment or len(test_sets or []) > 1:
+            raise UsageError("--scores are of one model or system, on one test set.")
+        evaluations = [
+            project.evaluate_scores(
+                scores,
+                metric=metric,
+                lower_is_better=lower_is_better,
+                test_set=test_set,
+                model=model,
+                system=system,
+                hypotheses=hypotheses,
+                baseline=baseline,
+            )
+        ]
+    elif hypotheses is None:
         evaluations = project.run_job(
             "evaluate",
             model=model,
@@ -81,10 +108,12 @@ def evaluate(
     elif model is not None or every or experiment or len(test_sets or []) > 1:
         raise UsageError("--hypotheses is the output for one test set, and takes no model.")
     else:
-        test_set = test_sets[0] if test_sets else None
         evaluations = [
             project.evaluate_hypotheses(
-                hypotheses, test_set=test_set, system=system, baseline=baseline
+                hypotheses,
+                test_set=test_set,
+                system="outside" if system is None else system,
+                baseline=baseline,
             )
         ]
     if json:
@@ -202,7 +231,7 @@ def export(
     model: ModelNumber = None,
     reverse: Annotated[bool, typer.Option("--reverse", help="Its reverse instead.")] = False,
 ) -> None:
-    """Copy a model, with its BPE, for use without corpusal."""
+    """Copy a model, with its BPE or as a LoRA adapter, for use without corpusal."""
     say(f"Wrote {open_project().export_model(folder, model=model, reverse=reverse)}.")
 
 
@@ -214,6 +243,8 @@ def _describe(info: ModelInfo) -> str:
     facts = [counted(info.pairs, "pair")]
     if "updates" in info.figures:
         facts.append(counted(int(info.figures["updates"]), "update"))
+    if info.figures.get("terms"):
+        facts.append(counted(int(info.figures["terms"]), "term"))
     if "dev_loss" in info.figures:
         facts.append(f"dev loss {info.figures['dev_loss']:.2f}")
     if info.reverse_folder:
@@ -222,16 +253,20 @@ def _describe(info: ModelInfo) -> str:
 
 
 def _say_evaluations(evaluations: Sequence[Evaluation]) -> None:
-    def cell(score: Score) -> str:
+    def cell(metric: str, score: Score | None) -> str:
+        if score is None:
+            return ""
         p = "" if score.p_value is None else f" p={score.p_value:.3f}"
-        return f"{score.value:.2f} ±{(score.high - score.low) / 2:.2f}{p}"
+        places = places_for(metric, score.value, 2)
+        return f"{score.value:.{places}f} ±{(score.high - score.low) / 2:.{places}f}{p}"
 
-    labels = list(METRIC_LABELS.values())
+    metrics = list(dict.fromkeys(metric for each in evaluations for metric in each.scores))
+    labels = list(map(label_of, metrics))
     arms = any(each.experiment != "live" for each in evaluations)
     leaks = any(each.trained_on for each in evaluations)
     rows = [
         (each.test_set, *[each.experiment] * arms, each.model, each.iteration,
-         *map(cell, each.scores.values()), *[_leak(each)] * leaks)
+         *(cell(name, each.scores.get(name)) for name in metrics), *[_leak(each)] * leaks)
         for each in evaluations
     ]  # fmt: skip
     say_table(

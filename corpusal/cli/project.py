@@ -68,16 +68,19 @@ def status(json: Json = False) -> None:
     if now.held:
         say(f"{counted(now.held, 'returned row')} held, so neither billed nor trained on.")
     say(f"Aim: {now.aim.description}.", f"Next: {now.next_step}")
+    if now.next_step.reason:
+        say(f"Why: {now.next_step.reason}.")
 
 
 def trust(
     revoke: Annotated[bool, typer.Option("--revoke", help="Stop trusting it.")] = False,
 ) -> None:
-    """Let a project that you did not make here run the programs that it names under [engine]."""
+    """Let a project that you did not make here use the programs and servers that it names."""
     project = open_project()
     commands = project.blocked_commands()
     project.trust(revoke=revoke)
-    say(f"{project.folder} may {'no longer' if revoke else 'now'} run the programs that it names.")
+    when = "no longer" if revoke else "now"
+    say(f"{project.folder} may {when} use the programs and servers that it names.")
     say(*(f"    {command}" for command in commands if not revoke))
 
 

@@ -10,7 +10,8 @@ def setup(
     parts: Annotated[
         list[str] | None,
         typer.Argument(
-            help="Any of neural, embed, hf, server, oov and cluster, or all.", show_default="neural embed"
+            help="Any of neural, embed, hf, server, oov and cluster, or all.",
+            show_default="neural embed",
         ),
     ] = None,
     wordnet: Annotated[

@@ -8,7 +8,7 @@ import typer
 from corpusal.cli import options as shared
 from corpusal.cli.options import open_project, with_options
 from corpusal.cli.output import say, say_json, say_table, tell
-from corpusal.metrics import COVERAGE_LABELS, METRIC_LABELS
+from corpusal.metrics import label_of, places_for
 from corpusal.options import SimulateOptions
 from corpusal.text.display import counted
 
@@ -46,17 +46,18 @@ def report(
             "-o", "--output", metavar="DIR", help="Where to.", show_default="reports/NAME"
         ),
     ] = None,
+    against: Annotated[str, typer.Option(help="The strategy to compare with.")] = "random",
     force: shared.Force = False,
     json: shared.Json = False,
 ) -> None:
-    """Write the curves and tables as one HTML page, with PNG, SVG and CSV files beside it.
+    """Write curves, and for live the spending, as one HTML page with pictures and tables beside it.
 
     Example: corpusal report sim1 -o results
     """
     project = open_project()
-    page = project.report(name, folder=output, force=force)
+    page = project.report(name, folder=output, against=against, force=force)
     if json:
-        say_json({"file": page, "summary": project.summary(name)})
+        say_json({"file": page, "summary": project.summary(name, against=against)})
     else:
         say(f"Wrote {page}, with its pictures and tables beside it.")
 
@@ -90,12 +91,13 @@ def delete(
 
 def _say_summary(summary: "pl.DataFrame") -> None:
     """The leading metric on each set. The report has them all."""
-    metric = "bleu" if "bleu" in summary["metric"] else "ngram_coverage"
+    metric = summary["metric"][0] if "bleu" in summary["metric"] else "ngram_coverage"
+    places = places_for(metric, summary["final"][0], 2)
     columns = {
         "strategy": ("strategy", "{}"),
-        "final": ("final", "{:.2f}"),
-        "mean": ("mean", "{:.2f}"),
-        "gain": ("vs random", "{:+.2f}"),
+        "final": ("final", f"{{:.{places}f}}"),
+        "mean": ("mean", f"{{:.{places}f}}"),
+        "gain": ("vs random", f"{{:+.{places}f}}"),
         "p_value": ("p", "{:.3f}"),
         "saving": ("words saved", "{:.0%}"),
         "saving_low": ("from", "{:.0%}"),
@@ -114,5 +116,5 @@ def _say_summary(summary: "pl.DataFrame") -> None:
             ]
             for row in rows.to_dicts()
         ]
-        say(f"{(METRIC_LABELS | COVERAGE_LABELS)[metric]} on {test_set}")
+        say(f"{label_of(metric)} on {test_set}")
         say_table(headers, cells, right=headers[1:])

@@ -7,13 +7,13 @@ import polars as pl
 
 from corpusal.corpus.outgoing import OutgoingScreen
 from corpusal.corpus.records import Added, Addition
-from corpusal.corpus.screening import current_rules, make_screen
 from corpusal.corpus.tally import SkipTally
 from corpusal.errors import InputError
 from corpusal.formats import Layout, read_segments
 from corpusal.runtime import progress
 from corpusal.store import Connection, Database
 from corpusal.store.actions import record_action, record_origin
+from corpusal.store.screens import current_rules, make_screen
 from corpusal.text.cleaning import clean_sources, clean_targets
 from corpusal.text.display import counted
 

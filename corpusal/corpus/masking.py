@@ -1,11 +1,12 @@
 """Offering private sentences for sale with a placeholder in the place of each value."""
 
 from corpusal.corpus.indexing import store_new_sentences
-from corpusal.corpus.screening import keep_screened, make_screen
+from corpusal.corpus.screening import keep_screened
 from corpusal.corpus.staging import describe_sentences
 from corpusal.store import Database, find_experiment, read_sql, redo_if_stale
 from corpusal.store.actions import record_action
 from corpusal.store.queries import sentences_where
+from corpusal.store.screens import make_screen
 from corpusal.store.states import settle
 from corpusal.text.tokenising import Tokeniser
 

@@ -266,15 +266,59 @@ class Reviewed:
 
 
 @dataclass(frozen=True)
+class Suggestion:
+    """The size of the next batch."""
+
+    words: int
+    reason: str
+    stop: bool = False  # whether those words are not worth buying
+
+    def __str__(self) -> str:
+        if self.stop:
+            return f"Stop buying: {self.reason}."
+        return f"Suggested next batch: {self.words:,} words ({self.reason})."
+
+
+@dataclass(frozen=True)
+class PlanPoint:
+    """The budget up to here. Coverage is the percentage of held-out 1- to 3-grams that L has."""
+
+    words: int
+    sentences: int
+    cost: Decimal | None
+    on_aim: float | None  # the share of the words since the point before
+    coverage: float
+    random_on_aim: float | None
+    random_coverage: float
+    forecast: float | None = None  # of the plan's metric, with its 95% interval
+    forecast_low: float | None = None
+    forecast_high: float | None = None
+
+
+@dataclass(frozen=True)
+class Plan:
+    curve: tuple[PlanPoint, ...]  # from 0 words
+    aim: str
+    held_out: int  # lines that coverage is measured on
+    currency: str
+    flattens_at: int | None  # words; None if returns hold up over the whole budget
+    metric: str | None  # that is forecast, if any is
+    suggestion: Suggestion
+    findings: tuple[str, ...]
+    limits: tuple[str, ...]  # what the plan cannot know
+
+
+@dataclass(frozen=True)
 class Step:
     """What to do next."""
 
-    action: str  # add, select, export, import, review or export_labeled
+    action: str  # add, select, stop, export, import, review or export_labeled
     advice: str
     command: str
     batch: int | None = None
     vendor: str | None = None
     pending: bool = False  # whether to export only what is still out
+    reason: str = ""
 
     def __str__(self) -> str:
         return f"{self.advice}: {self.command}"
@@ -303,3 +347,4 @@ class Status:
     currency: str
     next_step: Step
     aim: AimInfo
+    suggestion: Suggestion

@@ -2,43 +2,12 @@
 
 from __future__ import annotations
 
-import json
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
-
 from corpusal.runtime import progress
-from corpusal.settings import SETTINGS_FILE, load_settings
 from corpusal.store import Connection, Database
+from corpusal.store.screens import current_rules, make_screen
 from corpusal.store.states import settle
-from corpusal.validation import check_keys, validated
 
-if TYPE_CHECKING:
-    from corpusal.text.private import Screen
-
-_PLACE = f"[private] in {SETTINGS_FILE}"
 _BLOCK = 100_000  # sentences
-
-
-@dataclass(frozen=True)
-class PrivateSettings:
-    off: tuple[str, ...] = ()  # built-in kinds
-    patterns: Mapping[str, str] = field(default_factory=dict)  # by kind
-
-
-def current_rules(database: Database) -> str:
-    """`[private]` as JSON. It is read anew, so that a long-lived `Project` obeys an edit too."""
-    return json.dumps(load_settings(database.folder).table("private"), sort_keys=True, default=str)
-
-
-def make_screen(rules: str, language: str) -> Screen:
-    from corpusal.text.private import KINDS, Screen
-
-    chosen = validated(PrivateSettings, json.loads(rules), _PLACE)
-    check_keys(chosen.off, KINDS, f"{_PLACE}: off", "kind")
-    return Screen(
-        language, tuple(kind for kind in KINDS if kind not in chosen.off), chosen.patterns
-    )
 
 
 def is_screened(db: Connection, rules: str) -> bool:

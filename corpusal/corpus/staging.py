@@ -17,7 +17,7 @@ import pyarrow as pa
 import pyarrow.dataset
 from numpy.typing import NDArray
 
-from corpusal.corpus.screening import keep_screened, make_screen
+from corpusal.corpus.screening import keep_screened
 from corpusal.corpus.tally import SkipTally
 from corpusal.errors import InputError, ProjectError
 from corpusal.formats import Layout, Purpose, read_segments
@@ -26,6 +26,7 @@ from corpusal.formats.languages import read_together
 from corpusal.formats.registry import format_of_extension
 from corpusal.runtime import progress
 from corpusal.store import Database
+from corpusal.store.screens import make_screen
 from corpusal.text.cleaning import clean_sources, clean_targets
 from corpusal.text.identification import ForeignLines, other_language
 from corpusal.text.idlists import IdLists

@@ -3,10 +3,11 @@
 import polars as pl
 
 from corpusal.corpus.indexing import index_again, index_some_again
-from corpusal.corpus.screening import current_rules, screen_all
+from corpusal.corpus.screening import screen_all
 from corpusal.runtime import progress
 from corpusal.store import Connection, Database
 from corpusal.store.migrations import migrate
+from corpusal.store.screens import current_rules
 from corpusal.text.identification import ForeignLines
 from corpusal.text.junk import debris_reason
 from corpusal.text.keys import loose_key, near_key

@@ -1,5 +1,6 @@
 """What an engine must provide. `Engine` lives in any process; a `Translator` only in a worker."""
 
+import shlex
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -92,6 +93,8 @@ class Engine(ABC):
     name: ClassVar[str]
     # Options that change how a model is run, not how it is trained.
     decoding_options: ClassVar[tuple[str, ...]] = ()
+    # Options that change no result. A stored model runs with today's.
+    connection_options: ClassVar[tuple[str, ...]] = ()
     takes_glossary: ClassVar[bool] = False
 
     source: str
@@ -126,6 +129,10 @@ class Engine(ABC):
     def programs(self) -> list[list[str]]:
         """The command lines that `train` and `load` may run, with their placeholders unfilled."""
         return []
+
+    def permissions(self) -> list[str]:
+        """What a user must trust the project to do, one line each."""
+        return list(map(shlex.join, self.programs()))
 
     def check(self, scores: Collection[str] = ()) -> None:  # noqa: B027 (optional)
         """Raise a `CorpusalError` now if a part, a file or a setting is missing.

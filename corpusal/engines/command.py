@@ -1,7 +1,5 @@
 """An engine made of the user's own programs, fed through files and never through a shell."""
 
-import re
-import shutil
 import subprocess
 import tempfile
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -13,8 +11,8 @@ import numpy as np
 from annotated_types import MinLen
 
 from corpusal.engines.base import Engine, Floats, Hypothesis, TrainingData, Translator
-from corpusal.engines.user_files import resolve
 from corpusal.errors import EngineError, UsageError
+from corpusal.runtime.programs import fill, find_program, placeholders_in, write_input
 from corpusal.runtime.progress import task
 from corpusal.validation import validated
 
@@ -24,8 +22,6 @@ _PLACEHOLDERS = {
     "translate": (*_EVERYWHERE, "output", "n_best"),
     "score": (*_EVERYWHERE, "target", "output"),
 }
-_PLACEHOLDER = re.compile(r"\{([a-z_]{2,})\}")
-_LINE_BREAK = re.compile(r"[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
 _FILES = "files"  # the programs' own part of a model's folder
 _LOG_TAIL = 1500
 _ROUNDING = 1e-3  # by which a printed log-probability may pass 0
@@ -125,11 +121,10 @@ class CommandEngine(Engine):
         """Write `texts` to files, run the program on them, and give its output file."""
         paths = {name: scratch / f"{name}.txt" for name in (*texts, "output", "log")}
         for name, lines in texts.items():
-            with paths[name].open("w", encoding="utf-8", newline="\n") as file:
-                file.writelines(_LINE_BREAK.sub(" ", line) + "\n" for line in lines)
+            write_input(paths[name], lines)
         languages = {"source_language": self.source, "target_language": self.target}
         known = {**paths, **values, **languages, "model": folder / _FILES}
-        command = [_PLACEHOLDER.sub(lambda m: str(known[m[1]]), a) for a in self.options[action]]
+        command = fill(self.options[action], known)
         named = self._placeholders(action)
         printed = "output" if action != "train" and "output" not in named else "log"
         with (
@@ -154,19 +149,10 @@ class CommandEngine(Engine):
         return paths["output"]
 
     def _placeholders(self, action: str) -> set[str]:
-        return {
-            name for each in self.options.get(action, ()) for name in _PLACEHOLDER.findall(each)
-        }
+        return placeholders_in(self.options.get(action, ()))
 
     def _program(self, action: str) -> str:
-        name = self.options[action][0]
-        found = shutil.which(name if Path(name).name == name else resolve(self.root, name))
-        if found is None:
-            raise EngineError(
-                f"The {action} program {name!r} is missing or not executable. Name one on the"
-                " PATH, or give a path from the project's folder, such as ./bin/program."
-            )
-        return str(found)
+        return find_program(self.root, self.options[action][0], f"The {action} program")
 
 
 class _CommandTranslator(Translator):

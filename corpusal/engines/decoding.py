@@ -59,11 +59,17 @@ def score_round_trip(
     """`row` and `rttl`, shard by shard, from hypotheses that an earlier pass gave."""
     if len(sources) != len(hypotheses):
         raise UsageError(f"There are {len(hypotheses)} hypotheses for {len(sources)} sources.")
-    return _run("Scoring", reverse, partial(_round_trip_shard, reverse), executor, sources, hypotheses)
+    return _run(
+        "Scoring", reverse, partial(_round_trip_shard, reverse), executor, sources, hypotheses
+    )
 
 
 def _run(
-    title: str, model: Model, function: Callable[..., pl.DataFrame], executor: Executor, *columns: Texts
+    title: str,
+    model: Model,
+    function: Callable[..., pl.DataFrame],
+    executor: Executor,
+    *columns: Texts,
 ) -> Generator[pl.DataFrame, None, None]:
     done = too_long = 0
     call = partial(_apply, function)

@@ -96,7 +96,8 @@ def open_model(
         raise EngineError(f"{folder / MODEL_FILE} is damaged ({error}). Train again.") from None
     if table is None or table.get("name", "fairseq") != kind.name:
         return model
-    free = set(kind.decoding_options) - set(model.settings)  # the others identify the model
+    # Any other option identifies the model.
+    free = {*kind.decoding_options, *kind.connection_options} - set(model.settings)
     options = {k: v for k, v in engine.options.items() if k not in free}
     options |= {k: v for k, v in table.items() if k in free}
     return replace(model, engine=replace(engine, options=options))

@@ -9,7 +9,7 @@ from corpusal.errors import InputError
 from corpusal.formats import excel_export
 from corpusal.formats.brief import Brief
 from corpusal.formats.files import split_compression
-from corpusal.formats.output import Guard, on_one_line, writing
+from corpusal.formats.output import Guard, Outputs, on_one_line, writing
 from corpusal.formats.registry import (
     TEXT,
     Format,
@@ -39,7 +39,21 @@ def write_segments(
     as a target. `briefs`, one for each value of the column `order`, say that the file is for a
     translator. Returns the files written, all of them or none.
     """
-    path = Path(path)
+    with writing(Path(path), guard) as outputs:
+        return put_segments(outputs, frames, Path(path), source, target, format, exact, briefs)
+
+
+def put_segments(
+    outputs: Outputs,
+    frames: Iterable[pl.DataFrame],
+    path: Path,
+    source: str,
+    target: str,
+    format: str | None,
+    exact: bool,
+    briefs: Sequence[Brief] = (),
+) -> list[Path]:
+    """`write_segments`, for a caller that has more to write all at once."""
     kind = format_to_write(path, source, target, format)
     is_package = bool(briefs) and kind.write_table is excel_export.write
     if any(brief.text for brief in briefs):
@@ -54,16 +68,15 @@ def write_segments(
         on_one_line(frame.select("id", texts, pl.exclude("id", "source", "target")))
         for frame in frames
     )
-    with writing(path, guard) as outputs:
-        if kind.write_sides:
-            return kind.write_sides(ready, outputs, path, source, target)
-        if kind.write_units:
-            kind.write_units(ready, outputs.open(path), source, target)
-        elif is_package:
-            excel_export.write_package(ready, outputs.open(path), source, target, briefs)
-        elif kind.write_table:
-            # Pairs to train on stay exact; what goes to a vendor will be opened in a spreadsheet.
-            ((exact and kind.write_exact) or kind.write_table)(ready, outputs.open(path))
+    if kind.write_sides:
+        return kind.write_sides(ready, outputs, path, source, target)
+    if kind.write_units:
+        kind.write_units(ready, outputs.open(path), source, target)
+    elif is_package:
+        excel_export.write_package(ready, outputs.open(path), source, target, briefs)
+    elif kind.write_table:
+        # Pairs to train on stay exact; what goes to a vendor will be opened in a spreadsheet.
+        ((exact and kind.write_exact) or kind.write_table)(ready, outputs.open(path))
     return [path]
 
 

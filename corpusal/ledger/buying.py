@@ -64,7 +64,7 @@ def open_batch(
                 free_set_name(db, "test", test_set)
         scoring = score_pool(database, standing, terms.request, cluster=cluster)
         picks = priced_picks(scoring, terms) if standing.is_live else scoring.pick(terms.budget)
-        _check_picks(scoring, picks, terms.budget)
+        check_picks(scoring, picks, terms.budget)
         number = standing.iteration + 1
         context = scoring.candidates.context
         made_by = scoring.strategy.made_by(context)
@@ -151,7 +151,7 @@ def record_picks(
     settle(db)
 
 
-def _check_picks(scoring: Scoring, picks: pa.Table, budget: Budget) -> None:
+def check_picks(scoring: Scoring, picks: pa.Table, budget: Budget) -> None:
     candidates = scoring.candidates
     buyable = ~candidates.near_copy | scoring.request.near_copies
     if not buyable.any():

@@ -1,6 +1,6 @@
 """Writing batches out, and recording that they have gone."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from decimal import Decimal
@@ -9,11 +9,13 @@ from pathlib import Path
 import polars as pl
 
 from corpusal.corpus.records import Band, Exported, Order, Quote
-from corpusal.corpus.screening import count_withheld, keep_screened, make_screen
+from corpusal.corpus.screening import count_withheld, keep_screened
 from corpusal.errors import UsageError
 from corpusal.formats import Brief, format_to_write, write_segments
+from corpusal.formats.trainers import shape_named
 from corpusal.ledger.aids import find_aids
 from corpusal.ledger.batches import find_batch, list_batches
+from corpusal.ledger.drafts import Drafter, find_drafts
 from corpusal.ledger.labeled_export import export_labeled
 from corpusal.ledger.orders import (
     check_overall_budget,
@@ -29,7 +31,7 @@ from corpusal.settings import Settings
 from corpusal.store import LIVE, Connection, Database, find_experiment, read_sql, redo_if_stale
 from corpusal.store.actions import record_action
 from corpusal.store.outputs import Contents, OutputGuard
-from corpusal.text.cleaning import clean_targets
+from corpusal.store.screens import make_screen
 from corpusal.text.private import Screen
 
 _METADATA = ("batch", "rank", "score", "strategy", "words", "state", "vendor")
@@ -47,11 +49,12 @@ class ExportOptions:
     pending_only: bool = False
     with_metadata: bool = False
     with_context: bool = False
-    drafter: Callable[[list[str]], list[str]] | None = None
+    drafter: Drafter | None = None
     due: date | str | None = None
     instructions: str | None = None
     force: bool = False
     bare: bool = False  # with no notes, documents, matches or terms
+    with_held_out: bool = False
 
 
 def export(
@@ -60,18 +63,24 @@ def export(
     if options.order is not None and (options.batches or options.since) is not None:
         raise UsageError("An order is of one batch: give --order without --batch or --since.")
     if not labeled:
+        if options.with_held_out or shape_named(format):
+            flag = "--with-held-out" if options.with_held_out else f"--format {format}"
+            raise UsageError(f"{flag} is for a trainer, and goes with --labeled.")
         return export_batches(database, path, format, options)
     unused = ExportOptions(since=options.since, with_metadata=options.with_metadata)
     if options.experiment != LIVE:
         raise UsageError("To export what an experiment bought, use --since 1.")
-    if replace(options, force=False) != unused:
-        raise UsageError("--labeled goes only with --since, --with-metadata and --format.")
+    if replace(options, force=False, with_held_out=False) != unused:
+        raise UsageError(
+            "--labeled goes only with --since, --with-metadata, --with-held-out and --format."
+        )
     return export_labeled(
         database,
         path,
         format,
         options.since,
         with_metadata=options.with_metadata,
+        with_held_out=options.with_held_out,
         force=options.force,
     )
 
@@ -81,6 +90,9 @@ def export_batches(
 ) -> Exported:
     source, target = database.settings.source, database.settings.target
     has_columns = format_to_write(path, source, target, format).write_sides is None
+    if options.drafter is not None and not has_columns:
+        progress.note("Plain text has no room for drafts, so the order is one for translation.")
+        options = replace(options, drafter=None)
     is_out = pl.col("state") == "pending"
 
     def attempt() -> Exported:
@@ -111,9 +123,7 @@ def export_batches(
                 table, contents = table.join(context, "id", "left", maintain_order="left"), "any"
         rows = rows.with_columns(draft=pl.lit(None, pl.String))
         if options.drafter is not None:
-            drafts = options.drafter(rows.filter(is_out)["source"].to_list())
-            at = rows.select(is_out).to_series().arg_true()
-            rows = rows.with_columns(rows["draft"].scatter(at, pl.Series(drafts, dtype=pl.String)))
+            rows = rows.with_columns(draft=find_drafts(database, rows, options.drafter))
             table = table.with_columns(rows["draft"])
         if options.with_metadata:
             table = table.hstack(rows.select(_METADATA))
@@ -155,7 +165,7 @@ def _send(db: Connection, settings: Settings, out: pl.DataFrame, options: Export
             AND id IN (SELECT order_id FROM sent WHERE draft IS NOT NULL)
             AND id NOT IN (SELECT order_id FROM private.returned_row WHERE order_id IS NOT NULL)
     """
-    db.run(query, sent=out.select("order_id", "rank", draft=clean_targets(out["draft"])))
+    db.run(query, sent=out.select("order_id", "rank", "draft"))
     if spending(db, settings).committed > before:
         check_overall_budget(db, settings, before, "Send no drafts")
         for number in out["batch"].unique():

@@ -10,6 +10,7 @@ import pyarrow as pa
 from corpusal.errors import BudgetError
 from corpusal.ledger.matching import earlier_matches, memory_matches
 from corpusal.ledger.orders import order_prices, spending
+from corpusal.ledger.prices import Prices
 from corpusal.ledger.terms import Terms, stored_terms
 from corpusal.runtime import progress
 from corpusal.selection import Budget
@@ -28,10 +29,7 @@ def priced_picks(scoring: Scoring, terms: Terms, earlier: Sequence[int] = ()) ->
         return _with_matches(scoring, scoring.pick(terms.budget), known)
 
     def shares(picks: pa.Table) -> list[Decimal]:
-        with scoring.candidates.context.reading() as db:
-            sources = _sources(db, [*earlier, *picks["sentence_id"].to_pylist()])
-        own = earlier_matches(sources)[len(earlier) :]
-        return [*map(prices.share, map(max, own, picks["memory_match"].to_pylist()))]
+        return band_shares(scoring, picks, prices, earlier)
 
     with progress.without_notes():
         best = _with_matches(
@@ -43,6 +41,16 @@ def priced_picks(scoring: Scoring, terms: Terms, earlier: Sequence[int] = ()) ->
     # A pick costs more than expected if the row that it matched was not picked after all.
     weighted = map(Decimal.__mul__, shares(picks), picks["words"].to_pylist())
     return picks.slice(0, sum(words * prices.rate <= money for words in accumulate(weighted)))
+
+
+def band_shares(
+    scoring: Scoring, picks: pa.Table, prices: Prices, earlier: Sequence[int] = ()
+) -> list[Decimal]:
+    """The share of the rate that each of `priced_picks` is billed at."""
+    with scoring.candidates.context.reading() as db:
+        sources = _sources(db, [*earlier, *picks["sentence_id"].to_pylist()])
+    own = earlier_matches(sources)[len(earlier) :]
+    return [*map(prices.share, map(max, own, picks["memory_match"].to_pylist()))]
 
 
 def price_order(db: Connection, order: int) -> None:

@@ -3,7 +3,8 @@
 import shlex
 
 from corpusal.corpus.browsing import held_out_sets
-from corpusal.corpus.records import Batch, Size, Status, Step
+from corpusal.corpus.records import Batch, Size, Status, Step, Suggestion
+from corpusal.ledger.advice import find_trend, suggest
 from corpusal.ledger.batches import list_batches
 from corpusal.ledger.orders import list_orders, spending
 from corpusal.store import Database
@@ -38,9 +39,10 @@ def status(database: Database) -> Status:
         held = db.value("SELECT count(*) FROM private.returned WHERE status = 'held'")
         has_dates = db.value("SELECT count(due) FROM private.purchase_order")
         overdue = tuple(order for order in list_orders(db) if order.overdue) if has_dates else ()
-        aim = describe_aim(db)
+        aim, pool = describe_aim(db), sizes.get("pool", Size())
+        trend = find_trend(db, settings.metric)
+        suggestion = suggest(db, database, pool.words, money.committed, trend)
     open_batches = tuple(batch for batch in batches if batch.is_open)
-    pool = sizes.get("pool", Size())
     can_pay = settings.budget is None or money.committed + (settings.rate or 0) <= settings.budget
     is_priced = bool(money.committed) or settings.rate is not None
     return Status(
@@ -63,8 +65,9 @@ def status(database: Database) -> Status:
         committed=money.committed if is_priced else None,
         budget=settings.budget,
         currency=settings.currency,
-        next_step=_next_step(pool, open_batches, unsent, held, can_pay),
+        next_step=_next_step(pool, open_batches, unsent, held, can_pay, suggestion),
         aim=aim,
+        suggestion=suggestion,
     )
 
 
@@ -74,6 +77,7 @@ def _next_step(
     unsent: list[tuple[int, str | None]],
     held: int,
     can_pay: bool,
+    suggestion: Suggestion,
 ) -> Step:
     for number in (batch.batch for batch in open_batches if batch.state == "draft"):
         command = f"corpusal export --batch {number} -o batch-{number}.xlsx"
@@ -93,5 +97,7 @@ def _next_step(
     if not can_pay:
         advice = "The budget is spent. Take the corpus"
         return Step("export_labeled", advice, "corpusal export --labeled -o corpus.tmx")
-    words = min(50_000, max(pool.words // 10, 100))
-    return Step("select", "Choose a batch", f"corpusal select --words {words}")
+    if suggestion.stop:
+        return Step("stop", "Stop buying, or look again", "corpusal plan", reason=suggestion.reason)
+    command = f"corpusal select --words {suggestion.words}"
+    return Step("select", "Choose a batch", command, reason=suggestion.reason)

@@ -46,6 +46,11 @@ def digest_tables(*tables: pl.DataFrame | None) -> str:
     return digest.hexdigest()[:16]
 
 
+def data_key(data: TrainingData) -> str:
+    """What tells whether there is anything new to train on. The pool's text does not count."""
+    return digest_tables(data.pairs, data.dev, *([] if data.glossary is None else [data.glossary]))
+
+
 def look_up(database: Database, key: str) -> int | None:
     with database.reading() as db:
         found = find_by_key(db, key)
@@ -77,7 +82,7 @@ def _record(database: Database, spec: ModelSpec, model: Model, folder: str) -> i
                 spec.key,
                 spec.engine.name,
                 pairs.height,
-                data_key=digest_tables(pairs, spec.data.dev),
+                data_key=data_key(spec.data),
                 folder=folder,
                 seed=spec.seed,
                 settings=json.dumps(dict(model.settings), default=str),

@@ -11,7 +11,8 @@ import polars as pl
 from corpusal.corpus.browsing import held_out_sets
 from corpusal.errors import InputError, UsageError
 from corpusal.formats import read_lines
-from corpusal.metrics import METRIC_LABELS
+from corpusal.metrics import METRIC_LABELS, lower_is_better
+from corpusal.metrics.own import FROM_FILE, SentenceMetric, checked_name, measure_own, read_scores
 from corpusal.metrics.scoring import Measurement, measure
 from corpusal.models.cache import digest_tables
 from corpusal.models.records import BASELINE, CEILING, Evaluation
@@ -19,7 +20,12 @@ from corpusal.models.translating import translate_lines
 from corpusal.runtime import progress
 from corpusal.runtime.executor import Executor
 from corpusal.runtime.executors import Cluster, open_executor
-from corpusal.selection.stored_models import decoding_options, is_on_disk, load_model
+from corpusal.selection.stored_models import (
+    decoding_options,
+    is_on_disk,
+    load_model,
+    project_metrics,
+)
 from corpusal.store import LIVE, Connection, Database, read_sql
 from corpusal.store.models import (
     ModelInfo,
@@ -33,7 +39,16 @@ from corpusal.store.models import (
 )
 from corpusal.text.cleaning import clean_targets
 
-Measurements = Mapping[str, Measurement]
+Measurements = dict[str, Measurement]
+
+
+@dataclass(frozen=True)
+class ScoreFile:
+    """A score for each sentence of a test set, made elsewhere."""
+
+    path: Path
+    metric: str
+    lower_is_better: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,17 +131,69 @@ def evaluate(
 
 
 def evaluate_file(
-    database: Database, path: Path, test_set: str | None, system: str, baseline: int | None
+    database: Database,
+    path: Path | None,
+    test_set: str | None,
+    system: str,
+    baseline: int | None,
+    scores: ScoreFile | None = None,
 ) -> Evaluation:
-    """Record a file of translations as what `system` gives with the words bought so far."""
+    """Record translations, or scores, or both, as what `system` gives with the words bought."""
     if not system.strip() or not system.isprintable() or system in (LIVE, BASELINE, CEILING):
         raise UsageError(f"{system!r} cannot name a system.")
+    held_out, own = _one_set(database, test_set), project_metrics(database)
+    given = {} if scores is None else _read_scores(database, scores, held_out)
+    hypotheses = None if path is None else _read_hypotheses(path, held_out)
+    built_in = {} if hypotheses is None else _measure_text(database, hypotheses, held_out)
+    if hypotheses is not None:
+        given = {
+            m.name: _measure_own(m, hypotheses, held_out) for m in own if m.name not in given
+        } | given
+    theirs = _measure_baseline(database, baseline, held_out)
+    with database.writing() as db:
+        position, pairs = live_position(db), count_labeled_pairs(db)
+        key = json.dumps([system, position.iteration, position.words_bought, pairs])
+        found = find_by_key(db, key)
+        model = found[0] if found else add_model(db, key, system, pairs)
+        place_model(db, model, position)
+        place = _place(model, held_out, {})
+        if hypotheses is not None:
+            _store(db, place, held_out, hypotheses, built_in)
+        _store_own(db, place, given)
+        ours = _stored(db, place, any_decoding=True)[0]
+        return _evaluation(find_model(db, model), held_out, ours, theirs)
+
+
+def evaluate_scores(
+    database: Database,
+    scores: ScoreFile,
+    model: int | None,
+    test_set: str | None,
+    baseline: int | None,
+) -> Evaluation:
+    """Record a file's scores as those of one of the project's models."""
+    held_out = _one_set(database, test_set)
+    given = _read_scores(database, scores, held_out)
     with database.reading() as db:
-        held_out, *others = sets = require_test_sets(db, None if test_set is None else [test_set])
-        compared = None if baseline is None else find_model(db, baseline)
+        info = find_model(db, model)
+    with open_executor() as executor:
+        ours, trained_on = _measure_model(database, info, held_out, executor)
+    theirs = _measure_baseline(database, baseline, held_out)
+    with database.writing() as db:
+        _store_own(db, _place(info.model, held_out, {}), given)
+    return _evaluation(info, held_out, {**ours, **given}, theirs, trained_on)
+
+
+def _one_set(database: Database, name: str | None) -> HeldOut:
+    with database.reading() as db:
+        held_out, *others = sets = require_test_sets(db, None if name is None else [name])
     if others:
         names = ", ".join(each.name for each in sets)
-        raise UsageError(f"Say with --test-set which set the file translates: {names}.")
+        raise UsageError(f"Say with --test-set which set the file is of: {names}.")
+    return held_out
+
+
+def _read_hypotheses(path: Path, held_out: HeldOut) -> list[str]:
     lines = read_lines(path)
     if len(lines) != held_out.lines.height:
         raise InputError(
@@ -134,20 +201,27 @@ def evaluate_file(
             f" {held_out.lines.height:,}. Give one translation a line, in the set's order.",
             path,
         )
-    hypotheses = clean_targets(pl.Series(lines, dtype=pl.String)).fill_null("").to_list()
-    ours = _measure_text(database, hypotheses, held_out)
-    theirs = None
-    if compared is not None:
-        with open_executor() as executor:
-            theirs = _measure_model(database, compared, held_out, executor)[0]
-    with database.writing() as db:
-        position, pairs = live_position(db), count_labeled_pairs(db)
-        key = json.dumps([system, position.iteration, position.words_bought, pairs])
-        found = find_by_key(db, key)
-        model = found[0] if found else add_model(db, key, system, pairs)
-        place_model(db, model, position)
-        _store(db, _place(model, held_out, {}), held_out, hypotheses, ours)
-        return _evaluation(find_model(db, model), held_out, ours, theirs)
+    return clean_targets(pl.Series(lines, dtype=pl.String)).fill_null("").to_list()
+
+
+def _read_scores(database: Database, scores: ScoreFile, held_out: HeldOut) -> Measurements:
+    """Which way is better needs saying only the first time."""
+    name = checked_name(scores.metric)
+    query = "SELECT arg_max(signature, created_at) FROM private.quality WHERE metric = $name"
+    with database.reading() as db:
+        is_lower = scores.lower_is_better or lower_is_better(name, db.value(query, name=name) or "")
+    return {name: read_scores(scores.path, held_out.lines.height, lower_is_better=is_lower)}
+
+
+def _measure_baseline(
+    database: Database, baseline: int | None, held_out: HeldOut
+) -> Measurements | None:
+    if baseline is None:
+        return None
+    with database.reading() as db:
+        compared = find_model(db, baseline)
+    with open_executor() as executor:
+        return _measure_model(database, compared, held_out, executor)[0]
 
 
 def measurement_table(measurements: Measurements) -> pl.DataFrame:
@@ -165,28 +239,30 @@ def _measure_model(
 
     There are no scores for a model that is not here to run, and was never scored on this set.
     """
+    own = project_metrics(database)
     model = load_model(database, info.folder) if is_on_disk(database, info.folder) else None
     place = _place(info.model, held_out, decoding_options(model) if model else {})
-    query = """
-        SELECT metric, value, resampled, signature, trained_on
-        FROM private.quality
-        WHERE model_id = $model AND test_set = $test_set AND set_digest = $set_digest
-            AND (decoding = $decoding OR $any_decoding)
-    """
     with database.reading() as db:
-        rows = db.rows(query, **place, any_decoding=model is None)
-    measurements: Measurements = {
-        name: Measurement(value, np.array(draws), signature)
-        for name, value, draws, signature, _ in rows
-    }
-    trained_on = rows[0][-1] if rows else 0
-    if not rows and model is None:
+        measurements, trained_on = _stored(db, place, any_decoding=model is None)
+    if not measurements and model is None:
         progress.note(f"Model {info.model} is not here to translate {held_out.name}.")
-    elif not rows and model is not None:
+    elif not measurements and model is not None:
         hypotheses = translate_lines(model, held_out.lines["source"], executor)
         measurements = _measure_text(database, hypotheses, held_out)
         with database.writing() as db:
             trained_on = _store(db, place, held_out, hypotheses, measurements)
+    for metric in own if "bleu" in measurements else ():  # so the translations are stored
+        stored = measurements[metric.name].signature if metric.name in measurements else ""
+        if stored != metric.signature() and not stored.startswith(FROM_FILE):
+            query = """
+                SELECT hypothesis FROM private.test_hypothesis
+                WHERE model_id = $model AND test_set = $test_set ORDER BY position
+            """
+            with database.reading() as db:
+                hypotheses = db.frame(query, **place)["hypothesis"].to_list()
+            measurements[metric.name] = _measure_own(metric, hypotheses, held_out)
+            with database.writing() as db:
+                _store_own(db, place, {metric.name: measurements[metric.name]})
     if trained_on:
         progress.note(
             f"Model {info.model} was trained on {trained_on:,} lines of {held_out.name}, so its"
@@ -194,6 +270,28 @@ def _measure_model(
             " true ones."
         )
     return measurements, trained_on
+
+
+def _stored(
+    db: Connection, place: Mapping[str, object], *, any_decoding: bool
+) -> tuple[Measurements, int]:
+    query = """
+        SELECT metric, value, resampled, signature, trained_on
+        FROM private.quality
+        WHERE model_id = $model AND test_set = $test_set AND set_digest = $set_digest
+            AND (decoding = $decoding OR $any_decoding)
+    """
+    rows = db.rows(query, **place, any_decoding=any_decoding)
+    measurements = {
+        name: Measurement(value, np.array(draws), signature)
+        for name, value, draws, signature, _ in rows
+    }
+    return measurements, rows[0][-1] if rows else 0
+
+
+def _measure_own(metric: SentenceMetric, hypotheses: list[str], held_out: HeldOut) -> Measurement:
+    sources, references = (held_out.lines[side].fill_null("") for side in ("source", "target"))
+    return measure_own(metric, sources.to_list(), hypotheses, references.to_list())
 
 
 def _measure_text(database: Database, hypotheses: list[str], held_out: HeldOut) -> Measurements:
@@ -228,6 +326,11 @@ def _store(
     )
 
 
+def _store_own(db: Connection, place: Mapping[str, object], measurements: Measurements) -> None:
+    if measurements:
+        db.run(read_sql("models/store_own"), measured=measurement_table(measurements), **place)
+
+
 def _evaluation(
     info: ModelInfo,
     held_out: HeldOut,
@@ -235,7 +338,8 @@ def _evaluation(
     theirs: Measurements | None,
     trained_on: int = 0,
 ) -> Evaluation:
-    scores = {name: ours[name].score(theirs[name] if theirs else None) for name in METRIC_LABELS}
+    names = [name for name in dict.fromkeys([*METRIC_LABELS, *sorted(ours)]) if name in ours]
+    scores = {name: ours[name].score((theirs or {}).get(name)) for name in names}
     return Evaluation(
         info.experiment, info.model, info.iteration, held_out.name, scores, trained_on
     )

@@ -12,7 +12,7 @@ from corpusal.runtime.executors import open_executor
 from corpusal.selection import Need
 from corpusal.selection.choosing import allowed_candidates
 from corpusal.selection.requirements import PlannedModel, check_request, live_context, needs_of
-from corpusal.selection.stored_models import project_engine
+from corpusal.selection.stored_models import project_engine, project_metrics
 from corpusal.store import Database
 from corpusal.store.models import count_labeled_pairs
 
@@ -21,6 +21,7 @@ def iterate(database: Database, options: IterateOptions) -> Round:
     """Whatever can be refused is refused before the training starts."""
     terms = agree_terms(database, options)
     engine = project_engine(database, options.preset)
+    project_metrics(database)
     with database.reading() as db:
         pairs, test_sets, batches = count_labeled_pairs(db), read_test_sets(db), list_batches(db)
         context = live_context(database, terms.request)

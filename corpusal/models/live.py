@@ -8,7 +8,7 @@ from corpusal.engines import Engine, TrainingData
 from corpusal.errors import UsageError
 from corpusal.models import cache
 from corpusal.models.cache import ModelSpec
-from corpusal.models.training_text import dev_pairs, labeled_pairs, pool_text
+from corpusal.models.training_text import dev_pairs, glossary_for, labeled_pairs, pool_text
 from corpusal.oov.trained_words import record_words
 from corpusal.options import TrainOptions
 from corpusal.runtime import progress
@@ -68,14 +68,15 @@ def train_live(
         raise UsageError("--base needs a pretrained model under [engine]; this one starts blank.")
     engine.check(["rttl"] if reverse else [])
     with model_folders.claim(database, LIVE, "Another process is training this project's model."):
-        data, position, same_data = _read_labeled(database, base)
+        data, position, same_data = _read_labeled(database, engine, base)
         spec = ModelSpec(
             engine.with_defaults(pairs=data.pairs.height, gpus=executor.gpus), data, seed
         )
         fits = _runs_alike if any_settings else _fits
         found = next((info for info in same_data if fits(info, spec)), None)
         if found is None:
-            _warn_without_dev(data)
+            if not engine.addresses():
+                _warn_without_dev(data)
         else:
             progress.note(f"The labeled pairs have not changed since model {found.model}.")
             if any_settings and (chosen := _users_choice(database, reverse)):
@@ -101,7 +102,9 @@ def train_live(
     return info
 
 
-def _read_labeled(database: Database, base: bool) -> tuple[TrainingData, Position, list[ModelInfo]]:
+def _read_labeled(
+    database: Database, engine: Engine, base: bool
+) -> tuple[TrainingData, Position, list[ModelInfo]]:
     """L, where live stands, and its models of that L with the one in use first."""
     with database.reading() as db:
         position = live_position(db)
@@ -109,15 +112,16 @@ def _read_labeled(database: Database, base: bool) -> tuple[TrainingData, Positio
             data = TrainingData(pl.DataFrame(schema={"source": pl.String, "target": pl.String}))
             position = replace(position, iteration=0, sentences_bought=0, words_bought=0)
         else:
-            data = TrainingData(labeled_pairs(db), dev_pairs(db), pool_text(db))
-        data_key = cache.digest_tables(data.pairs, data.dev)
+            data = TrainingData(
+                labeled_pairs(db), dev_pairs(db), pool_text(db), glossary_for(db, engine)
+            )
         query = """
             -- Live's models of the data with this digest.
             SELECT m.id
             FROM private.model m JOIN private.experiment_model l ON l.model_id = m.id
             WHERE l.experiment_id = 0 AND m.data_key = $data_key
         """
-        numbers = {number for (number,) in db.rows(query, data_key=data_key)}
+        numbers = {number for (number,) in db.rows(query, data_key=cache.data_key(data))}
         models = [
             info
             for info in list_models(db)
@@ -157,9 +161,10 @@ def _warn_of_other_trainings(database: Database, specs: list[ModelSpec]) -> None
 
 
 def _runs_alike(info: ModelInfo, spec: ModelSpec) -> bool:
-    """Not so where the way to run a model is all there is to it, and that has changed."""
-    settings = cache.as_json(spec.engine.settings())
-    return all(info.settings.get(key) == settings.get(key) for key in spec.engine.decoding_options)
+    """Not so with another engine or base model, or where running it is all there is to a model."""
+    engine, settings = spec.engine, cache.as_json(spec.engine.settings())
+    keys = settings if engine.addresses() else ("model", *engine.decoding_options)
+    return info.engine == engine.name and all(info.settings.get(k) == settings.get(k) for k in keys)
 
 
 def _fits(info: ModelInfo, spec: ModelSpec) -> bool:

@@ -63,8 +63,7 @@ def readiness(database: Database, action: str, train: bool) -> Readiness:
             planned = PlannedModel(engine, now.labeled.sentences)
         chooses = action not in ("train", "evaluate")
         strategies = describe_strategies(database, planned) if chooses else []
-    words = int(float(f"{min(max(now.pool.words / 50, 100), 50_000):.1g}"))
-    return Readiness(lacks, tuple(strategies), _presets(engine), words)
+    return Readiness(lacks, tuple(strategies), _presets(engine), now.suggestion.words or 100)
 
 
 def _check_project(database: Database, now: Status, action: str, trains: bool) -> None:

@@ -2,6 +2,8 @@
 
 import polars as pl
 
+from corpusal.corpus.glossary import stored_terms
+from corpusal.engines import Engine
 from corpusal.store import Connection
 
 _MOST_BPE_SENTENCES = 1_000_000
@@ -9,6 +11,11 @@ _MOST_BPE_SENTENCES = 1_000_000
 
 def labeled_pairs(db: Connection) -> pl.DataFrame:
     return db.frame("SELECT source, target FROM private.labeled_pair ORDER BY sentence_id, version")
+
+
+def glossary_for(db: Connection, engine: Engine) -> pl.DataFrame | None:
+    terms = stored_terms(db) if engine.takes_glossary else None
+    return terms if terms is not None and terms.height else None
 
 
 def dev_pairs(db: Connection, start: int | None = None) -> pl.DataFrame | None:

@@ -29,6 +29,8 @@ def expert_settings(database: Database) -> ExpertSettings:
 
 
 def check_model(database: Database, model: Model) -> None:
+    if model.engine.addresses():
+        raise UsageError("The expert scores given translations, which a server cannot do.")
     if "lc" not in model.engine.scores:
         raise UsageError("The expert needs the model's scores: add a score program under [engine].")
     _check_known_words(database, model)

@@ -16,6 +16,7 @@ from corpusal.oov import stored_rankings
 from corpusal.options import (
     AnyPath,
     IterateOptions,
+    PlanOptions,
     ScoreOptions,
     SelectOptions,
     SimulateOptions,
@@ -368,6 +369,21 @@ class Project:
 
         return import_scores(self._database, strategy, _path(path), _layout(layout))
 
+    @takes(PlanOptions)
+    def plan(self, options: PlanOptions) -> records.Plan:
+        """What each further tenth of the budget would bring. Nothing is bought."""
+        from corpusal.ledger.planning import plan
+
+        return plan(self._database, options)
+
+    def plot_plan(self, plan: records.Plan, path: AnyPath, *, force: bool = False) -> Path:
+        """Write it as .png, .svg or .pdf."""
+        from corpusal.simulation.report.plan_plot import write_plot
+        from corpusal.store.outputs import OutputGuard
+
+        write_plot(plan, _path(path), OutputGuard(self._database, force, contents=()))
+        return _path(path)
+
     @takes(SelectOptions)
     def select(self, options: SelectOptions) -> Batch:
         """Open a batch within one budget: `words`, `sentences` or `money`."""
@@ -486,20 +502,33 @@ class Project:
         with_metadata: bool = False,
         with_context: bool = False,
         with_draft: bool = False,
+        drafts: AnyPath | None = None,
+        with_held_out: bool = False,
         bare: bool = False,
         due: date | str | None = None,
         instructions: str | None = None,
         format: str | None = None,
         force: bool = False,
     ) -> records.Exported:
-        """Write batches, which marks them as sent, or with `labeled` the pairs to train on."""
+        """Write batches, which marks them as sent, or with `labeled` the pairs to train on.
+
+        `drafts` is a file of your own system's output, in place of the model's.
+        """
         from corpusal.ledger.exporting import ExportOptions, export
 
         numbers = None if batch is None else [batch] if isinstance(batch, int) else list(batch)
         which = numbers, since, experiment, vendor, order, pending_only
-        extras = with_metadata, with_context, self.translate if with_draft else None
-        options = ExportOptions(*which, *extras, due, instructions, force, bare)
+        drafter = _optional(drafts) or (self.translate if with_draft else None)
+        extras = with_metadata, with_context, drafter
+        options = ExportOptions(*which, *extras, due, instructions, force, bare, with_held_out)
         return export(self._database, _path(path), format, options, labeled=labeled)
+
+    def spending(self, by: str = "batch") -> pl.DataFrame:
+        """Accepted words and their cost by `batch`, `vendor` or `period`, which is the month."""
+        from corpusal.ledger.spending import spending_by
+
+        with self._database.reading() as db:
+            return spending_by(db, self.settings, by)
 
     # Returns
 
@@ -609,6 +638,33 @@ class Project:
 
         return evaluate_file(self._database, _path(path), test_set, system, baseline)
 
+    def evaluate_scores(
+        self,
+        path: AnyPath,
+        *,
+        metric: str,
+        lower_is_better: bool = False,
+        test_set: str | None = None,
+        model: int | None = None,
+        system: str | None = None,
+        hypotheses: AnyPath | None = None,
+        baseline: int | None = None,
+    ) -> Evaluation:
+        """Record a file with a score for each sentence of a test set.
+
+        They are of `model`, by default the one in use; or of an outside `system`, if that is named,
+        its `hypotheses` are given, or the project has no model.
+        """
+        from corpusal.models.evaluation import ScoreFile, evaluate_file, evaluate_scores
+
+        scores = ScoreFile(_path(path), metric, lower_is_better)
+        if model is not None and (system or hypotheses):
+            raise UsageError("The scores are either of a --model or of an outside --system.")
+        if model is None and (system or hypotheses or not any(m.in_use for m in self.models())):
+            file, name = _optional(hypotheses), system or "outside"
+            return evaluate_file(self._database, file, test_set, name, baseline, scores)
+        return evaluate_scores(self._database, scores, model, test_set, baseline)
+
     def translate(
         self, sources: Iterable[str], *, model: int | None = None, cluster: str | None = None
     ) -> list[str]:
@@ -703,12 +759,17 @@ class Project:
         return summary(self._database, name, against)
 
     def report(
-        self, name: str | None = None, *, folder: AnyPath | None = None, force: bool = False
+        self,
+        name: str | None = None,
+        *,
+        folder: AnyPath | None = None,
+        against: str = "random",
+        force: bool = False,
     ) -> Path:
         """Write the HTML page, with pictures and tables beside it, by default in `reports/NAME`."""
         from corpusal.simulation.experiments import write_report
 
-        return write_report(self._database, name, _optional(folder), force)
+        return write_report(self._database, name, _optional(folder), force, against)
 
     # Embeddings
 

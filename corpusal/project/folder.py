@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from corpusal.corpus.removal import finish_removals, has_unfinished
-from corpusal.corpus.screening import current_rules, is_screened, keep_screened
+from corpusal.corpus.screening import is_screened, keep_screened
 from corpusal.errors import DamageError, InputError, ProjectError
 from corpusal.runtime import interrupts, progress
 from corpusal.runtime.trust import trust
@@ -14,6 +14,7 @@ from corpusal.store.database import DATABASE_FILE, Database
 from corpusal.store.locking import is_writable
 from corpusal.store.migrations import missing_migrations
 from corpusal.store.outputs import OutputGuard
+from corpusal.store.screens import current_rules
 from corpusal.store.second_copy import FOLDER, SecondCopy
 
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from corpusal.corpus.rebuilding import mend_text, rebuild
-from corpusal.corpus.screening import current_rules
 from corpusal.corpus.upgrading import upgrade
 from corpusal.errors import DamageError, ProjectError
 from corpusal.project.folder import open_folder, record_old_reports, unopened
@@ -18,6 +17,7 @@ from corpusal.store.checking import unreadable_tables, wrong_sums
 from corpusal.store.locking import is_writable, take_turn
 from corpusal.store.lost_files import LostFile, list_lost_files
 from corpusal.store.salvage import Salvage, restore_from_copy, salvage
+from corpusal.store.screens import current_rules
 from corpusal.store.second_copy import PARTS, SecondCopy
 
 _COPIED = {

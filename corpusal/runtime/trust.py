@@ -1,4 +1,4 @@
-"""Which projects may run the programs that their settings and models name.
+"""Which projects may run the programs, and reach the servers, that their settings name.
 
 A project carries a random token. The user's own configuration folder, which no sender can write to,
 records where the project with that token lay when the user made or trusted it.
@@ -7,7 +7,6 @@ records where the project with that token lay when the user made or trusted it.
 import hashlib
 import json
 import secrets
-import shlex
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -45,12 +44,12 @@ def is_trusted(folder: Path) -> bool:
     return False
 
 
-def require_trust(folder: Path, programs: Sequence[Sequence[str]], named_in: str) -> None:
-    if programs and not is_trusted(folder):
-        listed = "".join(f"\n    {shlex.join(program)}" for program in programs)
+def require_trust(folder: Path, permissions: Sequence[str], named_in: str) -> None:
+    if permissions and not is_trusted(folder):
+        listed = "".join(f"\n    {line}" for line in permissions)
         raise UntrustedError(
-            f"You did not make this project here, and its {named_in} would run:{listed}\n"
-            "If you trust these programs and whoever sent the project, run `corpusal trust` once."
+            f"You did not make this project here, and its {named_in} would do this:{listed}\n"
+            "If you trust that and whoever sent the project, run `corpusal trust` once."
         )
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -84,6 +84,19 @@ class Candidates:
         columns = (self.ids, self.words, self.near_keys, self.near_copy, self.copies)
         ids, words, keys, near, copies = (column[keep] for column in columns)
         return Candidates(self.context, ids, words, keys, near, copies, self.pool)
+
+    def without(self, is_hidden: NDArray[np.bool_]) -> Candidates:
+        """The whole pool, and its counts, as if it had never held these."""
+        if not is_hidden.any():
+            return self
+        rest = replace(self.subset(~is_hidden), part_of=None)
+        with self.context.reading():
+            hidden, counts = self.subset(is_hidden), self.counts
+            copies = hidden.copies.repeat(hidden.ngrams.lengths())
+        pool = counts.pool.copy()
+        np.subtract.at(pool, hidden.ngrams.ids, copies)
+        vars(rest)["counts"] = NgramCounts(pool, counts.labeled)
+        return rest
 
     @property
     def pool(self) -> Candidates:

@@ -108,9 +108,11 @@ def score_pool(
     return Scoring(request, strategy, candidates, _score(strategy, candidates), signature)
 
 
-def allowed_candidates(context: Context, request: Request) -> Candidates:
+def allowed_candidates(
+    context: Context, request: Request, pool: Candidates | None = None
+) -> Candidates:
     """The pool, or the part of it that meets the request's condition."""
-    candidates = Candidates.load(context)
+    candidates = Candidates.load(context) if pool is None else pool
     if not len(candidates):
         raise EmptyPoolError(
             "The pool has no sentence left to buy. Add some with `corpusal add pool`;"

@@ -5,7 +5,7 @@ The arrays here are indexed by sentence id.
 
 import hashlib
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -37,6 +37,7 @@ class Focus:
     database: Database
     experiment: Experiment
     aim: Aim | None
+    hidden: list[str] = field(default_factory=list)  # lines of the sample that add no demand
 
     @cached_property
     def corpus(self) -> CorpusWords:
@@ -107,7 +108,20 @@ class Focus:
 
     def sample_counts(self) -> tuple[NDArray[np.int32], NDArray[np.int64], int]:
         """The ids and counts of the sample's n-grams that the project has, and the sum of all."""
-        return self._learned["ngrams"], self._learned["counts"], int(self._learned["size"])
+        whole = self._learned
+        counts, size = whole["counts"], int(whole["size"])
+        if self.hidden:
+            ids, fewer, less = self.ngrams_of(tuple(self.hidden))
+            counts, size = counts.copy(), size - less
+            is_counted = np.isin(ids, whole["ngrams"])
+            counts[whole["ngrams"].searchsorted(ids[is_counted])] -= fewer[is_counted]
+        return whole["ngrams"], counts, size
+
+    def ngrams_of(self, texts: tuple[str, ...]) -> tuple[NDArray[np.int32], NDArray[np.int64], int]:
+        """As `sample_counts`, for any lines."""
+        name = hashlib.blake2b(repr(texts).encode(), digest_size=8).hexdigest()
+        found = self.corpus.cached(f"ngrams-{name}", lambda: self._count(texts))
+        return found["ngrams"], found["counts"], int(found["size"])
 
     @cached_property
     def _learned(self) -> Arrays:
@@ -120,7 +134,7 @@ class Focus:
         with progress.task("Finding the text that is on aim"):
             sample, is_word = corpus.encode(aim.sample)
             # A line of the sample would vouch for its own copy in the pool, so those stay out.
-            is_member = np.isin(corpus.ids, np.union1d(aim.members, self._ids_of(aim.sample)))
+            is_member = np.isin(corpus.ids, np.union1d(aim.members, self.ids_of(aim.sample)))
             rows = np.flatnonzero(corpus.is_pooled & ~is_member & (corpus.ids >= aim.judged_below))
             found = Relevance(None)
             if len(sample) >= _FEWEST_TO_LEARN:
@@ -144,7 +158,7 @@ class Focus:
             "is_telling": np.array(found.odds is not None or is_pointed_at),
             "is_unlike": np.array((found.is_apart or is_foreign) and not is_in_pool),
             "language": np.array(language or ""),
-            **self._count(aim),
+            **self._count(aim.sample),
         }
 
     def _share_known(self, sample: IdLists) -> float:
@@ -154,17 +168,17 @@ class Focus:
         known = has_letter[sample.ids[~is_new]].sum()
         return float(known / max(known + is_new.sum(), 1))
 
-    def _ids_of(self, texts: tuple[str, ...]) -> NDArray[np.int32]:
+    def ids_of(self, texts: tuple[str, ...]) -> NDArray[np.int32]:
         query = "SELECT id FROM private.sentence SEMI JOIN texts USING (source)"
         with self.database.reading() as db:
             return db.frame(query, texts=pl.DataFrame({"source": texts}))["id"].to_numpy()
 
-    def _count(self, aim: Aim) -> Arrays:
+    def _count(self, texts: tuple[str, ...]) -> Arrays:
         from corpusal.text.tokenising import Tokeniser
 
         settings = self.database.settings
         tokeniser = Tokeniser(settings.source, case_fold=settings.case_fold)
-        encoded = tokeniser.encode(pl.Series(aim.sample)).to_arrow().to_pylist()
+        encoded = tokeniser.encode(pl.Series(texts)).to_arrow().to_pylist()
         spelling = list(tokeniser.vocabulary)
         counts = Counter(
             (*(spelling[token] for token in tokens[start : start + n]), *[None] * (MAX_ORDER - n))

@@ -1,17 +1,19 @@
-"""A project's engine and its stored models. Nothing else opens them, so trust is checked here."""
+"""A project's engine, metrics and stored models. Only this opens them, so it checks the trust."""
 
-import shlex
 from contextlib import suppress
+from dataclasses import replace
 
 from corpusal.engines import Engine, Model, make_engine, open_model
 from corpusal.engines.models import MODEL_FILE
 from corpusal.errors import CorpusalError, UsageError
+from corpusal.metrics.own import SentenceMetric, own_metrics
 from corpusal.runtime import progress
 from corpusal.runtime.trust import is_trusted, require_trust
 from corpusal.settings import SETTINGS_FILE
 from corpusal.store import Database
 from corpusal.store.model_folders import recorded_folders
 from corpusal.store.models import find_model
+from corpusal.store.screens import ServerGate
 
 
 def project_engine(database: Database, preset: str | None = None) -> Engine:
@@ -20,8 +22,21 @@ def project_engine(database: Database, preset: str | None = None) -> Engine:
     engine = make_engine(
         table, settings.source, settings.target, preset=preset, root=database.folder
     )
-    require_trust(database.folder, engine.programs(), SETTINGS_FILE)
+    require_trust(database.folder, engine.permissions(), SETTINGS_FILE)
     return engine
+
+
+def project_metrics(database: Database) -> list[SentenceMetric]:
+    """The user's own, under `[metrics]`."""
+    metrics = _own_metrics(database)
+    wanted = [line for metric in metrics for line in metric.permissions()]
+    require_trust(database.folder, wanted, SETTINGS_FILE)
+    return metrics
+
+
+def _own_metrics(database: Database) -> list[SentenceMetric]:
+    settings = database.settings
+    return own_metrics(settings.table("metrics"), settings.source, settings.target, database.folder)
 
 
 def load_model(database: Database, folder: str | None) -> Model:
@@ -30,8 +45,15 @@ def load_model(database: Database, folder: str | None) -> Model:
         raise UsageError("That system ran elsewhere: only its scores are here.")
     table = database.settings.table("engine")
     model = open_model(database.folder / folder, root=database.folder, table=table)
-    require_trust(database.folder, model.engine.programs(), f"model in {folder}")
-    return model
+    require_trust(database.folder, model.engine.permissions(), f"model in {folder}")
+    if not model.engine.addresses():
+        return model
+    if table.get("name") != model.engine.name:  # otherwise it has today's address
+        raise UsageError(
+            f"The model in {folder} would send text to a server that [engine] no longer names. Run"
+            " `corpusal train`, or put that [engine] back."
+        )
+    return replace(model, engine=replace(model.engine, gate=ServerGate(database)))
 
 
 def open_stored(database: Database, number: int | None, *, reverse: bool = False) -> Model:
@@ -51,19 +73,21 @@ def open_stored(database: Database, number: int | None, *, reverse: bool = False
 
 
 def blocked_commands(database: Database) -> list[str]:
-    """The commands that the settings and the models name, if the project is not trusted."""
+    """What the settings and the models would run or send, if the project is not trusted."""
     if is_trusted(database.folder):
         return []
     root, settings = database.folder, database.settings
-    table, programs = settings.table("engine"), []
+    table, wanted = settings.table("engine"), []
     with suppress(CorpusalError):  # an engine or a model that does not open runs nothing
-        programs += make_engine(table, settings.source, settings.target, root=root).programs()
+        wanted += make_engine(table, settings.source, settings.target, root=root).permissions()
+    with suppress(CorpusalError):
+        wanted += [line for metric in _own_metrics(database) for line in metric.permissions()]
     with database.reading() as db:
         folders = sorted(recorded_folders(db))
     for folder in folders:
         with suppress(CorpusalError):
-            programs += open_model(root / folder, root=root, table=table).engine.programs()
-    return list(dict.fromkeys(map(shlex.join, programs)))
+            wanted += open_model(root / folder, root=root, table=table).engine.permissions()
+    return list(dict.fromkeys(wanted))
 
 
 def is_on_disk(database: Database, folder: str | None) -> bool:

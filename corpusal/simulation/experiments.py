@@ -51,25 +51,34 @@ def curves(database: Database, name: str | None) -> pl.DataFrame:
 
 def summary(database: Database, name: str | None, against: str) -> pl.DataFrame:
     charts = _charts(database, name)
-    known = sorted({curve.strategy for chart in charts for curve in chart.curves})
-    if against not in (BASELINE, *known):
-        raise UsageError(f"{against!r} has no curve there. These have: {', '.join(known)}.")
+    _check_against(against, {curve.strategy for chart in charts for curve in chart.curves})
     return summary_table(charts, against)
 
 
-def write_report(database: Database, name: str | None, folder: Path | None, force: bool) -> Path:
+def _check_against(against: str, known: set[str]) -> None:
+    if against not in (BASELINE, *known):
+        names = ", ".join(sorted(known))
+        raise UsageError(f"{against!r} has no curve there. These have: {names}.")
+
+
+def write_report(
+    database: Database, name: str | None, folder: Path | None, force: bool, against: str = BASELINE
+) -> Path:
     from corpusal.simulation.report import page
+    from corpusal.simulation.report.money import Money
 
     with database.reading() as db:
         stored = _find(db, name)
         name = stored.name if stored else LIVE
         points, left_out = read_points(db, name), _left_out(db, stored)
-    if points.is_empty() and left_out:
+        money = None if stored else Money.read(db, database.settings)
+    _check_against(against, set(points["strategy"]))
+    if points.is_empty() and left_out and not money:
         raise UsageError(
             f"The only scores of {name} are of models that were trained on the test text:"
             f" {left_out}. Train again, and evaluate."
         )
-    if points.is_empty():
+    if points.is_empty() and not money:
         raise UsageError(
             f"Nothing has been measured for {name} yet. Run `corpusal simulate`, or `corpusal"
             " evaluate` after training."
@@ -85,10 +94,19 @@ def write_report(database: Database, name: str | None, folder: Path | None, forc
         facts["Engine"] = f"{plan['engine']}: {settings}" if plan["engine"] else "none"
         if not stored.finished:
             facts["State"] = "unfinished"
-    title = f"{database.folder.name}: {f'simulation {name}' if stored else 'quality so far'}"
+    title = f"{database.folder.name}: {f'simulation {name}' if stored else 'spending and quality so far'}"
     folder = folder or database.folder / "reports" / name
-    guard = OutputGuard(database, force, contents=())
-    return page.write_report(points, folder, title=title, facts=facts, guard=guard)
+    guard = OutputGuard(database, force, contents="any" if money else ())
+    return page.write_report(
+        points,
+        folder,
+        title=title,
+        facts=facts,
+        leading=database.settings.metric,
+        against=against,
+        money=money,
+        guard=guard,
+    )
 
 
 def delete(database: Database, name: str) -> list[ExperimentInfo]:
@@ -116,7 +134,7 @@ def delete(database: Database, name: str) -> list[ExperimentInfo]:
 def _charts(database: Database, name: str | None) -> list[Chart]:
     with database.reading() as db:
         points = read_points(db, name)
-    return make_charts(points)
+    return make_charts(points, database.settings.metric)
 
 
 def _left_out(db: Connection, stored: StoredSimulation | None) -> str:

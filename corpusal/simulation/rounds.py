@@ -21,7 +21,7 @@ from corpusal.models import cache
 from corpusal.models.cache import ModelSpec
 from corpusal.models.evaluation import HeldOut, evaluate, require_test_sets
 from corpusal.models.records import Simulation
-from corpusal.models.training_text import dev_pairs, pool_text
+from corpusal.models.training_text import dev_pairs, glossary_for, pool_text
 from corpusal.options import SimulateOptions, split_names
 from corpusal.runtime import progress
 from corpusal.runtime.executor import Executor
@@ -29,7 +29,7 @@ from corpusal.runtime.executors import open_executor
 from corpusal.selection import Budget, Need
 from corpusal.selection.aim import Aim, project_aim, stored_aim
 from corpusal.selection.requirements import PlannedModel
-from corpusal.selection.stored_models import is_on_disk, project_engine
+from corpusal.selection.stored_models import is_on_disk, project_engine, project_metrics
 from corpusal.simulation.arms import Arm, make_arms
 from corpusal.simulation.coverage import record_coverage
 from corpusal.simulation.experiments import describe_simulations
@@ -60,6 +60,7 @@ def simulate(database: Database, options: SimulateOptions) -> Simulation:
     engine = project_engine(database, options.preset) if options.train else None
     if engine is not None:
         engine.check()
+        project_metrics(database)
     arms = make_arms(database, options, PlannedModel(engine, labeled))
     if further and not any(arm.buys_on_to for arm in arms):
         raise UsageError("--random-to needs random among the strategies.")
@@ -231,8 +232,8 @@ class _Run:
             pairs = db.frame(
                 read_sql("simulation/pairs"), start=self.stored.start_id, **vars(step.position)
             )
-            dev = dev_pairs(db, self.stored.start_id)
-        spec = ModelSpec(engine, TrainingData(pairs, dev, self._bpe_text), step.arm.seed)
+            dev, terms = dev_pairs(db, self.stored.start_id), glossary_for(db, engine)
+        spec = ModelSpec(engine, TrainingData(pairs, dev, self._bpe_text, terms), step.arm.seed)
         return [spec, spec.reversed()] if step.needs_reverse else [spec]
 
     @cached_property

@@ -50,6 +50,10 @@ class Prompt:
         chat.append(("user", "\n\n".join(filter(None, (remark, self.request(sentence))))))
         return [{"role": role, "content": content} for role, content in chat]
 
+    def as_text(self, sentence: str) -> str:
+        """For a model with no chat template: the translation follows on the next line."""
+        return "".join(f"{message['content']}\n" for message in self.messages(sentence))
+
     def _filled(self, text: str, sentence: str) -> str:
         slots = {
             "source": sentence,

@@ -12,12 +12,18 @@ from corpusal.text.display import counted, money
 
 from ..tasks import call
 from ..text import WARNING, plain
-from ..widgets.form import Field, path_field, text_field, tick_field
+from ..widgets.form import Field, choice_field, path_field, text_field, tick_field
 from ..widgets.order_table import band_name, band_rate, order_name
 from .form import FormDialog
 from .ordering import changed_detail, detail_field
 
 _LIVE = "live"
+_TRAINERS = {
+    "": "any tool, by the extension",
+    "hf": "a Hugging Face trainer (.jsonl)",
+    "chat": "a chat model (.jsonl)",
+    "prompt-completion": "prompt and completion (.jsonl)",
+}
 
 
 def _format_hint(*, tables_only: bool = False) -> Static:
@@ -99,6 +105,7 @@ class ExportBatchDialog(SavingDialog):
         yield tick_field("context", "Add the neighbouring sentences")
         yield tick_field("metadata", "Add rank, score and words")
         yield tick_field("draft", "Add the model's draft")
+        yield path_field("drafts", "Or drafts from", hint="a file of your own system's output")
 
     async def save(self, path: Path, force: bool) -> str:
         form, order = self.form, self._order
@@ -115,6 +122,7 @@ class ExportBatchDialog(SavingDialog):
             with_context=form.ticked("context"),
             with_metadata=form.ticked("metadata"),
             with_draft=form.ticked("draft"),
+            drafts=form.text("drafts"),
             force=force,
         )
         return self.describe(exported)
@@ -128,12 +136,20 @@ class ExportLabeledDialog(SavingDialog):
         yield _format_hint()
         yield path_field("file", "File", "labeled.tmx")
         yield text_field("since", "Since", hint="a batch's number, or a date")
+        yield choice_field("format", "For", _TRAINERS)
+        yield tick_field("held-out", "The dev and test sets too, a file each")
 
     async def save(self, path: Path, force: bool) -> str:
-        since = self.form.text("since")
-        return self.describe(
-            await call(self.project.export, path, labeled=True, since=since, force=force)
+        exported = await call(
+            self.project.export,
+            path,
+            labeled=True,
+            since=self.form.text("since"),
+            format=self.form.choice("format") or None,
+            with_held_out=self.form.ticked("held-out"),
+            force=force,
         )
+        return self.describe(exported)
 
 
 class FillDialog(SavingDialog):

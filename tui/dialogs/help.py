@@ -9,6 +9,7 @@ from textual.screen import ModalScreen
 
 from ..text import MUTED, lines, plain
 from ..widgets.panel import Panel
+from ..widgets.top_bar import PAGE_KEYS
 
 _EVERYWHERE = (
     ("[ ]", "The previous or the next page"),
@@ -34,7 +35,7 @@ class HelpDialog(ModalScreen[None]):
 
     def on_mount(self) -> None:
         own = [(self.app.get_key_display(b), b.tooltip or b.description) for b in self._keys]
-        pages = [(str(n % 10), ": ".join(page)) for n, page in enumerate(self._pages.items(), 1)]
+        pages = zip(PAGE_KEYS, map(": ".join, self._pages.items()), strict=True)
         panel = self.query_one(Panel)
         panel.border_subtitle = plain("esc closes", MUTED)
         panel.show(

@@ -19,12 +19,12 @@ class TrustDialog(FormDialog):
 
     def compose_fields(self) -> ComposeResult:
         yield Static(
-            "You did not make this project here. Trust it only if you trust these commands and"
+            "You did not make this project here. Trust it only if you trust what is listed and"
             " whoever sent it. Tab goes to the buttons.",
             classes="lead",
         )
-        panel = Panel("It would run", id="commands")
-        panel.show(lines(*(value(f"$ {command}") for command in self._commands)))
+        panel = Panel("It would do this", id="commands")
+        panel.show(lines(*(value(command) for command in self._commands)))
         yield panel
 
     async def submit(self) -> None:

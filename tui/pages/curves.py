@@ -12,7 +12,7 @@ from textual.content import Content
 from textual.widgets import Select
 
 from corpusal.errors import OverwriteError
-from corpusal.metrics import LOWER_IS_BETTER
+from corpusal.metrics import label_of
 
 from ..dialogs.confirm import ConfirmDialog
 from ..tasks import action_worker, call, read_worker
@@ -20,7 +20,7 @@ from ..text import ERROR, MUTED, SUCCESS, plain
 from ..widgets.chart import Chart, curve_lines
 from ..widgets.form import Choice
 from ..widgets.grid import Column, FrameRows, Grid, Record
-from ..widgets.latest_scores import LABELS
+from ..widgets.latest_scores import interval_text, score_text
 from .base import Page
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ _NOTHING = "Nothing has been measured yet. Launch a simulation, or an iteration 
 
 class CurvesPage(Page):
     LABEL = "Curves"
-    ABOUT = "BLEU, chrF, TER and BEER against what was bought."
+    ABOUT = "BLEU and the other metrics against what was bought."
     AUTO_FOCUS = "#summary"
     BINDINGS = [
         Binding("m", "step('metric')", "Metric", tooltip="The next metric"),
@@ -126,10 +126,10 @@ class CurvesPage(Page):
         sets.offer({name: f"on {name}" for name in names} or {"": "no test set"})
         curves = self._curves.filter(test_set=sets.chosen)
         measured = curves["metric"].unique(maintain_order=True)
-        metrics.offer({name: LABELS[name] for name in measured} or {"": "no metric"})
+        metrics.offer({name: label_of(name) for name in measured} or {"": "no metric"})
         metric, axis = metrics.chosen, self._choice("axis").chosen
-        title = LABELS.get(metric, "") + " (lower is better)" * (metric in LOWER_IS_BETTER)
         points = curves.filter(metric=metric)
+        title = label_of(metric) + " (lower is better)" * points["lower_is_better"].any()
         drawn = curve_lines(points, axis, bars=self._bars)
         self.query_one("#points", Grid).show(FrameRows(points))
         self.query_one(Chart).show(drawn, title=title, x_label=_AXES[axis], empty=_NOTHING)
@@ -142,15 +142,17 @@ class CurvesPage(Page):
 def _summary_columns(summary: pl.DataFrame) -> list[Column[Record]]:
     def figure(title: str, key: str, form: str, width: int, needs: int = 0) -> Column[Record]:
         def cell(row: Record) -> str | None:
-            return None if row[key] is None else format(row[key], form)
+            if row[key] is None:
+                return None
+            return format(row[key], form) if form else score_text(row, row[key])
 
         return Column(title, cell, width, right=True, needs=needs)
 
     columns = {
         "strategy": Column[Record]("Strategy", lambda row: row["strategy"], 8, grow=1),
-        "final": figure("Final", "final", ".1f", 5),
-        "mean": figure("Mean", "mean", ".1f", 5),
-        "gain": Column[Record]("Gain", _gain, 5, right=True),
+        "final": figure("Final", "final", "", 5),
+        "mean": figure("Mean", "mean", "", 5),
+        "gain": Column[Record]("Gain", _gain, 6, right=True),
         "p_value": figure("p", "p_value", ".3f", 5),
         "words_to_match": figure("Words to match", "words_to_match", ",.0f", 14, needs=68),
         "saving": figure("Saved", "saving", ".0%", 5),
@@ -161,15 +163,18 @@ def _summary_columns(summary: pl.DataFrame) -> list[Column[Record]]:
 def _gain(row: Record) -> Content | None:
     if row["gain"] is None:
         return None
-    is_better = (row["gain"] < 0) == (row["metric"] in LOWER_IS_BETTER)
+    is_better = (row["gain"] < 0) == row["lower_is_better"]
     is_clear = row["p_value"] is not None and row["p_value"] < 0.05
-    return plain(f"{row['gain']:+z.1f}", MUTED if not is_clear else SUCCESS if is_better else ERROR)
+    return plain(
+        score_text(row, row["gain"], "+"),
+        MUTED if not is_clear else SUCCESS if is_better else ERROR,
+    )
 
 
 _POINT_COLUMNS: list[Column[Record]] = [
     Column("Strategy", lambda row: row["strategy"], 8, grow=1),
     Column("#", lambda row: row["iteration"], 2, right=True),
     Column("Words", lambda row: round(row["words_bought"]), 9, right=True),
-    Column("Score", lambda row: plain(f"{row['value']:.1f}", "bold"), 5, right=True),
-    Column("95%", lambda r: plain(f"{r['low']:.1f}–{r['high']:.1f}", MUTED), 11, right=True),
+    Column("Score", lambda row: plain(score_text(row, row["value"]), "bold"), 5, right=True),
+    Column("95%", interval_text, 11, right=True),
 ]

@@ -91,8 +91,12 @@ class LaunchPage(Page):
                     yield Button("Start ^r", id="start", variant="primary", compact=True)
         yield Panel(id="about", can_focus=False)
 
-    def show_action(self, action: str) -> None:
+    def show_action(self, action: str, words: int = 0) -> None:
+        """`words`, if any, become the budget."""
         self.query_one(Tabs).active = action
+        if words:
+            self._forms[action].wanted_words = words
+            self.reload()
 
     @on(Tabs.TabActivated)
     @on(Checkbox.Changed, "#train")

@@ -12,6 +12,7 @@ from textual.content import Content
 from textual.widgets import Button, Static
 
 from corpusal.corpus.records import Action, Batch, Status
+from corpusal.metrics import label_of
 from corpusal.text.display import counted, money
 
 from ..dialogs.adding import AddDialog, HoldoutDialog
@@ -24,13 +25,14 @@ from ..text import ERROR, MUTED, SUCCESS, WARNING, join_with_dots, lines, local_
 from ..widgets.aim_line import AimLine
 from ..widgets.chart import Chart, curve_lines
 from ..widgets.grid import Column, Grid
-from ..widgets.latest_scores import LABELS, LatestScores, latest_curves
+from ..widgets.latest_scores import LatestScores, latest_curves
 from ..widgets.order_table import order_name
 from ..widgets.panel import Panel
 from ..widgets.tile import Tile
 from .base import Page
 from .batches import BatchesPage
 from .launch import LaunchPage
+from .plan import PlanPage
 from .returns import ReturnsPage
 
 if TYPE_CHECKING:
@@ -44,6 +46,7 @@ _STEPS = {
     "review": ("Review", "review"),
     "add": ("Add text", "add"),
     "select": ("Choose a batch", "launch"),
+    "stop": ("See the plan", "plan"),
 }
 _BATCH_COLUMNS: list[Column[Batch]] = [
     Column("#", lambda batch: batch.batch, 3, right=True),
@@ -68,6 +71,7 @@ class OverviewPage(Page):
     BINDINGS = [
         Binding("a", "add", "Add text", tooltip="Add text to the project"),
         Binding("n", "launch", "New batch", tooltip="Choose a new batch"),
+        Binding("p", "plan", "Plan", tooltip="See what a budget would bring", show=False),
         Binding("i", "import", "Import", tooltip="Import translations"),
         Binding("e", "export_labeled", "Export pairs", tooltip="Export the labeled pairs"),
         Binding("h", "holdout", "Hold out", tooltip="Hold out dev and test sets"),
@@ -134,6 +138,9 @@ class OverviewPage(Page):
     def action_launch(self) -> None:
         self.shell.open_page(LaunchPage, lambda page: page.show_action("select"))
 
+    def action_plan(self) -> None:
+        self.shell.open_page(PlanPage, lambda page: None)
+
     def action_import(self) -> None:
         self.app.push_screen(ImportDialog())
 
@@ -198,14 +205,15 @@ class OverviewPage(Page):
         title, drawn = "Learning curve", []
         if curves is not None and curves.height:
             test_set, metric = curves.select("test_set", "metric").row(0)
-            title = f"{LABELS[metric]} on {test_set}"
+            title = f"{label_of(metric)} on {test_set}"
             drawn = curve_lines(curves.filter(test_set=test_set, metric=metric), "words_bought")
         hint = "It appears once a model has been evaluated, or a simulation has run."
         self.query_one(Chart).show(drawn, title=title, x_label="words bought", empty=hint)
 
     def _show_step(self, status: Status) -> None:
         step = status.next_step
-        text = lines(plain(step.advice, "bold"), plain(f"or: {step.command}", MUTED))
+        why = f" · {step.reason}" if step.reason else ""
+        text = lines(plain(step.advice, "bold") + plain(why), plain(f"or: {step.command}", MUTED))
         self.query_one("#step", Static).update(text)
         button = self.query_one("#go", Button)
         button.label = f"{_STEPS[step.action][0]} ⏎"

@@ -1,4 +1,4 @@
-"""The pages, in the order of their tabs, whose keys are 1 to 9 and then 0."""
+"""The pages, in the order of their tabs, whose keys are `PAGE_KEYS`."""
 
 from .base import Page
 from .batches import BatchesPage
@@ -7,6 +7,7 @@ from .curves import CurvesPage
 from .jobs import JobsPage
 from .launch import LaunchPage
 from .overview import OverviewPage
+from .plan import PlanPage
 from .ranking.page import RankingPage
 from .returns import ReturnsPage
 from .sql import SqlPage
@@ -23,4 +24,5 @@ PAGES: tuple[type[Page], ...] = (
     RankingPage,
     TopicsPage,
     ReturnsPage,
+    PlanPage,
 )

@@ -29,6 +29,8 @@ class JobForm(Form):
         self.action = action
         self.options = {each.name: each for each in declared(JOB_OPTIONS[action])}
         self._units = [name for name in BUDGET_UNITS if name in self.options]
+        self.wanted_words = 0  # for the budget, whatever it holds now
+        self._suggested = ""
         self._mounting: AwaitMount | None = None
 
     async def build(self) -> None:
@@ -44,10 +46,12 @@ class JobForm(Form):
             elif field.key == "budget":
                 shown = {"money": currency or "money"}
                 field.query_one(Choice).offer({unit: shown.get(unit, unit) for unit in self._units})
-                budget = field.query_one(Input)
-                if not budget.placeholder:  # only the first time: an emptied field stays empty
-                    budget.placeholder = "how much"
-                    budget.value = budget.value or str(words)
+                budget, unit = field.query_one(Input), field.query_one(Choice)
+                budget.placeholder = "how much"
+                if self.wanted_words:
+                    budget.value, unit.value, self.wanted_words = str(self.wanted_words), "words", 0
+                elif budget.value == self._suggested and unit.chosen == "words":  # untouched
+                    budget.value = self._suggested = str(words)
 
     def show_default_settings(self, defaults: str) -> None:
         for field in self.query(Field):

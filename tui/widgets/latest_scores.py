@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from textual.content import Content
 
-from corpusal.metrics import COVERAGE_LABELS, LOWER_IS_BETTER, METRIC_LABELS
+from corpusal.metrics import label_of, places_for
 
 from ..text import ERROR, MUTED, SUCCESS, plain
 from .grid import Column, Grid, Record
@@ -16,7 +16,15 @@ if TYPE_CHECKING:
 
     from corpusal.project import Project
 
-LABELS = METRIC_LABELS | COVERAGE_LABELS
+
+def score_text(row: Record, score: float, sign: str = "") -> str:
+    """`score`, or a change in it, to the places that suit the row of `curves` or `summary`."""
+    size = row["value"] if "value" in row else row["final"]
+    return f"{score:{sign}z.{places_for(row['metric'], size, 1)}f}"
+
+
+def interval_text(row: Record) -> Content:
+    return plain(f"{score_text(row, row['low'])}–{score_text(row, row['high'])}", MUTED)
 
 
 class LatestScores(Grid[Record]):
@@ -30,11 +38,13 @@ class LatestScores(Grid[Record]):
         several = len({row["strategy"] for row in rows}) > 1
         columns: list[Column[Record]] = [
             Column("Test set", lambda row: row["test_set"], 8, grow=1, needs=66),
-            Column("Metric", lambda row: LABELS[row["metric"]], 6, grow=3),
+            Column("Metric", lambda row: label_of(row["metric"]), 6, grow=3),
             Column("Strategy", lambda row: row["strategy"], 8, grow=1, needs=0 if several else 999),
-            Column("Score", lambda row: plain(f"{row['value']:.1f}", "bold"), 5, right=True),
-            Column("95%", _interval, 11, right=True, needs=52),
-            Column("Rise", _gain, 5, right=True),
+            Column(
+                "Score", lambda row: plain(score_text(row, row["value"]), "bold"), 5, right=True
+            ),
+            Column("95%", interval_text, 11, right=True, needs=52),
+            Column("Rise", _gain, 6, right=True),
         ]
         self.show(rows, columns=columns, empty="None yet: iterate or simulate.")
 
@@ -57,13 +67,9 @@ def _last_points(curves: pl.DataFrame) -> list[Record]:
     return list(last.values())
 
 
-def _interval(row: Record) -> Content:
-    return plain(f"{row['low']:.1f}–{row['high']:.1f}", MUTED)
-
-
 def _gain(row: Record) -> Content | None:
     """The change since the curve's first point."""
     if not (change := row["value"] - row["start"]):
         return None
-    is_better = (change < 0) == (row["metric"] in LOWER_IS_BETTER)
-    return plain(f"{change:+z.1f}", SUCCESS if is_better else ERROR)
+    is_better = (change < 0) == row["lower_is_better"]
+    return plain(score_text(row, change, "+"), SUCCESS if is_better else ERROR)

@@ -13,7 +13,9 @@ from corpusal.runtime.progress import Task
 from ..shell import shell_of
 from ..text import plain
 
-_SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_SHORT_LABELS, _ROOMY = {"Overview": "Home"}, 83  # so that all tabs fit into 80 columns
+PAGE_KEYS = "1234567890$"
+_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def describe_work(work: Task | Progress) -> Content:
@@ -24,9 +26,9 @@ def describe_work(work: Task | Progress) -> Content:
 class PageTab(Static):
     ALLOW_SELECT = False
 
-    def __init__(self, key: int, label: str) -> None:
+    def __init__(self, key: str, label: str) -> None:
         super().__init__(
-            plain(_SUPERSCRIPTS[key % 10], "$text-accent") + label, id=f"tab-{label.lower()}"
+            plain(key.translate(_SUPERSCRIPTS), "$text-accent") + label, id=f"tab-{label.lower()}"
         )
         self.label = label
 
@@ -41,9 +43,13 @@ class TopBar(Horizontal):
         self._activity = Static(id="activity")
 
     def compose(self) -> ComposeResult:
-        for key, label in enumerate(shell_of(self).PAGE_LABELS, 1):
+        for key, label in zip(PAGE_KEYS, shell_of(self).PAGE_LABELS, strict=True):
             yield PageTab(key, label).set_class(self._current == label, "-current")
         yield self._activity
+
+    def on_resize(self) -> None:
+        for tab in self.query(PageTab):
+            tab.fit(self.size.width)
 
     def show(self, activity: Content) -> None:
         if self._activity.content != activity:

@@ -1,6 +1,5 @@
 """fairseq's `Trainer`, set up from the settings: one update, the dev loss, and its state."""
 
-from corpusal.runtime.hardware import cpu_has_bfloat16
 import math
 from argparse import Namespace
 from dataclasses import dataclass
@@ -22,6 +21,7 @@ from corpusal.engines.fairseq.cpu_layers import (
 from corpusal.engines.fairseq.network import Network
 from corpusal.engines.fairseq.settings import FairseqSettings
 from corpusal.errors import EngineError
+from corpusal.runtime.hardware import cpu_has_bfloat16
 
 _ADAM_BETAS = (0.9, 0.98)
 _DIVERGED = "Training diverged. Lower learning_rate or raise warmup_updates under [engine]."

@@ -43,7 +43,7 @@ class DecoderOnly(Network):
         )
         before, _, after = self._rendered(_MARK).partition(_MARK)
         self._before, self._after = self._encode([before, after])
-        self._start = []
+        self._start: list[int] = []
         if not self.tokenizer.chat_template:  # which would hold it
             first = self.tokenizer("")["input_ids"][:1]
             self._start = first if first == [self.tokenizer.bos_token_id] else []
@@ -134,9 +134,9 @@ class DecoderOnly(Network):
 
     def _rendered(self, sentence: str, reply: str | None = None) -> str:
         """The chat as text: up to the reply, or with it."""
-        messages = self._prompt.messages(sentence)
         if not self.tokenizer.chat_template:
-            return "".join(f"{message['content']}\n" for message in messages)
+            return self._prompt.as_text(sentence)
+        messages = self._prompt.messages(sentence)
         if reply is not None:
             messages.append({"role": "assistant", "content": reply})
         try:

@@ -1,10 +1,10 @@
 """What translating and fine-tuning need of a transformers model, whatever its architecture."""
 
-from functools import cached_property
-from inspect import signature
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from inspect import signature
 from pathlib import Path
 from typing import Any, Literal
 
@@ -18,8 +18,8 @@ from corpusal.runtime.worker import allowance
 
 IGNORED = -100  # the label that torch's losses skip
 
-# Yields the next token's log-probabilities (B × V). It is sent the tokens of the rows that go on, and
-# the positions of those rows, or None if all do.
+# Yields the log-probabilities of the next token (B × V). It is sent the tokens of the rows that go
+# on, and the positions of those rows, or None if all do.
 Steps = Generator[torch.Tensor, tuple[torch.Tensor, torch.Tensor | None], None]
 
 

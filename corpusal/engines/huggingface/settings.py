@@ -1,11 +1,11 @@
 """The `[engine]` table of the Hugging Face engine."""
 
-from corpusal.text.prompts import DEFAULT_PROMPT
 from dataclasses import dataclass
 from typing import Annotated
 
 from annotated_types import Ge, Interval
 
+from corpusal.text.prompts import DEFAULT_PROMPT
 from corpusal.validation import Count, Natural, NonNegative
 
 SEQ2SEQ_ONLY = ("prefix", "reverse_prefix", "source_code", "target_code")

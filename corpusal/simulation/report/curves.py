@@ -11,12 +11,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from corpusal.metrics import COVERAGE_LABELS, METRIC_LABELS
+from corpusal.metrics import COVERAGE_LABELS, METRIC_LABELS, lower_is_better
 from corpusal.models.records import BASELINE, CEILING
 
 Floats = NDArray[np.float64]
-
-LABELS = METRIC_LABELS | COVERAGE_LABELS
 
 # One metric of one experiment, at one moment, on one test set.
 POINT_SCHEMA = pl.Schema(
@@ -40,6 +38,7 @@ CURVE_SCHEMA = pl.Schema(
     dict.fromkeys(("test_set", "metric", "strategy"), pl.String)
     | dict.fromkeys(("iteration", "seeds"), pl.Int64)
     | dict.fromkeys(("sentences_bought", "words_bought", "value", "low", "high"), pl.Float64)
+    | {"lower_is_better": pl.Boolean}
 )
 
 
@@ -73,9 +72,15 @@ class Chart:
     curves: list[Curve]  # the baseline first
     ceiling: Curve | None
 
+    @property
+    def lower_is_better(self) -> bool:
+        return lower_is_better(self.metric, self.signature)
 
-def make_charts(points: pl.DataFrame) -> list[Chart]:
-    order = {name: position for position, name in enumerate(LABELS)}
+
+def make_charts(points: pl.DataFrame, leading: str = "bleu") -> list[Chart]:
+    """Those of the `leading` metric come first for each test set, and coverage last."""
+    own = sorted(set(points["metric"]) - set(COVERAGE_LABELS))
+    order = list(dict.fromkeys([leading, *METRIC_LABELS, *own, *COVERAGE_LABELS]))
     charts = []
     for (test_set, metric), rows in points.group_by("test_set", "metric"):
         curves = {name: _curve(name, own) for (name,), own in rows.group_by("strategy")}
@@ -83,7 +88,7 @@ def make_charts(points: pl.DataFrame) -> list[Chart]:
         names = sorted(curves, key=lambda name: (name != BASELINE, name))
         signature = ", ".join(rows["signature"].unique().sort())
         charts.append(Chart(test_set, metric, signature, [curves[name] for name in names], ceiling))
-    return sorted(charts, key=lambda chart: (chart.test_set, order[chart.metric]))
+    return sorted(charts, key=lambda chart: (chart.test_set, order.index(chart.metric)))
 
 
 def curve_table(charts: list[Chart]) -> pl.DataFrame:
@@ -95,7 +100,7 @@ def _curve_rows(charts: list[Chart]) -> Iterator[tuple[object, ...]]:
         for curve in filter(None, (*chart.curves, chart.ceiling)):
             columns = (curve.iteration, curve.seeds, curve.sentences, curve.words, curve.value)
             for row in zip(*(column.tolist() for column in (*columns, *curve.band())), strict=True):
-                yield chart.test_set, chart.metric, curve.strategy, *row
+                yield chart.test_set, chart.metric, curve.strategy, *row, chart.lower_is_better
 
 
 def _curve(strategy: str, rows: pl.DataFrame) -> Curve:

@@ -11,11 +11,14 @@ import polars as pl
 
 from corpusal import __version__
 from corpusal.formats.output import Guard, writing
-from corpusal.metrics import LOWER_IS_BETTER
+from corpusal.metrics import label_of, places_for
+from corpusal.models.records import BASELINE
 from corpusal.runtime.progress import task
-from corpusal.simulation.report.curves import LABELS, Chart, curve_table, make_charts
+from corpusal.simulation.report.curves import Chart, curve_table, make_charts
+from corpusal.simulation.report.money import Money
 from corpusal.simulation.report.plots import choose_looks, draw
 from corpusal.simulation.report.summary import summary_table
+from corpusal.text.display import money as as_money
 
 PAGE = "report.html"
 
@@ -26,26 +29,38 @@ def write_report(
     *,
     title: str,
     facts: Mapping[str, str],
+    leading: str = "bleu",
+    against: str = BASELINE,
+    money: Money | None = None,
     guard: Guard | None = None,
 ) -> Path:
     """Write the page for `points` (see `POINT_SCHEMA`). `facts` stand under its title."""
-    charts = make_charts(points)
-    summary = summary_table(charts)
+    charts = make_charts(points, leading)
+    summary = summary_table(charts, against)
     tables = {"summary": summary, "curves": curve_table(charts), "points": points.drop("resampled")}
+    if money is not None:
+        tables |= {f"spending-by-{by}": table for by, table in money.tables.items()}
     contents = {f"{name}.csv": _csv(table) for name, table in tables.items()}
     looks = choose_looks(charts)
     pictures = []
     with task("Drawing", len(charts), "charts") as progress:
         for chart, stem in zip(charts, _file_stems(charts), strict=True):
-            drawn = draw(chart, looks)
+            drawn = draw(chart, looks, money.price if money else None)
             contents |= {f"{stem}.{kind}": picture for kind, picture in drawn.items()}
             pictures.append(b64encode(drawn["svg"]).decode())
             progress.advance()
-    sections = [_section(*each, summary) for each in zip(charts, pictures, strict=True)]
+    sections = [_section(*each, summary, money) for each in zip(charts, pictures, strict=True)]
     template = files(__package__).joinpath("page.html").read_text("utf-8")
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
     page = environment.from_string(template).render(
-        title=title, facts=facts, sections=sections, version=__version__
+        title=title,
+        facts=facts,
+        sections=sections,
+        against=against,
+        spending=money and {by: table.to_dicts() for by, table in money.tables.items()},
+        currency=money and money.currency,
+        money=as_money,
+        version=__version__,
     )
     with writing(folder, guard) as outputs:
         for name, content in (contents | {PAGE: page.encode()}).items():
@@ -53,16 +68,21 @@ def write_report(
     return folder / PAGE
 
 
-def _section(chart: Chart, picture: str, summary: pl.DataFrame) -> dict[str, object]:
+def _section(
+    chart: Chart, picture: str, summary: pl.DataFrame, money: Money | None
+) -> dict[str, object]:
     rows = summary.filter(test_set=chart.test_set, metric=chart.metric)
-    means = rows["mean"]
+    means, places = rows["mean"], places_for(chart.metric, chart.curves[0].value.max(), 2)
     return {
         "test_set": chart.test_set,
-        "label": LABELS[chart.metric],
+        "label": label_of(chart.metric),
+        "form": f"{{:z.{places}f}}",
+        "signed": f"{{:+z.{places}f}}",
+        "steps": money and money.steps(chart),
         "signature": chart.signature,
         "picture": picture,
         "rows": rows.to_dicts(),
-        "best": means.min() if chart.metric in LOWER_IS_BETTER else means.max(),
+        "best": means.min() if chart.lower_is_better else means.max(),
         "compared": rows["gain"].is_not_null().any(),
         "ceiling": chart.ceiling and chart.ceiling.value[-1],
     }

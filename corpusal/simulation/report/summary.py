@@ -3,7 +3,6 @@
 import numpy as np
 import polars as pl
 
-from corpusal.metrics import LOWER_IS_BETTER
 from corpusal.metrics.bootstrap import interval, paired_p_value
 from corpusal.models.records import BASELINE
 from corpusal.simulation.report.curves import Chart, Curve, Floats
@@ -26,6 +25,7 @@ SUMMARY_SCHEMA = pl.Schema(
         "saving_low": pl.Float64,  # null where over 2.5% of the draws end no better than they start
         "saving_high": pl.Float64,
         "ceiling_share": pl.Float64,  # of all the pairs, to reach the score of training on all
+        "lower_is_better": pl.Boolean,
     }
 )
 
@@ -37,7 +37,7 @@ def summary_table(charts: list[Chart], against: str = BASELINE) -> pl.DataFrame:
 
 
 def _summarise(chart: Chart, curve: Curve, against: str) -> dict[str, object]:
-    better = -1 if chart.metric in LOWER_IS_BETTER else 1
+    better = -1 if chart.lower_is_better else 1
     # Iteration 0 is left out: it is the same model for all, and nothing had been chosen yet.
     rounds = sorted(set.intersection(*(set(each.iteration) for each in chart.curves)) - {0})
     row: dict[str, object] = {
@@ -47,6 +47,7 @@ def _summarise(chart: Chart, curve: Curve, against: str) -> dict[str, object]:
         "seeds": curve.seeds.max(),
         "rounds": len(rounds),
         "final": curve.value[-1],
+        "lower_is_better": chart.lower_is_better,
     }
     if chart.ceiling is not None:
         pairs = _cost_to_reach(chart.ceiling.value[-1], curve.pairs, curve.value, better)

@@ -1,0 +1,148 @@
+"""How many words to buy next, and why. `status`, `plan` and the TUI all ask here."""
+
+from __future__ import annotations
+
+import json
+from contextlib import suppress
+from dataclasses import dataclass
+from decimal import Decimal
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from corpusal.corpus.records import Suggestion
+from corpusal.metrics import label_of, lower_is_better, places_for
+from corpusal.runtime.files import replacing
+from corpusal.store import Connection, Database, find_experiment, read_sql
+from corpusal.store.aims import describe_aim
+from corpusal.text.display import counted
+
+if TYPE_CHECKING:
+    from corpusal.metrics.forecast import LearningCurve
+
+FEWEST_MODELS = 3  # for a forecast
+_MOST_WORDS, _FEWEST_WORDS = 50_000, 100  # of a batch that nothing has been measured for
+_BUDGET_PARTS, _POOL_PARTS = 5, 10
+
+
+@dataclass(frozen=True)
+class Trend:
+    """One metric of one system on one test set, against the words bought."""
+
+    metric: str
+    test_set: str
+    lower_is_better: bool
+    models: int
+    last_score: float
+    last_step: int  # words between the last two models
+    words: int  # bought for training by now, or ordered
+    curve: LearningCurve
+
+    def can_tell(self, more: int) -> bool:
+        """Whether so many more words would bring a gain that can be told from nothing."""
+        gain, sign = self.curve.gain(self.words, self.words + more), (-1) ** self.lower_is_better
+        return (
+            min(sign * gain.low, sign * gain.high) > 0 and abs(gain.value) > self.curve.resolution
+        )
+
+    def describe(self, more: int) -> str:
+        gain = self.curve.gain(self.words, self.words + more)
+        form = f"+z.{places_for(self.metric, self.last_score, 1)}f"
+        return (
+            f"{counted(more, 'more word')} should change {label_of(self.metric)} on {self.test_set}"
+            f" by {gain.value:{form}} ({gain.low:{form}} to {gain.high:{form}})"
+        )
+
+
+def find_trend(db: Connection, metric: str) -> Trend | None:
+    """Of the system that was measured last, if it has enough models of different sizes."""
+    query = "SELECT count(*) FROM private.quality WHERE metric = $metric"
+    if db.value(query, metric=metric) < FEWEST_MODELS:  # as in most projects, at no cost
+        return None
+    points = db.rows(read_sql("ledger/trend"), metric=metric)
+    if len(points) < FEWEST_MODELS:
+        return None
+    import numpy as np
+
+    from corpusal.metrics.forecast import LearningCurve
+
+    test_sets, signatures, words, scores, draws = zip(*points, strict=True)
+    query = """
+        SELECT coalesce(sum(l.words), 0)::BIGINT
+        FROM private.ledger l JOIN private.batch b ON b.experiment_id = 0 AND b.number = l.batch
+        WHERE l.experiment_id = 0 AND l.bought AND b.test_set IS NULL
+    """
+    return Trend(
+        metric,
+        test_sets[0],
+        lower_is_better(metric, signatures[-1]),
+        len(points),
+        scores[-1],
+        words[-1] - words[-2],
+        max(db.value(query), words[-1]),
+        LearningCurve(np.array(words, np.float64), np.array(scores), np.array(draws)),
+    )
+
+
+def suggest(
+    db: Connection, database: Database, pool_words: int, committed: Decimal, trend: Trend | None
+) -> Suggestion:
+    settings, most = database.settings, pool_words
+    options = [
+        (_MOST_WORDS, "enough to measure what it brings before you buy more"),
+        (
+            max(pool_words // _POOL_PARTS, _FEWEST_WORDS),
+            "a tenth of the pool, to see what it brings",
+        ),
+    ]
+    if settings.budget is not None and settings.rate:
+        most = min(most, int(max(settings.budget - committed, Decimal(0)) // settings.rate))
+        part = max(int(settings.budget / _BUDGET_PARTS // settings.rate), _FEWEST_WORDS)
+        options.append((part, "a fifth of the budget, to see what it brings before you spend more"))
+    words, reason = min(options)
+    planned, flat_from = _last_plan(db, database)
+    if flat_from < words <= planned:
+        words, reason = flat_from, "where returns flatten in the last plan"
+    if trend is not None and most:
+        # A sliver that came back late must not make the next batch a sliver.
+        step = min(max(trend.last_step, trend.words // (trend.models - 1)), most)
+        sizes = (_rounded(step), _rounded(min(2 * step, most)))
+        if (enough := next(filter(trend.can_tell, sizes), None)) is None:
+            verdict = "which that set cannot tell from nothing"
+            return Suggestion(sizes[0], f"{trend.describe(sizes[0])}, {verdict}", stop=True)
+        return Suggestion(enough, trend.describe(enough))
+    if most < words:
+        return Suggestion(
+            most, f"all that is left of the {'pool' if most == pool_words else 'budget'}"
+        )
+    return Suggestion(_rounded(words), reason)
+
+
+def remember_plan(db: Connection, database: Database, words: int, flat_from: int) -> None:
+    with suppress(OSError):  # advice is not worth failing for
+        _plan_file(database).parent.mkdir(exist_ok=True)
+        with replacing(_plan_file(database)) as draft:
+            draft.write_text(json.dumps([_state(db), words, flat_from]), encoding="utf-8")
+
+
+def _last_plan(db: Connection, database: Database) -> tuple[int, int]:
+    """Its words, and those at which its returns flatten; zeros if the project has changed since."""
+    with suppress(OSError, ValueError, TypeError):
+        state, words, flat_from = json.loads(_plan_file(database).read_bytes())
+        if state == _state(db):
+            return int(words), max(int(flat_from), _FEWEST_WORDS)
+    return 0, 0
+
+
+def _plan_file(database: Database) -> Path:
+    return database.folder / "cache" / "plan.json"
+
+
+def _state(db: Connection) -> list[object]:
+    aim = db.value("SELECT aim_id FROM private.project")
+    return [find_experiment(db).revision, aim, describe_aim(db).kind]
+
+
+def _rounded(words: int) -> int:
+    """Down, to two figures."""
+    unit: int = 10 ** max(len(str(words)) - 2, 0)
+    return words // unit * unit

@@ -1,0 +1,14 @@
+-- The scores by a metric of the user's join those of the same translations, if there are any.
+DELETE FROM private.quality
+WHERE model_id = $model AND test_set = $test_set
+    AND (metric IN (SELECT metric FROM measured) OR set_digest <> $set_digest);
+
+INSERT INTO private.quality BY NAME
+SELECT
+    $model AS model_id, $test_set AS test_set, $set_digest AS set_digest,
+    coalesce(
+        (SELECT any_value(decoding) FROM private.quality WHERE model_id = $model AND test_set = $test_set),
+        $decoding
+    ) AS decoding,
+    private.lines_trained_on($model, $test_set) AS trained_on, *
+FROM measured;
