@@ -1,3 +1,6 @@
+import runpy
+import threading
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -17,6 +20,7 @@ providers._get_local_constants = providers.Constants
 
 def pytest_addoption(parser):
     parser.addoption("--data", type=Path, help="folder of real corpora and tool-written files")
+    parser.addoption("--llm", action="store_true", help="the engine contract with SmolLM2 too")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -90,3 +94,22 @@ def notes():
 def pytest_make_parametrize_id(val, argname):
     """Compressed bytes hold the time, and parallel workers must agree on every test's id."""
     return argname if isinstance(val, bytes) else None
+
+
+@pytest.fixture(scope="session")
+def start_mock_server():
+    kind = runpy.run_path(str(Path(__file__).with_name("mock_server.py")))["MockServer"]
+    with ExitStack() as stack:
+
+        def start():
+            server = stack.enter_context(kind())
+            threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+            stack.callback(server.shutdown)
+            return server
+
+        yield start
+
+
+@pytest.fixture
+def mock_server(start_mock_server):
+    return start_mock_server()

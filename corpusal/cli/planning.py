@@ -54,7 +54,7 @@ def _say_plan(plan: Plan) -> None:
         return "".join(cells)
 
     columns: dict[str, list[Any]] = {
-        "words": [point.words for point in curve],
+        "words": [f"{point.words:,}" for point in curve],
         f"cost {plan.currency}".strip(): [money(point.cost) or None for point in curve],
         "on aim": [share(point.on_aim) for point in curve],
         "(random)": [share(point.random_on_aim) for point in curve],

@@ -100,7 +100,7 @@ def suggest(
         options.append((part, "a fifth of the budget, to see what it brings before you spend more"))
     words, reason = min(options)
     planned, flat_from = _last_plan(db, database)
-    if flat_from < words <= planned:
+    if flat_from < words <= planned // 2:  # a small plan bends early, whatever the text
         words, reason = flat_from, "where returns flatten in the last plan"
     if trend is not None and most:
         # A sliver that came back late must not make the next batch a sliver.

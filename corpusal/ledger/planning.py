@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -89,7 +89,9 @@ def _plan(database: Database, options: PlanOptions) -> Plan:
         live.check_unmoved(db)
         if options.where is None and options.like is None and options.aim:
             end = curve[-1].words if _stops_short(curve, terms) else terms.budget.amount
-            remember_plan(db, database, terms.budget.amount, flattens_at or end)
+            on_aim = _last_on_aim(curve)
+            worthwhile = min(flattens_at or end, (on_aim and on_aim.words) or end)
+            remember_plan(db, database, terms.budget.amount, worthwhile)
         suggestion = suggest(db, database, pool_words, committed, trend)
     aim = terms.request.aimed_at
     left = None if settings.budget is None else max(settings.budget - committed, Decimal(0))
@@ -165,17 +167,26 @@ def _random_purchase(trial: Trial, words: int, seed: int) -> _Purchase:
 
 
 def _flattening(curve: Sequence[PlanPoint]) -> int | None:
-    """The point that stands highest above the line from the first to the last."""
-    first, last = curve[0], curve[-1]
+    """The point that stands highest above the line from the first part's end to the last's.
+
+    The first part is left aside: it buys the commonest words, and would dwarf any later bend.
+    """
+    first, last = curve[1], curve[-1]
     if last.coverage == first.coverage:
-        return None
+        return first.words if curve[0].coverage < first.coverage and first is not last else None
 
     def bend(point: PlanPoint) -> float:
         gained = (point.coverage - first.coverage) / (last.coverage - first.coverage)
-        return gained - point.words / last.words
+        return gained - (point.words - first.words) / (last.words - first.words)
 
-    knee = max(curve, key=bend)
+    knee = max(curve[1:], key=bend)
     return knee.words if bend(knee) >= _LEAST_BEND else None
+
+
+def _last_on_aim(curve: Sequence[PlanPoint]) -> PlanPoint | None:
+    """The point after which most of what is bought is off aim, if there is one."""
+    ends = (a for a, b in pairwise(curve) if b.on_aim is not None and b.on_aim < 0.5)
+    return next(ends, None)
 
 
 def _stops_short(curve: Sequence[PlanPoint], terms: Terms) -> bool:
@@ -197,7 +208,7 @@ def _findings(
     if last.coverage == first.coverage:
         yield "Coverage does not rise at all: what can be bought adds nothing to the held-out text."
     elif knee is None:
-        yield f"Returns do not flatten within {size(last)}: the last part brings nearly as much."
+        yield f"Returns do not flatten within {size(last)}: later parts bring nearly as much."
     else:
         point = next(point for point in curve if point.words == knee)
         share = (point.coverage - first.coverage) / (last.coverage - first.coverage)
@@ -208,8 +219,8 @@ def _findings(
         )
     if _stops_short(curve, terms):
         yield f"The pool has only {size(last)} that the batch could take."
-    if off := next((p for p in curve if p.on_aim is not None and p.on_aim < 0.5), None):
-        yield f"Most of the part up to {size(off)} is off aim: the text on aim runs out."
+    if on_aim := _last_on_aim(curve):
+        yield f"The text on aim runs out: after {size(on_aim)}, most of what is bought is off it."
     if left is not None and last.cost is not None and last.cost > left:
         yield f"Only {money(left, currency)} is left of the overall budget."
 
@@ -225,6 +236,7 @@ def _limits(
         " It is not quality: a pretrained model knows much of the rest, and one example may not"
         " teach a phrase."
     )
+    yield "Returns always fall as you buy. Where they flatten is judged against this budget."
     if trend is None:
         yield (
             f"There is no forecast of {label_of(metric)} until {FEWEST_MODELS} models of different"

@@ -94,7 +94,8 @@ def write_report(
         facts["Engine"] = f"{plan['engine']}: {settings}" if plan["engine"] else "none"
         if not stored.finished:
             facts["State"] = "unfinished"
-    title = f"{database.folder.name}: {f'simulation {name}' if stored else 'spending and quality so far'}"
+    subject = f"simulation {name}" if stored else "spending and quality so far"
+    title = f"{database.folder.name}: {subject}"
     folder = folder or database.folder / "reports" / name
     guard = OutputGuard(database, force, contents="any" if money else ())
     return page.write_report(

@@ -1,14 +1,18 @@
 """A toy language pair, real models trained on it once, and a real Dask cluster."""
 
 import json
+import os
 import random
 import runpy
+import shutil
+import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
+from http.client import HTTPConnection
 from pathlib import Path
 
 import polars as pl
@@ -16,8 +20,9 @@ import portalocker
 import psutil
 import pytest
 
+from corpusal.embeddings.hub import model_folder
 from corpusal.engines import Training, TrainingData, make_engine, train
-from corpusal.errors import CancelledError
+from corpusal.errors import CancelledError, EngineError
 from corpusal.runtime.local import LocalExecutor
 from corpusal.runtime.progress import Watcher, watching
 
@@ -208,3 +213,54 @@ def have_ended():
         return False
 
     return have_ended
+
+
+@pytest.fixture(scope="session")
+def smollm():
+    """The folder of a real language model of 270 MB, which is downloaded once."""
+    try:
+        return model_folder("HuggingFaceTB/SmolLM2-135M-Instruct")
+    except EngineError as error:
+        pytest.skip(str(error))
+
+
+@contextmanager
+def serving(command, folder):
+    """Starts a real server on a free port of this machine, and gives its address."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    environment = os.environ | {"HF_HUB_OFFLINE": "1", "OMP_NUM_THREADS": "1"}
+    command = [*map(str, command), "--host", "127.0.0.1", "--port", str(port)]
+    with (folder / "server.log").open("wb") as log:
+        server = subprocess.Popen(command, stdout=log, stderr=log, env=environment)
+    try:
+        while True:
+            assert server.poll() is None, (folder / "server.log").read_text()
+            with suppress(OSError), closing(HTTPConnection("127.0.0.1", port)) as connection:
+                connection.request("GET", "/health")
+                if connection.getresponse().status == 200:
+                    break
+            time.sleep(0.2)
+        yield f"http://127.0.0.1:{port}/v1"
+    finally:
+        server.kill()
+        server.wait()
+
+
+@pytest.fixture
+def transformers_server(smollm, tmp_path):
+    """`transformers serve` with SmolLM2. It returns no log-probabilities."""
+    program = Path(sys.executable).with_name("transformers")
+    with serving([program, "serve", smollm, "--device=cpu", "--dtype=float32"], tmp_path) as url:
+        yield url
+
+
+@pytest.fixture(scope="module")
+def llama_server(smollm, tmp_path_factory):
+    if not shutil.which("llama-server"):
+        pytest.skip("needs llama.cpp's llama-server on the PATH")
+    file = tmp_path_factory.mktemp("gguf") / "smollm.gguf"
+    converter = Path(__file__).with_name("smollm_to_gguf.py")
+    subprocess.run([sys.executable, converter, smollm, file], check=True)
+    with serving(["llama-server", "-m", file, "-t", "1", "-c", "4096"], file.parent) as url:
+        yield url

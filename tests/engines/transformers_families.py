@@ -3,6 +3,7 @@
 import json
 
 import sentencepiece
+import tokenizers
 import torch
 import transformers
 
@@ -13,7 +14,15 @@ PREFIXES = {
 SPECIAL = ["<s>", "<pad>", "</s>", "<unk>"]
 
 
+CHAT = (
+    "<s>{% for m in messages %}<turn>{{ m.role }}\n{{ m.content | trim }}<end>\n{% endfor %}"
+    "{% if add_generation_prompt %}<turn>assistant\n{% endif %}"
+)
+
+
 def save(family, words, folder):
+    if family in ("llama", "gpt2"):
+        return save_decoder_only(family, words, folder)
     lines = [*words, *PREFIXES.values()] * 3
     sentencepiece.SentencePieceTrainer.train(
         sentence_iterator=iter(lines),
@@ -31,7 +40,34 @@ def save(family, words, folder):
     torch.manual_seed(0)
     tokenizer, config = globals()[family](pieces, spm, folder)
     transformers.AutoModelForSeq2SeqLM.from_config(config).save_pretrained(folder)
-    tokenizer.save_pretrained(folder)
+    return tokenizer.save_pretrained(folder)
+
+
+def save_decoder_only(family, words, folder):
+    """Llama has a chat template whose turns end in a token of their own; GPT-2 has none."""
+    pieces = tokenizers.ByteLevelBPETokenizer()
+    text = [" ".join(words), *words, "system user assistant Translate this text English French"]
+    special = ["<s>", "</s>", "<turn>", "<end>"]
+    pieces.train_from_iterator(
+        text * 3, vocab_size=450, special_tokens=special, show_progress=False
+    )
+    tokenizer = transformers.PreTrainedTokenizerFast(
+        tokenizer_object=pieces._tokenizer, bos_token="<s>", eos_token="</s>"
+    )
+    ids = {"vocab_size": len(tokenizer), "bos_token_id": 0, "eos_token_id": 1}
+    if family == "llama":
+        tokenizer.chat_template = CHAT
+        sizes = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 2}
+        config = transformers.LlamaConfig(
+            **ids, **sizes, num_attention_heads=2, initializer_range=0.2
+        )
+    else:
+        config = transformers.GPT2Config(
+            **ids, n_embd=32, n_layer=2, n_head=2, initializer_range=0.2
+        )
+    torch.manual_seed(0)
+    transformers.AutoModelForCausalLM.from_config(config).save_pretrained(folder)
+    return tokenizer.save_pretrained(folder)
 
 
 def t5(pieces, spm, folder):

@@ -27,10 +27,13 @@ class PageTab(Static):
     ALLOW_SELECT = False
 
     def __init__(self, key: str, label: str) -> None:
-        super().__init__(
-            plain(key.translate(_SUPERSCRIPTS), "$text-accent") + label, id=f"tab-{label.lower()}"
-        )
-        self.label = label
+        super().__init__(id=f"tab-{label.lower()}")
+        self.label, self._key = label, plain(key.translate(_SUPERSCRIPTS), "$text-accent")
+        self.update(self._key + label)
+
+    def fit(self, width: int) -> None:
+        if self.label in _SHORT_LABELS:
+            self.update(self._key + (self.label if width >= _ROOMY else _SHORT_LABELS[self.label]))
 
     def on_click(self) -> None:
         shell_of(self).action_go(self.label)

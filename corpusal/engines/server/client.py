@@ -26,6 +26,7 @@ _REPLIES = "replies"  # in a model's folder: one file of JSON lines for each run
 _THOUGHTS = re.compile(r"\A\s*<think>.*?(</think>|\Z)", re.DOTALL)
 # The client also sends what it finds in OPENAI_… variables, which were not set for this server.
 _HEADERS = {"host", "accept", "accept-encoding", "content-type", "content-length", "user-agent"}
+_SPARE_TOKENS = 16  # beyond one for each byte of the sentence, which is enough in any script
 _ATTEMPTS = 2  # at a reply that is empty or cut off
 _MORE_ROOM = 8  # times the tokens, the second time: the model may think before it answers
 
@@ -33,7 +34,7 @@ _MORE_ROOM = 8  # times the tokens, the second time: the model may think before 
 @dataclass(frozen=True)
 class Question:
     messages: list[Message]
-    max_tokens: int
+    size: int  # of the sentence, in bytes
 
 
 @dataclass(frozen=True)
@@ -124,14 +125,17 @@ class Client:
         for attempt in range(_ATTEMPTS):
             fields: dict[str, Any] = {"temperature": 0} | ({"logprobs": True} if scores else {})
             if "max_completion_tokens" not in settings.request:
-                fields["max_tokens"] = question.max_tokens * _MORE_ROOM**attempt
+                fields["max_tokens"] = (_SPARE_TOKENS + question.size) * _MORE_ROOM**attempt
             completion = client.chat.completions.create(
                 model=settings.model,
                 messages=question.messages,  # type: ignore[arg-type]
                 extra_body=fields | dict(settings.request),
             )
             reply = self._read(completion, scores)
-            if reply.text and not reply.is_cut_off:
+            # A reply that is cut off at twice the sentence's length is rambling, and would go on.
+            if reply.text and (
+                not reply.is_cut_off or len(reply.text.encode()) > 2 * question.size
+            ):
                 break
         return reply
 

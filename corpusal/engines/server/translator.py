@@ -107,8 +107,7 @@ class ServerTranslator(Translator):
             examples = [self._pairs.row(row) for row in reversed(chosen)]  # the nearest last
             remark = f"Use these terms: {'; '.join(map(str, terms))}" if terms else ""
             messages = self._prompt.messages(source, examples, remark)
-            # A token for each byte leaves room for scripts that take several tokens a letter.
-            questions.append(Question(messages, 32 + len(source.encode())))
+            questions.append(Question(messages, len(source.encode())))
         return questions
 
     def _name_faults(self, replies: dict[str, Reply]) -> None:
@@ -122,4 +121,4 @@ class ServerTranslator(Translator):
         for faulty, fault in ((empty, "empty"), (cut, "cut off")):
             if faulty:
                 count = counted(len(faulty), "reply", "replies")
-                note(f"Still {fault} at a second try: {count}, the first to {faulty[0][:60]!r}.")
+                note(f"The server left {count} {fault}, the first to {faulty[0][:60]!r}.")
