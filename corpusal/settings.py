@@ -100,7 +100,7 @@ def write_settings(settings: Settings, folder: Path) -> None:
         line("budget", settings.budget, 5000, "all that may be spent, pending batches included"),
         line("currency", settings.currency or None, "EUR", "shown beside sums"),
         line("strategy", settings.strategy, "", "what `select` uses by default"),
-        line("metric", settings.metric, "", "what curves lead with, and `plan` forecasts"),
+        line("metric", None, "chrf", "what curves lead with, and `plan` forecasts"),
         line("case_fold", settings.case_fold, "", "n-grams ignore case; fixed once text is added"),
     ]
     tables = f"\n{tomlkit.dumps(settings.tables)}" if settings.tables else ""

@@ -149,7 +149,7 @@ def test_it_forecasts_and_says_when_to_stop(project, cli, write, tmp_path):
 
     settings = (path := project.folder / "corpusal.toml").read_text()
     for metric, (scores, _, stops) in curves.items():
-        path.write_text(settings.replace('"bleu"', f'"{metric}"'))
+        path.write_text(f'metric = "{metric}"\n{settings}')
         project = Project(project.folder)
         plan, now = project.plan(words=1000), project.status()
         assert plan.suggestion == now.suggestion
