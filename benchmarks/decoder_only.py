@@ -15,7 +15,6 @@ import torch
 import transformers
 
 from corpusal.engines import TrainingData, make_engine
-from corpusal.engines.batching import output_limit
 from corpusal.formats import read_lines
 from corpusal.text.prompts import Prompt
 
@@ -27,14 +26,14 @@ class Plain:
 
     @torch.no_grad()
     def translate(
-        self, sources: list[str], batch_size: int
+        self, sources: dict[str, int], batch_size: int
     ) -> dict[str, tuple[list[int], list[int]]]:
-        """The prompt's ids and the translation's, by source."""
+        """The prompt's ids and the translation's, by source. `sources` has each one's limit."""
         tokenizer, end, found = self.tokenizer, self.tokenizer.eos_token_id, {}
         ordered = sorted(sources, key=lambda source: -len(tokenizer.tokenize(source)))
         for start in range(0, len(ordered), batch_size):
             batch = ordered[start : start + batch_size]
-            limits = [output_limit(len(tokenizer.tokenize(source)) + 1) for source in batch]
+            limits = [sources[source] for source in batch]
             chats = [Prompt("en", "fr").messages(source) for source in batch]
             given = tokenizer.apply_chat_template(
                 chats, add_generation_prompt=True, padding=True, return_tensors="pt"
@@ -73,10 +72,12 @@ def main() -> None:
     seconds = time.process_time() - started
     print(f"corpusal, with lc: {seconds:.1f} s", flush=True)
 
+    encoded = translator._network.sources(sources)
+    limits = {source: each.limit for source, each in zip(sources, encoded, strict=True)}
     plain = Plain(args.model)
     for size in args.batch_sizes:
         started = time.process_time()
-        theirs = plain.translate(sources, size)
+        theirs = plain.translate(limits, size)
         taken = time.process_time() - started
         print(f"generate, {size} a batch: {taken:.1f} s, {taken / seconds:.2f} times as long")
 

@@ -9,7 +9,7 @@ from corpusal.errors import CorpusalError, UsageError
 from corpusal.metrics.own import SentenceMetric, own_metrics
 from corpusal.runtime import progress
 from corpusal.runtime.trust import is_trusted, require_trust
-from corpusal.settings import SETTINGS_FILE
+from corpusal.settings import SETTINGS_FILE, load_settings
 from corpusal.store import Database
 from corpusal.store.model_folders import recorded_folders
 from corpusal.store.models import find_model
@@ -48,11 +48,13 @@ def load_model(database: Database, folder: str | None) -> Model:
     require_trust(database.folder, model.engine.permissions(), f"model in {folder}")
     if not model.engine.addresses():
         return model
-    if table.get("name") != model.engine.name:  # otherwise it has today's address
+    table = load_settings(database.folder).table("engine")  # a `Project` may outlive an edit
+    if table.get("name") != model.engine.name:
         raise UsageError(
             f"The model in {folder} would send text to a server that [engine] no longer names. Run"
             " `corpusal train`, or put that [engine] back."
         )
+    model = open_model(model.folder, root=database.folder, table=table)
     return replace(model, engine=replace(model.engine, gate=ServerGate(database)))
 
 

@@ -232,7 +232,8 @@ class _Run:
             pairs = db.frame(
                 read_sql("simulation/pairs"), start=self.stored.start_id, **vars(step.position)
             )
-            dev, terms = dev_pairs(db, self.stored.start_id), glossary_for(db, engine)
+            dev = dev_pairs(db, self.stored.start_id)
+            terms = glossary_for(db, engine, self.stored.start_id)
         spec = ModelSpec(engine, TrainingData(pairs, dev, self._bpe_text, terms), step.arm.seed)
         return [spec, spec.reversed()] if step.needs_reverse else [spec]
 

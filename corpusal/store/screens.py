@@ -49,31 +49,41 @@ class ServerGate:
     def sources(self, texts: pl.Series) -> pl.Series:
         """Those with no personal data, or with only such as the user has restored as public."""
         kinds = self._kinds(texts, self.database.settings.source)
+        if kinds.null_count() == len(kinds):
+            return kinds.is_null()
         query = """
-            SELECT f.source FROM found f JOIN private.sentence s USING (source)
+            SELECT f.row FROM found f JOIN private.sentence s USING (source)
             WHERE NOT private.is_withheld(f.kinds, s.public_kinds)
         """
-        found = texts.to_frame("source").with_columns(kinds=kinds).drop_nulls()
-        return kinds.is_null() | texts.is_in(self._sources(query, found).implode())
+        rows = texts.to_frame("source").with_columns(kinds=kinds)
+        return kinds.is_null() | self._found_by(query, rows)
 
     def examples(self, pairs: pl.DataFrame) -> pl.Series:
-        """As `terms`, and not removed, excluded or held out since the model was made."""
+        """Those with no personal data that were not removed, excluded or held out meanwhile."""
         query = """
-            SELECT source FROM private.sentence SEMI JOIN found USING (source)
-            WHERE state IN ('labeled', 'pending', 'pool')
+            SELECT f.row FROM found f JOIN private.sentence s USING (source)
+            WHERE s.state IN ('labeled', 'pending', 'pool') AND (
+                EXISTS (FROM private.translation t WHERE sentence_id = s.id AND t.target = f.target)
+                -- What a simulation buys.
+                OR EXISTS (FROM private.pool_line WHERE sentence_id = s.id AND reference = f.target)
+            )
         """
-        is_usable = pairs["source"].is_in(self._sources(query, pairs).implode())
-        return is_usable & self.terms(pairs)
+        return self._still_held(query, pairs)
 
     def terms(self, pairs: pl.DataFrame) -> pl.Series:
+        query = "SELECT row FROM found SEMI JOIN private.term USING (source, target)"
+        return self._still_held(query, pairs)
+
+    def _still_held(self, query: str, pairs: pl.DataFrame) -> pl.Series:
         targets = self._kinds(pairs["target"], self.database.settings.target).is_null()
-        return self.sources(pairs["source"]) & targets
+        return self._found_by(query, pairs) & self.sources(pairs["source"]) & targets
 
     def _kinds(self, texts: pl.Series, language: str) -> pl.Series:
         return make_screen(current_rules(self.database), language).kinds_in(texts)
 
-    def _sources(self, query: str, found: pl.DataFrame) -> pl.Series:
+    def _found_by(self, query: str, rows: pl.DataFrame) -> pl.Series:
+        found = rows.with_row_index("row")
         if found.is_empty():
-            return found["source"]
+            return found["row"].is_null()
         with self.database.reading() as db:
-            return db.frame(query, found=found).to_series()
+            return found["row"].is_in(db.frame(query, found=found)["row"].implode())

@@ -3,6 +3,7 @@
 import re
 from functools import cache
 
+from babel import Locale, localedata
 from babel.core import get_global
 
 # Codes in use that CLDR does not list as aliases: WMT's Czech, Japan's country code, OPUS's
@@ -85,3 +86,10 @@ def region_of(code: str) -> str | None:
     """The region that the code names or implies: `BR` of `pt-br` and `pob`, `AF` of `prs_Arab`."""
     tags = (*subtags(code)[1:], *subtags(_SUBTAG.split(code)[0])[1:])
     return next((tag.upper() for tag in tags if len(tag) == 2 or tag.isdecimal()), None)
+
+
+def country_names(code: str) -> str:
+    """The same text in any language, for comparing lengths. It is English if CLDR lacks that."""
+    known = (f"{base_language(code)}_{likely_script(code)}", base_language(code), "en")
+    names = Locale.parse(next(filter(localedata.exists, known))).territories
+    return " ".join(names.get(key, name) for key, name in Locale("en").territories.items())

@@ -16,7 +16,9 @@ from corpusal.engines import (
     train,
     translate,
 )
+from corpusal.engines.huggingface.settings import HuggingFaceSettings
 from corpusal.errors import CancelledError, EngineError, UsageError
+from corpusal.text.prompts import Prompt
 
 pytestmark = pytest.mark.slow
 
@@ -32,7 +34,7 @@ def engine_for(model, **options):
 class PlainLoop:
     """One sentence at a time, through the calls that transformers and peft document."""
 
-    def __init__(self, folder, adapter=None):
+    def __init__(self, folder, adapter=None, limits=None):
         import transformers
 
         self.tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
@@ -43,6 +45,7 @@ class PlainLoop:
             self.model = peft.PeftModel.from_pretrained(self.model, adapter)
         vocabulary = self.tokenizer.get_vocab() if self.tokenizer.chat_template else {}
         self.end = vocabulary.get("<end>", self.tokenizer.eos_token_id)
+        self.limits = limits  # the model whose limits on length it keeps to
         self.stops = list({self.end, self.tokenizer.eos_token_id})
 
     def prompt(self, text, languages=("English", "French")):
@@ -62,7 +65,7 @@ class PlainLoop:
     def search(self, source, beams):
         import torch
 
-        x, size = self.prompt(source), len(self.tokenizer.tokenize(source))
+        x = self.prompt(source)
         found = self.model.generate(
             torch.tensor([x]),
             do_sample=False,
@@ -70,7 +73,7 @@ class PlainLoop:
             num_return_sequences=beams,
             early_stopping=beams > 1,
             eos_token_id=self.stops,
-            max_new_tokens=16 * (size // 8 + 1) + 11,
+            max_new_tokens=self.limits.translator()._network.sources([source])[0].limit + 1,
             forced_eos_token_id=self.end,
         )
         rows = found[:, len(x) :].tolist()
@@ -98,7 +101,7 @@ def assert_scores_as_a_plain_loop(base, sources, names, toy, executor, folder):
     [table] = score_uncertainty(model, sources, executor, reverse=reverse, scores=names)
 
     def plain(_):
-        loop = PlainLoop(base)
+        loop = PlainLoop(base, limits=model)
         return [loop.scores(source, "nse" in names) for source in sources]
 
     [expected] = executor.map(plain, [None])
@@ -117,6 +120,55 @@ def test_scores_equal_a_plain_loops(family, transformers_model, toy, executor, t
 def test_so_do_those_of_a_real_model(smollm, toy, executor, tmp_path):
     sources = ["Hello.", "The cat is black."]
     assert_scores_as_a_plain_loop(smollm, sources, ["lc", "rttl"], toy, executor, tmp_path)
+
+
+def test_there_is_room_for_a_translation_in_any_script(smollm, executor):
+    source = "The children are playing in the garden behind the house."
+    targets = {
+        "el": "Τα παιδιά παίζουν στον κήπο πίσω από το σπίτι.",
+        "hi": "बच्चे घर के पीछे बगीचे में खेल रहे हैं।",
+        "ta": "குழந்தைகள் வீட்டின் பின்னால் உள்ள தோட்டத்தில் விளையாடுகிறார்கள்.",
+        "fr": "Les enfants jouent dans le jardin derrière la maison.",
+    }
+
+    def room(language):
+        from corpusal.engines.huggingface.decoder_only import DecoderOnly
+
+        network = DecoderOnly(smollm, Prompt("en", language), HuggingFaceSettings())
+        return network.sources([source])[0].limit / len(network.targets([targets[language]])[0])
+
+    assert all(1.2 < each < 4 for each in executor.map(room, targets))
+
+
+@pytest.mark.parametrize("reply", ["assistant\n{{ m.content }}", "[/INST] {{ m.content }}"])
+def test_a_target_has_the_tokens_that_it_has_in_the_chat(
+    reply, transformers_model, executor, tmp_path
+):
+    base = shutil.copytree(transformers_model("llama"), tmp_path / "base")
+    start = reply.partition("{{")[0].rstrip(" ")
+    template = (
+        "{% for m in messages %}{% if m.role == 'user' %}{{ m.content }}"
+        f"{{% else %}}{reply}</s>{{% endif %}}{{% endfor %}}"
+        f"{{% if add_generation_prompt %}}{start}{{% endif %}}"
+    )
+
+    def both(_):
+        import transformers
+
+        from corpusal.engines.huggingface.decoder_only import DecoderOnly
+
+        pieces = ["<unk>", "<s>", "</s>", "▁", "\n", "▁c", *sorted(set("assistant[/INST]dogchien"))]
+        vocabulary = {piece: n for n, piece in enumerate(pieces)}
+        tokenizer = transformers.LlamaTokenizer(vocab=vocabulary, merges=[("▁", "c")])
+        tokenizer.chat_template = template
+        tokenizer.save_pretrained(base)
+        network = DecoderOnly(base, Prompt("en", "fr", "{source}"), HuggingFaceSettings())
+        chat = [{"role": "user", "content": "dog"}, {"role": "assistant", "content": "chien"}]
+        ours = network.sources(["dog"])[0].ids + network.targets(["chien"])[0]
+        return ours, tokenizer.apply_chat_template(chat)["input_ids"]
+
+    [(ours, theirs)] = executor.map(both, [None])
+    assert ours == theirs
 
 
 @pytest.fixture(scope="module")
@@ -145,7 +197,9 @@ def test_lora_learns_from_the_translation_alone(tuned, transformers_model, execu
     assert (adapter["r"], adapter["base_model_name_or_path"]) == (16, str(base))
 
     [table] = score_uncertainty(model, ["red dog"], executor, scores=["lc"])
-    [plain] = executor.map(lambda x: PlainLoop(base, model.folder).scores(x, False), ["red dog"])
+    [plain] = executor.map(
+        lambda x: PlainLoop(base, model.folder, model).scores(x, False), ["red dog"]
+    )
     assert table["lc"][0] == pytest.approx(plain["lc"], abs=1e-4)
 
 
@@ -200,6 +254,10 @@ def test_a_prompt_of_ones_own_is_used_and_checked(transformers_model, toy, execu
         with pytest.raises(UsageError, match=message):
             engine_for(base, **options).check_scores(scores)
     engine_for(base, prompt="In French: {source}", reverse_prompt="En: {source}").check(["rttl"])
+    mixed = engine_for(base, reverse_model=str(transformers_model("t5")), lora_rank=8)
+    back = mixed.with_defaults(pairs=0, gpus=0).reversed().with_defaults(pairs=0, gpus=0)
+    back.check()
+    assert "cs" in back.scores
     with pytest.raises(UsageError, match="has no use for lora_rank"):
         engine_for(transformers_model("t5"), lora_rank=8).check()
 

@@ -123,7 +123,7 @@ def test_a_passing_fault_is_retried(fault, served, mock_server, executor, report
     [
         ({"status": 429}, "rate limit or quota, in 3 tries"),
         ({"status": 401, "body": '"sesame is wrong"'}, "refused the key in .* CORPUSAL_API_KEY"),
-        ({"status": 400, "body": '"too long, sesame"'}, 'error 400: "too long, …"'),
+        ({"status": 404, "body": '"no model, sesame"'}, 'error 404: "no model, …"'),
         ({"delay": 1}, "did not answer within 0.3 s"),
         (
             {"body": "<html>", "headers": {"content-type": "text/html"}},
@@ -149,6 +149,32 @@ def test_a_lasting_fault_is_named_and_finished_work_is_kept(
     mock_server.script, mock_server.requests = lambda _: None, []
     assert translate(model, SENTENCES, executor) == [each.upper() for each in SENTENCES]
     assert [request["sentence"] for request in mock_server.requests] == SENTENCES[3:]
+
+
+def test_a_refused_sentence_does_not_hold_up_the_rest(served, mock_server, executor, reports):
+    def refuse(request):
+        is_long = request["sentence"] == SENTENCES[1] and len(request["messages"]) > 1
+        return {"status": 400, "body": '"no"'} if is_long or "cat" in request["sentence"] else None
+
+    mock_server.script = refuse
+    model = served(TrainingData(pairs(("the fish runs", "x"))))
+    assert translate(model, SENTENCES[:3], executor) == ["", "THE DOG RUNS", "THE HORSE RUNS"]
+    assert (
+        "1 sentence, now left blank. To 'the cat runs' it answered with error 400"
+        in reports.notes[0]
+    )
+
+    mock_server.script, mock_server.requests = lambda _: {"status": 400}, []
+    with pytest.raises(EngineError, match="error 400"):
+        translate(model, [f"word{n}" for n in range(50)], executor)
+    assert len(mock_server.requests) < 15
+
+
+@pytest.mark.parametrize("start", ["<think> ", ""])
+def test_thoughts_are_neither_kept_nor_scored(start, served, mock_server, executor):
+    mock_server.script = lambda _: {"content": f"{start}The user wants French. </think> le chat"}
+    [table] = score_uncertainty(served(), ["the cat"], executor)
+    assert table.select("hypothesis", "lc").row(0) == ("le chat", pytest.approx(0.3))
 
 
 def test_replies_that_stay_faulty_are_named(served, mock_server, executor, reports):

@@ -43,11 +43,18 @@ def test_private_text_is_never_sent(served, mock_server, write, notes):
     }
     served.add_labeled(write("m.en", memory), write("m.es", memory.values()))
     served.add_labeled(write("old.en", ["A former client's gizmo."]), write("old.es", ["Suyo."]))
+    served.add_pool(write("pool.en", ["Wash the gizmo."]))
+    served.add_labeled(write("nda.tsv", ["en\tes", "Wash the gizmo.\tLave el HALCÓN."]))
+    served.add_glossary(write("nda.csv", ["en,es", "clean,HALCÓN"]))
     served.add_glossary(write("terms.csv", ["en,es", "gizmo,chisme", "today,eve@example.org"]))
     served.train()
     # All of this comes after the model was made.
     served.exclude(where="source LIKE '%secret of ours%'")
-    served.remove("old.en")
+    served.translate(["The falcon flies."])
+    mock_server.requests.clear()
+    for origin in ("old.en", "nda.tsv", "nda.csv"):
+        served.remove(origin)
+    assert not [f for f in served.folder.rglob("*.jsonl") if b"FALCON" in f.read_bytes()]
     with (served.folder / "corpusal.toml").open("a") as settings:
         settings.write("\n[private]\npatterns = { customer = 'CU-\\d{6}' }\n")
 
@@ -56,7 +63,7 @@ def test_private_text_is_never_sent(served, mock_server, write, notes):
     assert "Not sent, and left blank: 2 sentences with personal data." in notes.text
     assert "Engrase el chisme" in mock_server.heard
     assert "gizmo = chisme" in mock_server.heard
-    for secret in ("@", "CU-", "secret", "former client"):
+    for secret in ("@", "CU-", "secret", "former client", "HALCÓN"):
         assert secret not in mock_server.heard
 
 
@@ -89,7 +96,8 @@ def test_a_model_sends_only_to_the_address_that_is_set_now(
 ):
     served.train()
     new = start_mock_server()
-    assert configure({"name": "server", "url": new.url, "model": "m"}).translate(["a"]) == ["A"]
+    configure({"name": "server", "url": new.url, "model": "m"})
+    assert served.translate(["a"]) == ["A"]  # though it was opened before the change
     with pytest.raises(UsageError, match="no longer names"):
         configure().translate(["b"])
     assert configure().iterate(sentences=1).model.engine == "command"

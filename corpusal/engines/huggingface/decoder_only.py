@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -9,15 +10,19 @@ import jinja2
 import torch
 import transformers
 
+from corpusal.engines.batching import output_limit
 from corpusal.engines.huggingface.network import IGNORED, Network, Source, Steps, load
 from corpusal.engines.huggingface.settings import HuggingFaceSettings
 from corpusal.errors import EngineError
 from corpusal.runtime.hardware import gpu_has_bfloat16
+from corpusal.text.languages import country_names
 from corpusal.text.prompts import Prompt
 
 _MARK = "\ue000"  # stands for a sentence, to find what a template puts around one
 _ADAPTER_FILE = "adapter_config.json"
 _LORA_RATE = 2e-4
+_LENGTH_MARGIN = 1.5
+_TODAY = date(2026, 1, 1)  # for templates that state the date, or scores would change each day
 
 
 class DecoderOnly(Network):
@@ -43,6 +48,9 @@ class DecoderOnly(Network):
         )
         before, _, after = self._rendered(_MARK).partition(_MARK)
         self._before, self._after = self._encode([before, after])
+        self._line_break = "\n" * after.endswith("\n")
+        gap = self._rendered("", _MARK).partition(_MARK)[0].removeprefix(self._rendered(""))
+        self._gap = gap if gap.isspace() else ""  # as after Mistral's [/INST]
         self._start: list[int] = []
         if not self.tokenizer.chat_template:  # which would hold it
             first = self.tokenizer("")["input_ids"][:1]
@@ -54,7 +62,10 @@ class DecoderOnly(Network):
         if room < 12:
             raise EngineError(f"The prompt leaves {base} no room to translate. Shorten it.")
         self.max_length = min(settings.max_length, room // 3)
-        self.longest_output = room - self.max_length - 2
+        self._longest_output = room - self.max_length - 2
+        # An English word may be one token, and its Tamil translation twelve.
+        source_text, target_text = map(country_names, self.languages)
+        self._tokens_a_letter = len(self._encode([target_text])[0]) / len(source_text)
 
     def add_adapter(self, rank: int, name: str, seed: int) -> None:
         """Freeze the model, and give each of its linear layers a low-rank update to learn."""
@@ -86,11 +97,20 @@ class DecoderOnly(Network):
             # Tokens may span the sentence's edges, so it is encoded apart only where it must be.
             is_apart = too_long or self._has_special.search(text)
             ids = self._start + (self._before + own + self._after if is_apart else whole)
-            sources.append(Source(ids, slice(start, start + len(own)), too_long))
+            expected = int(_LENGTH_MARGIN * self._tokens_a_letter * len(text))
+            limit = min(max(output_limit(len(own) + 1), expected + 10), self._longest_output)
+            sources.append(Source(ids, slice(start, start + len(own)), too_long, limit))
         return sources
 
     def targets(self, texts: Sequence[str]) -> list[list[int]]:
-        return [[*row, self.end] for row in self._tokenize(text=list(texts))]
+        """Encoded as they stand in the chat: alone, SentencePiece would start each with a space."""
+        [line_break] = self._tokenize(text=[self._line_break]) or [[]]
+        rows = self._tokenize(text=[self._line_break + self._gap + text for text in texts])
+        alone = self._tokenize(text=list(texts))
+        return [
+            [*(row[len(line_break) :] if row[: len(line_break)] == line_break else own), self.end]
+            for row, own in zip(rows, alone, strict=True)
+        ]
 
     def length(self, source: Source, target: list[int]) -> int:
         return len(source.ids) + len(target)
@@ -146,6 +166,7 @@ class DecoderOnly(Network):
                     tokenize=False,
                     add_generation_prompt=reply is None,
                     enable_thinking=False,
+                    strftime_now=_TODAY.strftime,
                 )
             )
         except jinja2.TemplateError as error:

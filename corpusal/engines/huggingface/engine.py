@@ -55,7 +55,8 @@ class HuggingFaceEngine(Engine):
         require("hf", _PURPOSE, _MODULES)
         config = _read_config(self._base())
         is_decoder_only = _is_decoder_only(config)
-        if strays := self.options.keys() & set(SEQ2SEQ_ONLY if is_decoder_only else DECODER_ONLY):
+        unused = SEQ2SEQ_ONLY if is_decoder_only else DECODER_ONLY
+        if not self.reverse and (strays := self.options.keys() & set(unused)):
             kind = "decoder-only" if is_decoder_only else "sequence-to-sequence"
             raise UsageError(
                 f"{self._name()} is a {kind} model, which has no use for {min(strays)}. Remove it"
@@ -69,9 +70,10 @@ class HuggingFaceEngine(Engine):
             self.reversed().check()
 
     def with_defaults(self, *, pairs: int, gpus: int) -> Self:
-        if not _is_decoder_only(_read_config(self._base())):
-            return self
-        return replace(self, options={**self.options, "decoder_only": True})
+        options = {key: value for key, value in self.options.items() if key != "decoder_only"}
+        if _is_decoder_only(_read_config(self._base())):
+            options["decoder_only"] = True
+        return replace(self, options=options)
 
     def _check_prompt(self) -> None:
         require("hf", _PURPOSE, ["peft"])

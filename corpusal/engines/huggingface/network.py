@@ -28,6 +28,7 @@ class Source:
     ids: list[int]
     own: slice  # the sentence's tokens, without prompt, prefix, language tag or end token
     too_long: bool
+    limit: int  # the most tokens of its translation, the end token aside
 
 
 def load(folder: Path, kind: Any, **options: Any) -> tuple[Any, Any]:
@@ -38,7 +39,9 @@ def load(folder: Path, kind: Any, **options: Any) -> tuple[Any, Any]:
     local = {"local_files_only": True, "trust_remote_code": False}
     with explaining_memory(f"on loading {folder}"):
         try:
-            tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **local)
+            tokenizer = transformers.AutoTokenizer.from_pretrained(
+                folder, mistral_format=False, **local
+            )
             model = kind.from_pretrained(folder, **options, **local)
         except Exception as error:
             if is_out_of_memory(error):
@@ -56,7 +59,6 @@ class Network(ABC):
     stops: list[int]  # `end`, and any other token that ends a translation
     pad: int
     max_length: int  # of a sentence
-    longest_output: int
     learning_rate: float  # that suits the family
 
     @property

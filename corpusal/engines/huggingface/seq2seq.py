@@ -8,6 +8,7 @@ from typing import Any
 import torch
 import transformers
 
+from corpusal.engines.batching import output_limit
 from corpusal.engines.huggingface.direction import Direction, language_code
 from corpusal.engines.huggingface.network import IGNORED, Network, Source, Steps, load
 
@@ -31,8 +32,8 @@ class Seq2Seq(Network):
         self.learning_rate = _T5_RATE if self.is_t5 else _OTHER_RATE
         self._set_direction(direction)
         positions = getattr(self.model.config, "max_position_embeddings", None) or 1024
-        self.longest_output = positions - _SPARE_POSITIONS
-        room = self.longest_output - len(self._before) - len(self._after)
+        self._longest_output = positions - _SPARE_POSITIONS
+        room = self._longest_output - len(self._before) - len(self._after)
         self.max_length = min(max_length, room)
 
     def sources(self, texts: Sequence[str]) -> list[Source]:
@@ -42,6 +43,7 @@ class Seq2Seq(Network):
                 self._before + row[: self.max_length] + self._after,
                 slice(start, start + min(len(row), self.max_length)),
                 len(row) > self.max_length,
+                min(output_limit(min(len(row), self.max_length) + 1), self._longest_output),
             )
             for row in rows
         ]

@@ -7,8 +7,10 @@ from dataclasses import dataclass, replace
 import torch
 
 from corpusal.engines.base import Floats, Hypothesis, Translator
-from corpusal.engines.batching import Batcher, output_limit
+from corpusal.engines.batching import Batcher
 from corpusal.engines.huggingface.network import IGNORED, Network, Source
+from corpusal.runtime.progress import note
+from corpusal.text.display import counted
 
 # Tokens a batch: for the search, over all its beams; for scoring, which holds all their logits.
 _ON_CPU, _ON_GPU = (4000, 1000), (20_000, 2048)
@@ -48,7 +50,10 @@ class TransformersTranslator(Translator):
     def texts(self, sources: Sequence[str]) -> list[str]:
         encoded = self._network.sources(sources)
         if self._beam == 1:
-            return [best.text for best in self._greedy(encoded)]
+            found = self._greedy(encoded)
+            if cut := sum(best.length > x.limit for best, x in zip(found, encoded, strict=True)):
+                note(f"Cut off, for running on too long: {counted(cut, 'translation')}.")
+            return [best.text for best in found]
         return [self._text(beam[0]) for beam in self._search(encoded, 1)]
 
     def translate(
@@ -84,11 +89,6 @@ class TransformersTranslator(Translator):
     def _text(self, ids: list[int]) -> str:
         return " ".join(self._network.tokenizer.decode(ids, skip_special_tokens=True).split(None))
 
-    def _limit(self, source: Source) -> int:
-        """The most tokens of its translation, the end token aside."""
-        length = source.own.stop - source.own.start + 1
-        return min(output_limit(length), self._network.longest_output)
-
     def _hypothesis(self, ids: list[int], scores: Floats) -> Hypothesis:
         return Hypothesis(self._text(ids), float(scores.sum(dtype="float64")), len(ids), scores)
 
@@ -100,7 +100,7 @@ class TransformersTranslator(Translator):
         @torch.no_grad()
         def step(rows: list[int]) -> list[Hypothesis]:
             batch = [sources[row] for row in rows]
-            limits = torch.tensor(list(map(self._limit, batch)), device=network.device)
+            limits = torch.tensor([source.limit for source in batch], device=network.device)
             going = torch.arange(len(batch), device=network.device)
             ids = going.new_full((len(batch), int(limits.max()) + 1), IGNORED)
             scores = torch.zeros(ids.shape, device=network.device)
@@ -132,7 +132,7 @@ class TransformersTranslator(Translator):
 
         @torch.no_grad()
         def step(rows: list[int]) -> list[list[list[int]]]:
-            limits = [self._limit(sources[row]) for row in rows]
+            limits = [sources[row].limit for row in rows]
             ends = torch.tensor(limits, device=network.device).repeat_interleave(beam)
             given, start = network.search_input([sources[row] for row in rows])
             found = network.model.generate(

@@ -10,6 +10,7 @@ import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
+from itertools import accumulate
 from multiprocessing import TimeoutError as StillWaitingError
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
@@ -22,11 +23,13 @@ from corpusal.errors import EngineError
 from corpusal.runtime.progress import task
 from corpusal.text.prompts import Message
 
-_REPLIES = "replies"  # in a model's folder: one file of JSON lines for each run
-_THOUGHTS = re.compile(r"\A\s*<think>.*?(</think>|\Z)", re.DOTALL)
+_END_OF_THOUGHT = "</think>"  # its start may be in the prompt
+_THOUGHTS = re.compile(rf"\A(.*{_END_OF_THOUGHT}|\s*<think>.*)", re.DOTALL)
 # The client also sends what it finds in OPENAI_… variables, which were not set for this server.
 _HEADERS = {"host", "accept", "accept-encoding", "content-type", "content-length", "user-agent"}
 _SPARE_TOKENS = 16  # beyond one for each byte of the sentence, which is enough in any script
+_REFUSALS = (400, 413, 422)  # which may be of one request alone: too long, or filtered
+_MOST_REFUSED = 8  # before any is answered
 _ATTEMPTS = 2  # at a reply that is empty or cut off
 _MORE_ROOM = 8  # times the tokens, the second time: the model may think before it answers
 
@@ -42,11 +45,14 @@ class Reply:
     text: str
     token_scores: list[float] | None
     is_cut_off: bool
+    refusal: str = ""
 
 
 class Client:
+    """`folder` keeps the replies, in a file of JSON lines for each run."""
+
     def __init__(self, settings: ServerSettings, folder: Path) -> None:
-        self._settings, self._folder = settings, folder / _REPLIES
+        self._settings, self._folder = settings, folder
         self._replies: dict[str, Reply] = {}
         self._log, self._lock = self._folder / f"{secrets.token_hex(8)}.jsonl", threading.Lock()
         for path in sorted(self._folder.glob("*.jsonl"), key=lambda path: path.stat().st_mtime_ns):
@@ -65,18 +71,27 @@ class Client:
             if not (reply := known[key]) or not reply.text or (scores and not reply.token_scores)
         }
         if wanted:
-            self._ask_all(wanted, scores)
+            self._ask_all(wanted, scores, is_working=len(wanted) < len(known))
         return [self._replies[key] for key in keys]
 
-    def _ask_all(self, questions: dict[str, Question], scores: bool) -> None:
+    def _ask_all(self, questions: dict[str, Question], scores: bool, is_working: bool) -> None:
         settings = self._settings
         failures: list[Exception] = []
 
+        refusals: list[Exception] = []
+
         def answer(key: str) -> None:
-            if not failures:
-                try:
-                    self._keep(key, self._reply(client, questions[key], scores))
-                except Exception as error:
+            nonlocal is_working
+            if failures or (len(refusals) >= _MOST_REFUSED and not is_working):
+                return
+            try:
+                self._keep(key, self._reply(client, questions[key], scores))
+                is_working = True
+            except Exception as error:
+                if getattr(error, "status_code", None) in _REFUSALS:
+                    self._replies[key] = Reply("", None, False, self._said(error))
+                    refusals.append(error)
+                else:
                     failures.append(error)
 
         with (
@@ -91,8 +106,8 @@ class Client:
                     work.advance()
                 except StillWaitingError:
                     work.advance(0)  # where a job can be cancelled
-        if failures:
-            raise self._explained(failures[0]) from None
+        for error in failures or ([] if is_working else refusals):
+            raise self._explained(error) from None
 
     def _connect(self) -> openai.OpenAI:
         settings, key = self._settings, self._secret()
@@ -121,10 +136,21 @@ class Client:
         )
 
     def _reply(self, client: openai.OpenAI, question: Question, scores: bool) -> Reply:
+        try:
+            return self._complete(client, question, scores)
+        except openai.APIStatusError as error:
+            *earlier, last = question.messages
+            bare = [message for message in earlier if message["role"] == "system"]
+            if error.status_code not in _REFUSALS or bare == earlier:
+                raise
+        return self._complete(client, Question([*bare, last], question.size), scores)
+
+    def _complete(self, client: openai.OpenAI, question: Question, scores: bool) -> Reply:
         settings = self._settings
+        has_own_limit = bool(settings.request.keys() & {"max_tokens", "max_completion_tokens"})
         for attempt in range(_ATTEMPTS):
             fields: dict[str, Any] = {"temperature": 0} | ({"logprobs": True} if scores else {})
-            if "max_completion_tokens" not in settings.request:
+            if not has_own_limit:
                 fields["max_tokens"] = (_SPARE_TOKENS + question.size) * _MORE_ROOM**attempt
             completion = client.chat.completions.create(
                 model=settings.model,
@@ -133,9 +159,8 @@ class Client:
             )
             reply = self._read(completion, scores)
             # A reply that is cut off at twice the sentence's length is rambling, and would go on.
-            if reply.text and (
-                not reply.is_cut_off or len(reply.text.encode()) > 2 * question.size
-            ):
+            is_hopeless = has_own_limit or len(reply.text.encode()) > 2 * question.size
+            if is_hopeless if reply.is_cut_off else reply.text:
                 break
         return reply
 
@@ -145,7 +170,14 @@ class Client:
             text = " ".join(_THOUGHTS.sub("", choice.message.content or "").split())
             text = text.encode(errors="replace").decode()  # half a character, at a cut
             tokens = (choice.logprobs and choice.logprobs.content) or ()
-            token_scores = [min(float(token.logprob), 0.0) for token in tokens]
+            spelt = [str(token.token) for token in tokens]
+            thoughts = len("".join("".join(spelt).rpartition(_END_OF_THOUGHT)[:2]))  # characters
+            ends = accumulate(map(len, spelt))
+            token_scores = [
+                min(float(token.logprob), 0.0)
+                for token, end in zip(tokens, ends, strict=True)
+                if end > thoughts or not thoughts
+            ]
         except (AttributeError, LookupError, TypeError, ValueError):
             raise EngineError(
                 f"{self._settings.url} answered, but not with a chat completion. Check url under"
@@ -156,12 +188,14 @@ class Client:
                 f"{self._settings.url} returns no log-probabilities, which lc needs. Choose"
                 " --strategy coverage, or a server that does, such as vLLM or llama.cpp."
             )
-        return Reply(text, token_scores or None, choice.finish_reason == "length")
+        return Reply(
+            text, token_scores or None, choice.finish_reason in ("length", "content_filter")
+        )
 
     def _keep(self, key: str, reply: Reply) -> None:
         with self._lock:
             self._replies[key] = reply
-            self._folder.mkdir(exist_ok=True)
+            self._folder.mkdir(parents=True, exist_ok=True)
             with self._log.open("a", encoding="ascii") as log:
                 log.write(json.dumps([key, asdict(reply)]) + "\n")
 
@@ -171,6 +205,11 @@ class Client:
 
     def _secret(self) -> str:
         return os.environ.get(self._settings.key_variable, "").strip()
+
+    def _said(self, error: Any) -> str:
+        said = " ".join(error.response.text.split())
+        said = said.replace(self._secret(), "…") if self._secret() else said
+        return f"answered with error {error.status_code}: {said[:300]}"
 
     def _explained(self, error: Exception) -> Exception:
         settings = self._settings
@@ -190,9 +229,7 @@ class Client:
             case openai.APIStatusError() if error.response.is_redirect:
                 cause = "redirects, and text goes only to the address that you set. Check url."
             case openai.APIStatusError():
-                said = " ".join(error.response.text.split())
-                said = said.replace(self._secret(), "…") if self._secret() else said
-                cause = f"answered with error {error.status_code}: {said[:300]}"
+                cause = self._said(error)
             case openai.OpenAIError() | ValueError():
                 cause = "answered, but not with a chat completion. Check url under [engine]."
             case OSError():

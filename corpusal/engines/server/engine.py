@@ -84,4 +84,6 @@ class ServerEngine(Engine):
             )
         except pl.exceptions.PolarsError as error:
             raise ValueError(error) from None
-        return ServerTranslator(self.parsed, self.prompt(), self.gate, pairs, terms, folder)
+        # A project's cache is cleared when text is removed, and is not exported with a model.
+        replies = (self.root / "cache" if self.gate else folder) / "replies"
+        return ServerTranslator(self.parsed, self.prompt(), self.gate, pairs, terms, replies)

@@ -48,14 +48,14 @@ class ServerTranslator(Translator):
         gate: Gate | None,
         pairs: pl.DataFrame,
         terms: pl.DataFrame,
-        folder: Path,
+        replies: Path,
     ) -> None:
         self._settings, self._prompt, self._terms = settings, prompt, terms
         self._gate = gate or _PatternGate(prompt.source, prompt.target)
         longest = pl.max_horizontal(pl.col("source", "target").str.len_chars())
         self._pairs = pairs.filter(longest <= settings.max_length)
         self._retriever = Retriever(self._pairs["source"])
-        self._client = Client(settings, folder)
+        self._client = Client(settings, replies)
 
     def texts(self, sources: Sequence[str]) -> list[str]:
         return [reply.text for reply in self._ask(sources, scores=False)]
@@ -111,12 +111,18 @@ class ServerTranslator(Translator):
         return questions
 
     def _name_faults(self, replies: dict[str, Reply]) -> None:
-        empty = [source for source, reply in replies.items() if not reply.text]
+        refused = [source for source, reply in replies.items() if reply.refusal]
+        empty = [source for source, reply in replies.items() if not (reply.text or reply.refusal)]
         cut = [source for source, reply in replies.items() if reply.text and reply.is_cut_off]
         if len(empty) == len(replies) >= _FEWEST_TO_JUDGE:
             raise EngineError(
                 f"Every reply from {self._settings.url} was empty. If the model thinks before it"
                 " answers, turn that off or raise max_tokens, with request under [engine]."
+            )
+        if refused:
+            note(
+                f"The server refused {counted(len(refused), 'sentence')}, now left blank. To"
+                f" {refused[0][:60]!r} it {replies[refused[0]].refusal}"
             )
         for faulty, fault in ((empty, "empty"), (cut, "cut off")):
             if faulty:
