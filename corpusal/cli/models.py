@@ -68,8 +68,9 @@ def evaluate(
     ] = None,
     metric: Annotated[str | None, typer.Option(help="Their metric, such as comet.")] = None,
     lower_is_better: Annotated[
-        bool, typer.Option("--lower-is-better", help="By that metric.")
-    ] = False,
+        bool | None,
+        typer.Option("--lower-is-better/--higher-is-better", help="By that metric; say it once."),
+    ] = None,
     cluster: shared.Cluster = None,
     json: shared.Json = False,
 ) -> None:

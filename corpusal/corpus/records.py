@@ -276,6 +276,8 @@ class Suggestion:
     def __str__(self) -> str:
         if self.stop:
             return f"Stop buying: {self.reason}."
+        if not self.words:
+            return f"No batch is suggested: 0 words is {self.reason}."
         return f"Suggested next batch: {self.words:,} words ({self.reason})."
 
 

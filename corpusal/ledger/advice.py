@@ -35,22 +35,34 @@ class Trend:
     last_score: float
     last_step: int  # words between the last two models
     words: int  # bought for training by now, or ordered
+    unmeasured: int  # of those, the words that the last model did not have
     curve: LearningCurve
 
-    def can_tell(self, more: int) -> bool:
-        """Whether so many more words would bring a gain that can be told from nothing."""
+    def doubt(self, more: int) -> str | None:
+        """Why so many more words would bring no gain that can be told from nothing, if so."""
         gain, sign = self.curve.gain(self.words, self.words + more), (-1) ** self.lower_is_better
-        return (
-            min(sign * gain.low, sign * gain.high) > 0 and abs(gain.value) > self.curve.resolution
-        )
+        worst, best = sorted((sign * gain.low, sign * gain.high))
+        if best < 0:
+            return "which is for the worse"
+        if worst <= 0:
+            return "which cannot be told from nothing"
+        if abs(gain.value) <= self.curve.resolution:
+            return (
+                f"and that set cannot tell under {self._shown(self.curve.resolution)} from nothing"
+            )
+        return None
 
     def describe(self, more: int) -> str:
         gain = self.curve.gain(self.words, self.words + more)
-        form = f"+z.{places_for(self.metric, self.last_score, 1)}f"
+        value, low, high = (self._shown(each, "+") for each in vars(gain).values())
+        after = f", after {self.unmeasured:,} not yet measured," * bool(self.unmeasured)
         return (
-            f"{counted(more, 'more word')} should change {label_of(self.metric)} on {self.test_set}"
-            f" by {gain.value:{form}} ({gain.low:{form}} to {gain.high:{form}})"
+            f"{counted(more, 'more word')}{after} should change {label_of(self.metric)} on"
+            f" {self.test_set} by {value} ({low} to {high})"
         )
+
+    def _shown(self, change: float, sign: str = "") -> str:
+        return f"{change:{sign}z.{places_for(self.metric, self.last_score, 1)}f}"
 
 
 def find_trend(db: Connection, metric: str) -> Trend | None:
@@ -71,6 +83,7 @@ def find_trend(db: Connection, metric: str) -> Trend | None:
         FROM private.ledger l JOIN private.batch b ON b.experiment_id = 0 AND b.number = l.batch
         WHERE l.experiment_id = 0 AND l.bought AND b.test_set IS NULL
     """
+    bought = max(db.value(query), words[-1])
     return Trend(
         metric,
         test_sets[0],
@@ -78,16 +91,19 @@ def find_trend(db: Connection, metric: str) -> Trend | None:
         len(points),
         scores[-1],
         words[-1] - words[-2],
-        max(db.value(query), words[-1]),
+        bought,
+        bought - words[-1],
         LearningCurve(np.array(words, np.float64), np.array(scores), np.array(draws)),
     )
 
 
-def suggest(
-    db: Connection, database: Database, pool_words: int, committed: Decimal, trend: Trend | None
-) -> Suggestion:
-    settings, most = database.settings, pool_words
-    options = [
+def suggest(db: Connection, database: Database, pool_words: int, committed: Decimal) -> Suggestion:
+    settings = database.settings
+    planned, flat_from, on_aim = _last_plan(db, database)
+    limits = [(pool_words, "all that is left of the pool")]
+    if on_aim:
+        limits.append((on_aim, "about all the text on aim that the last plan found"))
+    sizes = [
         (_MOST_WORDS, "enough to measure what it brings before you buy more"),
         (
             max(pool_words // _POOL_PARTS, _FEWEST_WORDS),
@@ -95,42 +111,41 @@ def suggest(
         ),
     ]
     if settings.budget is not None and settings.rate:
-        most = min(most, int(max(settings.budget - committed, Decimal(0)) // settings.rate))
+        left = max(settings.budget - committed, Decimal(0))
+        limits.append((int(left // settings.rate), "all that is left of the budget"))
         part = max(int(settings.budget / _BUDGET_PARTS // settings.rate), _FEWEST_WORDS)
-        options.append((part, "a fifth of the budget, to see what it brings before you spend more"))
-    words, reason = min(options)
-    planned, flat_from = _last_plan(db, database)
-    if flat_from < words <= planned // 2:  # a small plan bends early, whatever the text
+        sizes.append((part, "a fifth of the budget, to see what it brings before you spend more"))
+    words, reason = min(sizes)
+    if 0 < flat_from < words <= planned // 2:  # a small plan bends early, whatever the text
         words, reason = flat_from, "where returns flatten in the last plan"
-    if trend is not None and most:
+    most, why = min(limits)
+    if most and (trend := find_trend(db, settings.metric)):
         # A sliver that came back late must not make the next batch a sliver.
-        step = min(max(trend.last_step, trend.words // (trend.models - 1)), most)
-        sizes = (_rounded(step), _rounded(min(2 * step, most)))
-        if (enough := next(filter(trend.can_tell, sizes), None)) is None:
-            verdict = "which that set cannot tell from nothing"
-            return Suggestion(sizes[0], f"{trend.describe(sizes[0])}, {verdict}", stop=True)
-        return Suggestion(enough, trend.describe(enough))
-    if most < words:
-        return Suggestion(
-            most, f"all that is left of the {'pool' if most == pool_words else 'budget'}"
-        )
-    return Suggestion(_rounded(words), reason)
+        step = _rounded(max(trend.last_step, trend.words // (trend.models - 1)))
+        if trend.doubt(step) and trend.doubt(max(min(2 * step, most), step)):
+            return Suggestion(min(step, most), f"{trend.describe(step)}, {trend.doubt(step)}", True)
+        words = 2 * step if trend.doubt(step) else step
+        reason = trend.describe(_rounded(words))
+    return Suggestion(most, why) if most < words else Suggestion(_rounded(words), reason)
 
 
-def remember_plan(db: Connection, database: Database, words: int, flat_from: int) -> None:
+def remember_plan(
+    db: Connection, database: Database, words: int, flat_from: int, on_aim: int
+) -> None:
+    """Where returns flatten, and where the text on aim ends; each is 0 if not within `words`."""
     with suppress(OSError):  # advice is not worth failing for
         _plan_file(database).parent.mkdir(exist_ok=True)
         with replacing(_plan_file(database)) as draft:
-            draft.write_text(json.dumps([_state(db), words, flat_from]), encoding="utf-8")
+            draft.write_text(json.dumps([_state(db), words, flat_from, on_aim]), encoding="utf-8")
 
 
-def _last_plan(db: Connection, database: Database) -> tuple[int, int]:
-    """Its words, and those at which its returns flatten; zeros if the project has changed since."""
+def _last_plan(db: Connection, database: Database) -> tuple[int, int, int]:
+    """What `remember_plan` was told; zeros if the project has changed since."""
     with suppress(OSError, ValueError, TypeError):
-        state, words, flat_from = json.loads(_plan_file(database).read_bytes())
+        state, words, flat_from, on_aim = json.loads(_plan_file(database).read_bytes())
         if state == _state(db):
-            return int(words), max(int(flat_from), _FEWEST_WORDS)
-    return 0, 0
+            return int(words), int(flat_from), int(on_aim)
+    return 0, 0, 0
 
 
 def _plan_file(database: Database) -> Path:

@@ -33,6 +33,13 @@ def find_drafts(database: Database, rows: pl.DataFrame, drafter: Drafter) -> pl.
     rules = current_rules(database)
     in_source = make_screen(rules, settings.source).kinds_in(out["source"]).is_not_null()
     leaks = make_screen(rules, settings.target).kinds_in(drafts).is_not_null() & ~in_source
+    unusable = int((leaks | (drafts == out["source"])).sum())
+    if isinstance(drafter, Path) and 2 * unusable > out.height:
+        raise InputError(
+            f"{unusable:,} of its {out.height:,} drafts are copies of the source or hold personal"
+            " data, so there would be little to post-edit.",
+            drafter,
+        )
     if leaks.any():
         progress.note(f"Left out {counted(int(leaks.sum()), 'draft')} with personal data.")
     nothing = pl.Series("draft", dtype=pl.String).extend_constant(None, rows.height)
@@ -81,16 +88,19 @@ def _by_id_or_source(path: Path, out: pl.DataFrame, settings: Settings) -> pl.Se
         )
 
     frames = None
-    with suppress(InputError):
-        frames = read(Layout(target_column="draft"))
+    for column in ("draft", "mt", None):
+        with suppress(*[InputError] * bool(column)):
+            frames = frames or read(Layout(target_column=column))
     by_source: dict[str, str] = {}
     by_id: dict[str, str] = {}
-    for frame in frames or read(Layout()):
+    for frame in frames or ():
         texts = clean_sources(frame["source"]), clean_targets(frame["target"])
         for id, source, draft in zip(frame["id"], *texts, strict=True):
             if draft and source:  # the text is surer than an id, which may be another project's
                 by_source[source] = draft
             elif draft and id:
                 by_id[id.strip()] = draft
+    if not by_source and not by_id:
+        raise InputError("it needs a column `id` or `source`, beside `draft` or `target`.", path)
     pairs = out.select("id", "source").rows()
     return pl.Series([by_source.get(s) or by_id.get(str(id)) for id, s in pairs], dtype=pl.String)

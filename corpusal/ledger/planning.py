@@ -14,6 +14,7 @@ from corpusal.errors import UsageError
 from corpusal.ledger.advice import FEWEST_MODELS, Trend, find_trend, remember_plan, suggest
 from corpusal.ledger.buying import check_picks
 from corpusal.ledger.orders import spending
+from corpusal.ledger.prices import vendor_prices
 from corpusal.ledger.pricing import band_shares, priced_picks
 from corpusal.ledger.terms import Terms, agree_terms
 from corpusal.metrics import METRIC_LABELS, label_of
@@ -77,7 +78,7 @@ def _plan(database: Database, options: PlanOptions) -> Plan:
         query = "SELECT coalesce(sum(words), 0)::BIGINT FROM private.sentence WHERE state = 'pool'"
         pool_words = db.value(query)
         if options.words is None and options.money is None:
-            first = suggest(db, database, pool_words, committed, trend)
+            first = suggest(db, database, pool_words, committed)
             options = _with_budget(options, settings, committed, first)
     given = {key: value for key, value in vars(options).items() if key != "metric"}
     terms = agree_terms(database, PurchaseOptions(_STRATEGY, **given))
@@ -88,11 +89,9 @@ def _plan(database: Database, options: PlanOptions) -> Plan:
     with database.reading() as db:
         live.check_unmoved(db)
         if options.where is None and options.like is None and options.aim:
-            end = curve[-1].words if _stops_short(curve, terms) else terms.budget.amount
-            on_aim = _last_on_aim(curve)
-            worthwhile = min(flattens_at or end, (on_aim and on_aim.words) or end)
-            remember_plan(db, database, terms.budget.amount, worthwhile)
-        suggestion = suggest(db, database, pool_words, committed, trend)
+            end = _last_on_aim(curve) or (curve[-1] if _stops_short(curve, terms) else curve[0])
+            remember_plan(db, database, terms.budget.amount, flattens_at or 0, end.words)
+        suggestion = suggest(db, database, pool_words, committed)
     aim = terms.request.aimed_at
     left = None if settings.budget is None else max(settings.budget - committed, Decimal(0))
     return Plan(
@@ -120,7 +119,8 @@ def _with_budget(
     options: PlanOptions, settings: Settings, committed: Decimal, first: Suggestion
 ) -> PlanOptions:
     """What is left of the overall budget, or else a few batches."""
-    if settings.budget is not None and settings.budget - committed >= 100 * (settings.rate or 0):
+    rate = vendor_prices(settings, options.vendor, options.rate)[1].rate
+    if settings.budget is not None and rate and settings.budget - committed >= 100 * rate:
         return replace(options, money=settings.budget - committed)
     return replace(options, words=_BATCHES * max(first.words, 100))
 
@@ -203,7 +203,8 @@ def _findings(
         return counted(point.words, "word") + cost
 
     def rate(start: PlanPoint, end: PlanPoint) -> str:
-        return f"{1000 * (end.coverage - start.coverage) / (end.words - start.words):.2g}"
+        points = 1000 * (end.coverage - start.coverage) / (end.words - start.words)
+        return f"{float(f'{points:.2g}'):,g}"
 
     if last.coverage == first.coverage:
         yield "Coverage does not rise at all: what can be bought adds nothing to the held-out text."
@@ -229,18 +230,19 @@ def _limits(
     trial: Trial, trend: Trend | None, metric: str, settings: Settings, terms: Terms
 ) -> Iterator[str]:
     whence = "drawn from the pool" if trial.is_from_pool else "of the aim's sample"
+    apart = " that the plan neither seeks nor buys" * trial.is_unseen
     rough = " So few give a rough figure." * (trial.held_out < _FEW_LINES)
     yield (
         "Coverage is the share of 1- to 3-grams that the labeled text would hold, in"
-        f" {counted(trial.held_out, 'line')} {whence} that the plan neither seeks nor buys.{rough}"
+        f" {counted(trial.held_out, 'line')} {whence}{apart}.{rough}"
         " It is not quality: a pretrained model knows much of the rest, and one example may not"
         " teach a phrase."
     )
     yield "Returns always fall as you buy. Where they flatten is judged against this budget."
     if trend is None:
         yield (
-            f"There is no forecast of {label_of(metric)} until {FEWEST_MODELS} models of different"
-            " amounts of bought text have been evaluated."
+            f"There is no forecast of {label_of(metric)} until {FEWEST_MODELS} models of"
+            " one system, with different amounts of bought text, have been evaluated."
         )
     else:
         yield (
@@ -248,6 +250,10 @@ def _limits(
             " takes later words to be chosen and translated as the earlier ones were, and cannot"
             " know what a point is worth to you."
         )
+    if trend is not None and trend.unmeasured:
+        yield f"It starts after {trend.unmeasured:,} words that are bought, but not yet measured."
+    if trend is not None and metric != settings.metric:
+        yield f"The suggested batch goes by {label_of(settings.metric)}, the project's `metric`."
     if terms.request.aimed_at is not None:
         yield "What is on aim is corpusal's own judgement. Read a batch before you pay for it."
     if settings.strategy != _STRATEGY:

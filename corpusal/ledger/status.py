@@ -4,7 +4,7 @@ import shlex
 
 from corpusal.corpus.browsing import held_out_sets
 from corpusal.corpus.records import Batch, Size, Status, Step, Suggestion
-from corpusal.ledger.advice import find_trend, suggest
+from corpusal.ledger.advice import suggest
 from corpusal.ledger.batches import list_batches
 from corpusal.ledger.orders import list_orders, spending
 from corpusal.store import Database
@@ -40,8 +40,7 @@ def status(database: Database) -> Status:
         has_dates = db.value("SELECT count(due) FROM private.purchase_order")
         overdue = tuple(order for order in list_orders(db) if order.overdue) if has_dates else ()
         aim, pool = describe_aim(db), sizes.get("pool", Size())
-        trend = find_trend(db, settings.metric)
-        suggestion = suggest(db, database, pool.words, money.committed, trend)
+        suggestion = suggest(db, database, pool.words, money.committed)
     open_batches = tuple(batch for batch in batches if batch.is_open)
     can_pay = settings.budget is None or money.committed + (settings.rate or 0) <= settings.budget
     is_priced = bool(money.committed) or settings.rate is not None

@@ -14,8 +14,10 @@ from corpusal.metrics.base import Floats
 
 _POWERS = (0, 0.5, 1, 2)  # 0 is the logarithm
 _HEAD_STARTS = np.geomspace(0.03, 100, 15)  # c, in steps between two points
-_LUCK = (1, 1.5, 2.25, 3.5, 5)  # a point's noise, in times that of the test sentences alone
-_LUCK_PRIOR = (0.3, 0.3, 0.2, 0.12, 0.08)
+# A point's noise, in times that of the test sentences alone. The last ones are for a curve that no
+# shape fits, so that its forecast is vague and not wrong.
+_LUCK = (1, 1.5, 2.25, 3.5, 5, 15, 50, 500, 5000)
+_LUCK_PRIOR = (0.3, 0.3, 0.2, 0.12, 0.08, 1e-3, 1e-3, 1e-3, 1e-3)
 _DRAWS = 4000
 
 

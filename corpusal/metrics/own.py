@@ -34,7 +34,7 @@ FROM_FILE = f"{OWN}file"
 _NAME = re.compile(r"[a-z][a-z0-9_-]{0,31}")  # it names files in a report too
 _FILES = ("source", "hypothesis", "reference")
 _PLACEHOLDERS = (*_FILES, "source_language", "target_language")
-_COMET_LINE = re.compile(r"\tSegment \d+\tscore: (\S+)")
+_COMET_LINE = re.compile(r"\tSegment (\d+)\tscore: (\S+)")
 _LOG_TAIL = 1500
 
 
@@ -165,14 +165,25 @@ def measure_own(
     return _mean(scores, metric.signature())
 
 
-def read_scores(path: Path, sentences: int, *, lower_is_better: bool) -> Measurement:
-    """From lines, or from a table's column `score`."""
+def read_scores(
+    path: Path, ids: Sequence[int | None], lower_is_better: bool = False
+) -> Measurement:
+    """From lines, or from a table's column `score`. `ids` are those of the set's sentences."""
     kind = format_of_extension(split_compression(path)[0].suffix[1:].lower())
-    if kind and kind.read_tables:
-        lines = read_table(path, ["score"])["score"].fill_null("").to_list()
-    else:
-        lines = read_lines(path)
-    return _mean(_parse(lines, sentences, path), _signature(FROM_FILE, lower_is_better))
+    if not (kind and kind.read_tables):
+        scores = _parse(read_lines(path), len(ids), path)
+        return _mean(scores, _signature(FROM_FILE, lower_is_better))
+    table = read_table(path, ["score"], optional=["id"])
+    scores = _numbers(table.select("line", "score").rows(), len(ids), path)
+    given = table["id"].str.strip_chars().cast(int, strict=False)
+    if set(given) == set(ids):
+        by_id = dict(zip(given, scores, strict=True))
+        scores = [by_id[id] for id in ids]
+    elif not given.has_nulls() and not given.is_sorted():
+        raise InputError(
+            "its ids are neither the set's nor in order. Put it in the set's order.", path
+        )
+    return _mean(scores, _signature(FROM_FILE, lower_is_better))
 
 
 def _signature(start: str, lower_is_better: bool) -> str:
@@ -187,14 +198,22 @@ def _mean(scores: Sequence[float] | np.ndarray, signature: str) -> Measurement:
 
 def _parse(lines: list[str], sentences: int, place: Path | str) -> list[float]:
     """A number a line, or the lines of `comet-score` that are about a segment."""
-    lines = [found[1] for line in lines if (found := _COMET_LINE.search(line))] or lines
+    if segments := [found for line in lines if (found := _COMET_LINE.search(line))]:
+        if [int(found[1]) for found in segments] != list(range(len(segments))):
+            raise InputError("it has the scores of several systems. Give those of one.", place)
+        lines = [found[2] for found in segments]
     while lines and not lines[-1].strip():
         lines = lines[:-1]
     has_header = len(lines) == sentences + 1 and re.fullmatch(
         r"(?!nan|inf)[^\W\d][\w -]*", lines[0]
     )
+    return _numbers(list(enumerate(lines, 1))[bool(has_header) :], sentences, place)
+
+
+def _numbers(lines: list[tuple[int, str]], sentences: int, place: Path | str) -> list[float]:
     scores = []
-    for number, line in list(enumerate(lines, 1))[bool(has_header) :]:
+    for number, cell in lines:
+        line = cell or ""
         try:
             scores.append(float(line.replace(",", ".").replace("−", "-")))
         except ValueError:

@@ -1,21 +1,19 @@
-"""Scoring models, and output made elsewhere, on the project's test sets."""
+"""Scoring models on the project's test sets."""
 
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
-from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from corpusal.corpus.browsing import held_out_sets
-from corpusal.errors import InputError, UsageError
-from corpusal.formats import read_lines
-from corpusal.metrics import METRIC_LABELS, lower_is_better
-from corpusal.metrics.own import FROM_FILE, SentenceMetric, checked_name, measure_own, read_scores
+from corpusal.errors import UsageError
+from corpusal.metrics import METRIC_LABELS
+from corpusal.metrics.own import FROM_FILE, SentenceMetric, measure_own
 from corpusal.metrics.scoring import Measurement, measure
 from corpusal.models.cache import digest_tables
-from corpusal.models.records import BASELINE, CEILING, Evaluation
+from corpusal.models.records import Evaluation
 from corpusal.models.translating import translate_lines
 from corpusal.runtime import progress
 from corpusal.runtime.executor import Executor
@@ -26,29 +24,14 @@ from corpusal.selection.stored_models import (
     load_model,
     project_metrics,
 )
-from corpusal.store import LIVE, Connection, Database, read_sql
+from corpusal.store import Connection, Database, read_sql
 from corpusal.store.models import (
     ModelInfo,
-    add_model,
-    count_labeled_pairs,
-    find_by_key,
     find_model,
     list_models,
-    live_position,
-    place_model,
 )
-from corpusal.text.cleaning import clean_targets
 
 Measurements = dict[str, Measurement]
-
-
-@dataclass(frozen=True)
-class ScoreFile:
-    """A score for each sentence of a test set, made elsewhere."""
-
-    path: Path
-    metric: str
-    lower_is_better: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,106 +105,12 @@ def evaluate(
     """Scores that are stored, and still hold, are not computed again."""
     evaluations = []
     for held_out in sets:
-        theirs = _measure_model(database, baseline, held_out, executor)[0] if baseline else None
+        theirs = measure_model(database, baseline, held_out, executor)[0] if baseline else None
         for info in models:
-            ours, trained_on = _measure_model(database, info, held_out, executor)
+            ours, trained_on = measure_model(database, info, held_out, executor)
             if ours:
-                evaluations.append(_evaluation(info, held_out, ours, theirs, trained_on))
+                evaluations.append(make_evaluation(info, held_out, ours, theirs, trained_on))
     return evaluations
-
-
-def evaluate_file(
-    database: Database,
-    path: Path | None,
-    test_set: str | None,
-    system: str,
-    baseline: int | None,
-    scores: ScoreFile | None = None,
-) -> Evaluation:
-    """Record translations, or scores, or both, as what `system` gives with the words bought."""
-    if not system.strip() or not system.isprintable() or system in (LIVE, BASELINE, CEILING):
-        raise UsageError(f"{system!r} cannot name a system.")
-    held_out, own = _one_set(database, test_set), project_metrics(database)
-    given = {} if scores is None else _read_scores(database, scores, held_out)
-    hypotheses = None if path is None else _read_hypotheses(path, held_out)
-    built_in = {} if hypotheses is None else _measure_text(database, hypotheses, held_out)
-    if hypotheses is not None:
-        given = {
-            m.name: _measure_own(m, hypotheses, held_out) for m in own if m.name not in given
-        } | given
-    theirs = _measure_baseline(database, baseline, held_out)
-    with database.writing() as db:
-        position, pairs = live_position(db), count_labeled_pairs(db)
-        key = json.dumps([system, position.iteration, position.words_bought, pairs])
-        found = find_by_key(db, key)
-        model = found[0] if found else add_model(db, key, system, pairs)
-        place_model(db, model, position)
-        place = _place(model, held_out, {})
-        if hypotheses is not None:
-            _store(db, place, held_out, hypotheses, built_in)
-        _store_own(db, place, given)
-        ours = _stored(db, place, any_decoding=True)[0]
-        return _evaluation(find_model(db, model), held_out, ours, theirs)
-
-
-def evaluate_scores(
-    database: Database,
-    scores: ScoreFile,
-    model: int | None,
-    test_set: str | None,
-    baseline: int | None,
-) -> Evaluation:
-    """Record a file's scores as those of one of the project's models."""
-    held_out = _one_set(database, test_set)
-    given = _read_scores(database, scores, held_out)
-    with database.reading() as db:
-        info = find_model(db, model)
-    with open_executor() as executor:
-        ours, trained_on = _measure_model(database, info, held_out, executor)
-    theirs = _measure_baseline(database, baseline, held_out)
-    with database.writing() as db:
-        _store_own(db, _place(info.model, held_out, {}), given)
-    return _evaluation(info, held_out, {**ours, **given}, theirs, trained_on)
-
-
-def _one_set(database: Database, name: str | None) -> HeldOut:
-    with database.reading() as db:
-        held_out, *others = sets = require_test_sets(db, None if name is None else [name])
-    if others:
-        names = ", ".join(each.name for each in sets)
-        raise UsageError(f"Say with --test-set which set the file is of: {names}.")
-    return held_out
-
-
-def _read_hypotheses(path: Path, held_out: HeldOut) -> list[str]:
-    lines = read_lines(path)
-    if len(lines) != held_out.lines.height:
-        raise InputError(
-            f"it has {len(lines):,} lines, but the set {held_out.name} has"
-            f" {held_out.lines.height:,}. Give one translation a line, in the set's order.",
-            path,
-        )
-    return clean_targets(pl.Series(lines, dtype=pl.String)).fill_null("").to_list()
-
-
-def _read_scores(database: Database, scores: ScoreFile, held_out: HeldOut) -> Measurements:
-    """Which way is better needs saying only the first time."""
-    name = checked_name(scores.metric)
-    query = "SELECT arg_max(signature, created_at) FROM private.quality WHERE metric = $name"
-    with database.reading() as db:
-        is_lower = scores.lower_is_better or lower_is_better(name, db.value(query, name=name) or "")
-    return {name: read_scores(scores.path, held_out.lines.height, lower_is_better=is_lower)}
-
-
-def _measure_baseline(
-    database: Database, baseline: int | None, held_out: HeldOut
-) -> Measurements | None:
-    if baseline is None:
-        return None
-    with database.reading() as db:
-        compared = find_model(db, baseline)
-    with open_executor() as executor:
-        return _measure_model(database, compared, held_out, executor)[0]
 
 
 def measurement_table(measurements: Measurements) -> pl.DataFrame:
@@ -232,7 +121,7 @@ def measurement_table(measurements: Measurements) -> pl.DataFrame:
     return pl.DataFrame(rows).drop("p_value")
 
 
-def _measure_model(
+def measure_model(
     database: Database, info: ModelInfo, held_out: HeldOut, executor: Executor
 ) -> tuple[Measurements, int]:
     """The scores, and how many of the set's lines the model was trained on.
@@ -241,28 +130,24 @@ def _measure_model(
     """
     own = project_metrics(database)
     model = load_model(database, info.folder) if is_on_disk(database, info.folder) else None
-    place = _place(info.model, held_out, decoding_options(model) if model else {})
+    place = score_key(info.model, held_out, decoding_options(model) if model else {})
     with database.reading() as db:
-        measurements, trained_on = _stored(db, place, any_decoding=model is None)
+        measurements, trained_on = stored_scores(db, place, any_decoding=model is None)
     if not measurements and model is None:
         progress.note(f"Model {info.model} is not here to translate {held_out.name}.")
     elif not measurements and model is not None:
         hypotheses = translate_lines(model, held_out.lines["source"], executor)
-        measurements = _measure_text(database, hypotheses, held_out)
+        measurements = measure_text(database, hypotheses, held_out)
         with database.writing() as db:
-            trained_on = _store(db, place, held_out, hypotheses, measurements)
+            trained_on = store_scores(db, place, held_out, hypotheses, measurements)
     for metric in own if "bleu" in measurements else ():  # so the translations are stored
         stored = measurements[metric.name].signature if metric.name in measurements else ""
         if stored != metric.signature() and not stored.startswith(FROM_FILE):
-            query = """
-                SELECT hypothesis FROM private.test_hypothesis
-                WHERE model_id = $model AND test_set = $test_set ORDER BY position
-            """
             with database.reading() as db:
-                hypotheses = db.frame(query, **place)["hypothesis"].to_list()
-            measurements[metric.name] = _measure_own(metric, hypotheses, held_out)
+                hypotheses = stored_hypotheses(db, place)
+            measurements[metric.name] = measure_by(metric, hypotheses, held_out)
             with database.writing() as db:
-                _store_own(db, place, {metric.name: measurements[metric.name]})
+                store_own(db, place, {metric.name: measurements[metric.name]})
     if trained_on:
         progress.note(
             f"Model {info.model} was trained on {trained_on:,} lines of {held_out.name}, so its"
@@ -272,7 +157,7 @@ def _measure_model(
     return measurements, trained_on
 
 
-def _stored(
+def stored_scores(
     db: Connection, place: Mapping[str, object], *, any_decoding: bool
 ) -> tuple[Measurements, int]:
     query = """
@@ -289,12 +174,20 @@ def _stored(
     return measurements, rows[0][-1] if rows else 0
 
 
-def _measure_own(metric: SentenceMetric, hypotheses: list[str], held_out: HeldOut) -> Measurement:
+def stored_hypotheses(db: Connection, place: Mapping[str, object]) -> list[str]:
+    query = """
+        SELECT hypothesis FROM private.test_hypothesis
+        WHERE model_id = $model AND test_set = $test_set ORDER BY position
+    """
+    return db.frame(query, **place)["hypothesis"].to_list()
+
+
+def measure_by(metric: SentenceMetric, hypotheses: list[str], held_out: HeldOut) -> Measurement:
     sources, references = (held_out.lines[side].fill_null("") for side in ("source", "target"))
     return measure_own(metric, sources.to_list(), hypotheses, references.to_list())
 
 
-def _measure_text(database: Database, hypotheses: list[str], held_out: HeldOut) -> Measurements:
+def measure_text(database: Database, hypotheses: list[str], held_out: HeldOut) -> Measurements:
     language, cache = database.settings.target, database.scratch() / "metrics"
     return {
         name: measure(name, hypotheses, held_out.references, language=language, cache=cache)
@@ -302,7 +195,7 @@ def _measure_text(database: Database, hypotheses: list[str], held_out: HeldOut) 
     }
 
 
-def _place(model: int, held_out: HeldOut, decoding: Mapping[str, object]) -> dict[str, object]:
+def score_key(model: int, held_out: HeldOut, decoding: Mapping[str, object]) -> dict[str, object]:
     return {
         "model": model,
         "test_set": held_out.name,
@@ -311,7 +204,7 @@ def _place(model: int, held_out: HeldOut, decoding: Mapping[str, object]) -> dic
     }
 
 
-def _store(
+def store_scores(
     db: Connection,
     place: Mapping[str, object],
     held_out: HeldOut,
@@ -326,12 +219,12 @@ def _store(
     )
 
 
-def _store_own(db: Connection, place: Mapping[str, object], measurements: Measurements) -> None:
+def store_own(db: Connection, place: Mapping[str, object], measurements: Measurements) -> None:
     if measurements:
         db.run(read_sql("models/store_own"), measured=measurement_table(measurements), **place)
 
 
-def _evaluation(
+def make_evaluation(
     info: ModelInfo,
     held_out: HeldOut,
     ours: Measurements,

@@ -634,7 +634,7 @@ class Project:
         baseline: int | None = None,
     ) -> Evaluation:
         """Score a test set's translations made elsewhere, as a point on the curve of `system`."""
-        from corpusal.models.evaluation import evaluate_file
+        from corpusal.models.outside import evaluate_file
 
         return evaluate_file(self._database, _path(path), test_set, system, baseline)
 
@@ -643,7 +643,7 @@ class Project:
         path: AnyPath,
         *,
         metric: str,
-        lower_is_better: bool = False,
+        lower_is_better: bool | None = None,
         test_set: str | None = None,
         model: int | None = None,
         system: str | None = None,
@@ -655,7 +655,7 @@ class Project:
         They are of `model`, by default the one in use; or of an outside `system`, if that is named,
         its `hypotheses` are given, or the project has no model.
         """
-        from corpusal.models.evaluation import ScoreFile, evaluate_file, evaluate_scores
+        from corpusal.models.outside import ScoreFile, evaluate_file, evaluate_scores
 
         scores = ScoreFile(_path(path), metric, lower_is_better)
         if model is not None and (system or hypotheses):

@@ -22,6 +22,7 @@ class Trial:
     scoring: Scoring
     held_out: int  # lines
     is_from_pool: bool  # or else from the aim's sample
+    is_unseen: bool  # not so where they are all that there is to buy
     _counts: NDArray[np.int64]  # by n-gram id: its count in those lines, or 0 if L has it
     _known: int  # how many of their n-grams L has
     _size: int
@@ -40,7 +41,10 @@ class Trial:
         is_hidden = np.isin(pool.ids, context.focus.ids_of(lines))
         if not own:  # a line's other copies would be met again, and so stay in the pool
             is_hidden &= pool.copies == 1
-        pool = pool.without(is_hidden & ~is_hidden.all())
+        allowed = allowed_candidates(context, request, pool).ids
+        wanted = allowed[context.focus.wanted[allowed] > 0]
+        is_unseen = not np.isin(wanted if len(wanted) else allowed, pool.ids[is_hidden]).all()
+        pool = pool.without(is_hidden & is_unseen)
         candidates = allowed_candidates(context, request, pool)
         scoring = Scoring(request, strategy, candidates, strategy.score(candidates), "")
 
@@ -48,7 +52,9 @@ class Trial:
         is_known = candidates.counts.labeled[ids] > 0
         lacking = np.zeros(len(candidates.counts.labeled), np.int64)
         lacking[ids[~is_known]] = counts[~is_known]
-        return cls(scoring, len(lines), not own, lacking, int(counts[is_known].sum()), size)
+        return cls(
+            scoring, len(lines), not own, is_unseen, lacking, int(counts[is_known].sum()), size
+        )
 
     def coverage(self, positions: NDArray[np.int64]) -> NDArray[np.float64]:
         """The percentage of the held-out n-grams that L has, before these and after each."""

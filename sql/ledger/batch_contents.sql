@@ -23,6 +23,7 @@ WITH
     )
 SELECT
     b.batch, b.state, b.strategy, b.test_set, b.aim, b.on_aim,
-    array_to_string(origins, ', ') AS origins, array_to_string(new_ngrams, ' · ') AS new_ngrams
+    array_to_string(origins, ', ') AS origins,
+    CASE WHEN b.test_set IS NULL THEN array_to_string(new_ngrams, ' · ') END AS new_ngrams
 FROM batches b LEFT JOIN origins USING (batch) LEFT JOIN ngrams USING (batch)
 WHERE b.experiment = 'live';

@@ -12,3 +12,8 @@ SELECT
     ) AS decoding,
     private.lines_trained_on($model, $test_set) AS trained_on, *
 FROM measured;
+
+-- What was said last of which way is better goes for all of the metric's files.
+UPDATE private.quality q SET signature = m.signature
+FROM measured m
+WHERE q.metric = m.metric AND q.signature LIKE 'own:file%' AND m.signature LIKE 'own:file%';

@@ -46,6 +46,11 @@ def test_drafts_come_from_a_file_and_are_billed_as_post_editing(
     ("name", "lines", "message"),
     [
         ("mt.es", ["Uno", "Dos"], "2 lines, but 3 sentences"),
+        (
+            "mt.tsv",
+            ["id\tdraft", *(f"{n}\t{s}" for n, s in SOURCES.items())],
+            "copies of the source",
+        ),
         ("mt.es", ["Uno", "", "Tres"], "no draft for 1 of the 3"),
         ("mt.tsv", ["id\tdraft", "1\tUno", "5\tCinco"], "no draft for 2 of the 3"),
     ],

@@ -157,10 +157,20 @@ def test_it_forecasts_and_says_when_to_stop(project, cli, write, tmp_path):
         first, last = plan.curve[0], plan.curve[-1]
         assert first.forecast_low < scores[-1] < first.forecast_high
         assert stops or 0.02 < abs(last.forecast - first.forecast) < 0.1
+    path.write_text(f'metric = "rising"\n{settings.replace("budget = 1000", "budget = 155")}')
+    short = Project(project.folder).status().suggestion  # of money, and not of gain
+    assert (short.stop, short.reason) == (False, "all that is left of the budget")
+    path.write_text(f'metric = "falling"\n{settings}')
     shown = cli("plan", "--words", 1000, "-o", tmp_path / "plan.svg").output
     assert "FALLING forecast" in shown
     assert "Stop buying" in shown
     assert "<svg" in (tmp_path / "plan.svg").read_text()
+
+
+def test_a_small_aim_is_planned_and_limits_the_next_batch(project):
+    project.aim(where="id = 500")
+    [_, point] = project.plan(words=1000).curve
+    assert point.words == project.status().suggestion.words == project.select(words=1000).words
 
 
 def test_what_cannot_be_planned_is_named(project, tmp_path):

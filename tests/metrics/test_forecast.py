@@ -38,3 +38,10 @@ def test_the_resolution_is_that_of_a_paired_test():
 def test_equal_scores_without_noise_forecast_themselves():
     curve = LearningCurve(WORDS[:3], np.full(3, 7.0), np.full((3, 1000), 7.0))
     assert list(vars(curve.score(90_000)).values()) == pytest.approx([7, 7, 7], abs=1e-3)
+
+
+def test_a_curve_that_no_shape_fits_has_a_vague_forecast():
+    gain = measured(np.array([0.5, 0.6, 0.66, 0.7, 72]), 0.005, np.random.default_rng(1)).gain(
+        *WORDS[4:]
+    )
+    assert gain.high - gain.low > 10

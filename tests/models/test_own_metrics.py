@@ -138,7 +138,7 @@ def test_a_file_of_scores_joins_a_model_or_an_outside_system(project, write, cli
     ],
 )
 def test_scores_are_read_as_people_save_them(name, content, write):
-    assert read_scores(write(name, content), 3, lower_is_better=False).value == 0.5
+    assert read_scores(write(name, content), [1, 2, 3]).value == 0.5
 
 
 @pytest.mark.parametrize(
@@ -146,10 +146,35 @@ def test_scores_are_read_as_people_save_them(name, content, write):
 )
 def test_scores_that_do_not_fit_the_set_are_refused(content, write):
     with pytest.raises(InputError, match="score"):
-        read_scores(write("a.txt", content), 3, lower_is_better=False)
+        read_scores(write("a.txt", content), [1, 2, 3])
 
 
 def test_the_interval_is_that_of_a_mean(write):
     values = np.random.default_rng(1).normal(0.8, 0.1, 400)
-    score = read_scores(write("a.txt", values.tolist()), 400, lower_is_better=False).score()
+    score = read_scores(write("a.txt", values.tolist()), range(400)).score()
     assert score.high - score.low == pytest.approx(2 * 1.96 * values.std() / 20, rel=0.1)
+
+
+def test_a_table_is_matched_by_its_ids(write):
+    table = write("a.csv", ["id,score", "9,3", "4,1", "7,2"])
+    in_order = read_scores(write("a.txt", [1, 2, 3]), [4, 7, 9])
+    assert (read_scores(table, [4, 7, 9]).resampled == in_order.resampled).all()
+    with pytest.raises(InputError, match="neither the set's nor in order"):
+        read_scores(table, [1, 2, 3])
+    with pytest.raises(InputError, match="several systems"):
+        read_scores(write("a.log", ["a\tSegment 0\tscore: 1", "b\tSegment 0\tscore: 2"]), [1, 2])
+
+
+def test_scores_last_as_long_as_their_translations(project, write, notes):
+    def recorded():
+        return project.curves("live").filter(metric="comet")["lower_is_better"].to_list()
+
+    scores = write("comet.txt", [0.5] * 30)
+    project.evaluate_scores(scores, metric="comet", system="other", lower_is_better=True)
+    project.evaluate_scores(scores, metric="comet", lower_is_better=False)
+    project.evaluate_hypotheses(write("a.es", ["Sí."] * 30))
+    assert recorded() == [False, False]
+    project.evaluate_hypotheses(write("b.es", ["No."] * 30))
+    assert (len(recorded()), "Dropped comet" in notes.text) == (1, True)
+    project.evaluate_scores(write("percent.txt", [50] * 30), metric="comet")
+    assert "another scale" in notes.text
