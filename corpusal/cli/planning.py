@@ -64,7 +64,9 @@ def _say_plan(plan: Plan) -> None:
     if plan.metric:
         form = f".{places_for(plan.metric, curve[0].forecast or 0, 1)}f"
         columns[f"{label_of(plan.metric)} forecast"] = [
-            f"{p.forecast:{form}} ({p.forecast_low:{form}} to {p.forecast_high:{form}})"
+            None
+            if p.forecast is None
+            else f"{p.forecast:{form}} ({p.forecast_low:{form}} to {p.forecast_high:{form}})"
             for p in curve
         ]
     figures = list(columns)

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from corpusal.metrics.forecast import LearningCurve
 
 FEWEST_MODELS = 3  # for a forecast
+_REACH = 4  # times the words of the last model
 _MOST_WORDS, _FEWEST_WORDS = 50_000, 100  # of a batch that nothing has been measured for
 _BUDGET_PARTS, _POOL_PARTS = 5, 10
 
@@ -38,6 +39,11 @@ class Trend:
     unmeasured: int  # of those, the words that the last model did not have
     curve: LearningCurve
 
+    @property
+    def reach(self) -> int:
+        """The most words that there is a forecast for. Further out it would be a guess."""
+        return _REACH * (self.words - self.unmeasured)
+
     def doubt(self, more: int) -> str | None:
         """Why so many more words would bring no gain that can be told from nothing, if so."""
         gain, sign = self.curve.gain(self.words, self.words + more), (-1) ** self.lower_is_better
@@ -47,9 +53,8 @@ class Trend:
         if worst <= 0:
             return "which cannot be told from nothing"
         if abs(gain.value) <= self.curve.resolution:
-            return (
-                f"and that set cannot tell under {self._shown(self.curve.resolution)} from nothing"
-            )
+            least = self._shown(self.curve.resolution)
+            return f"and a test set of this size cannot tell under {least} from nothing"
         return None
 
     def describe(self, more: int) -> str:

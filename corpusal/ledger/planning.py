@@ -1,7 +1,7 @@
 """`corpusal plan`: what each further part of a budget would bring. Nothing is bought."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from decimal import Decimal
 from itertools import accumulate, pairwise
 
@@ -100,7 +100,7 @@ def _plan(database: Database, options: PlanOptions) -> Plan:
         held_out=trial.held_out,
         currency=settings.currency,
         flattens_at=flattens_at,
-        metric=None if trend is None else metric,
+        metric=None if curve[0].forecast is None else metric,
         suggestion=suggestion,
         findings=tuple(_findings(curve, flattens_at, terms, left, settings.currency)),
         limits=tuple(_limits(trial, trend, metric, settings, terms)),
@@ -142,7 +142,9 @@ def _curve(trial: Trial, terms: Terms, trend: Trend | None) -> list[PlanPoint]:
             cost = max(billed[count] * prices.rate, prices.minimum or Decimal(0)) * bool(count)
         spans = [(draw, draw.within(ours.words[before]), draw.within(words)) for draw in draws]
         by_chance = [s for draw, *span in spans if (s := draw.share_on_aim(*span)) is not None]
-        forecast = () if trend is None else vars(trend.curve.score(trend.words + words)).values()
+        forecast: tuple[float, ...] = ()
+        if trend is not None and trend.words + words <= trend.reach:
+            forecast = astuple(trend.curve.score(trend.words + words))
         points.append(
             PlanPoint(
                 words,
@@ -246,9 +248,9 @@ def _limits(
         )
     else:
         yield (
-            f"The forecast carries on the trend of {trend.models} models on {trend.test_set}. It"
-            " takes later words to be chosen and translated as the earlier ones were, and cannot"
-            " know what a point is worth to you."
+            f"The forecast carries on the trend of {trend.models} models on {trend.test_set}, up to"
+            f" {trend.reach:,} words bought in all. It takes later words to be chosen and"
+            " translated as the earlier ones were, and cannot know what a point is worth to you."
         )
     if trend is not None and trend.unmeasured:
         yield f"It starts after {trend.unmeasured:,} words that are bought, but not yet measured."

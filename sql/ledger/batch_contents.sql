@@ -15,8 +15,8 @@ WITH
         SELECT batch, list(format('{} {:.0f}%', origin, 100 * share) ORDER BY share DESC, origin)[:3] AS origins
         FROM origin GROUP BY batch
     ),
-    ngrams AS (
-        SELECT batch, list(ngram ORDER BY pool DESC, ngram)[:10] AS new_ngrams
+    ngrams AS (  -- long ones first, or the list would be "the", "of" and "to"
+        SELECT batch, list(ngram ORDER BY length(ngram) < 10, pool DESC, ngram)[:10] AS new_ngrams
         FROM (SELECT batch, unnest(new_ngrams, recursive := true) FROM line)
         WHERE regexp_full_match(ngram, '[\pL\pM ]{2,}')
         GROUP BY batch

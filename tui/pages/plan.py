@@ -115,12 +115,12 @@ class PlanPage(Page):
             return
 
         def column(name: str) -> list[float]:
-            return [getattr(point, name) for point in plan.curve]
+            return [value for point in plan.curve if (value := getattr(point, name)) is not None]
 
         words = column("words")
         if self._shows_forecast and plan.metric:
             band = column("forecast_low"), column("forecast_high")
-            drawn = [Line("forecast", words, column("forecast"), *band)]
+            drawn = [Line("forecast", words[: len(band[0])], column("forecast"), *band)]
             chart.show(drawn, title=label_of(plan.metric), x_label="words")
             return
         drawn = [
@@ -140,22 +140,22 @@ def _columns(plan: Plan) -> list[Column[PlanPoint]]:
 
         return Column(title, cell, width, right=True)
 
-    last = plan.curve[-1]
-    form = f".{places_for(plan.metric or '', last.forecast or 0, 1)}f"
+    def forecast(p: PlanPoint) -> str | None:
+        if p.forecast is None:
+            return None
+        form = f".{places_for(plan.metric or '', p.forecast, 1)}f"
+        return f"{p.forecast:{form}} ({p.forecast_low:{form}}–{p.forecast_high:{form}})"
+
     columns = {
         "words": figure("Words", "words", int, 9),
         "cost": figure("Cost", "cost", money, 10),
         "on_aim": figure("On aim", "on_aim", percent, 6),
         "coverage": figure("Coverage", "coverage", "{:.1f}%".format, 8),
         "random_coverage": figure("Random", "random_coverage", "{:.1f}%".format, 6),
-        "forecast": Column[PlanPoint](
-            label_of(plan.metric or ""),
-            lambda p: f"{p.forecast:{form}} ({p.forecast_low:{form}}–{p.forecast_high:{form}})",
-            19,
-            right=True,
-        ),
+        "forecast": Column(label_of(plan.metric or ""), forecast, 19, right=True),
     }
-    return [column for name, column in columns.items() if getattr(last, name) is not None]
+    known = {name for p in plan.curve for name, value in vars(p).items() if value is not None}
+    return [column for name, column in columns.items() if name in known]
 
 
 def _findings(plan: Plan) -> Content:

@@ -21,7 +21,8 @@ def kind_of(path: Path) -> str:
 
 def write_plot(plan: Plan, path: Path, guard: Guard | None = None) -> None:
     def column(name: str) -> list[float]:
-        return [float(getattr(point, name)) for point in plan.curve]
+        values = (getattr(point, name) for point in plan.curve)
+        return [float(value) for value in values if value is not None]
 
     is_priced = bool(plan.curve[-1].cost)
     x = column("cost" if is_priced else "words")
@@ -39,8 +40,9 @@ def write_plot(plan: Plan, path: Path, guard: Guard | None = None) -> None:
         coverage.legend(frameon=False, loc="lower right")
         if plan.metric:
             band = column("forecast_low"), column("forecast_high")
-            last.fill_between(x, *band, color=COLOURS[0], alpha=0.15, linewidth=0)
-            last.plot(x, column("forecast"), color=COLOURS[0])
+            near = x[: len(band[0])]
+            last.fill_between(near, *band, color=COLOURS[0], alpha=0.15, linewidth=0)
+            last.plot(near, column("forecast"), "s-", color=COLOURS[0])
             last.set_ylabel(f"{label_of(plan.metric)}, forecast with its 95% interval")
         for axes in panels:
             count_along(axes, label, x[-1])
