@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 import polars as pl
-from corpora import SETTINGS
-from plot import DEFAULTS, MOST_MEASURED, TITLES
-from run import PAPERS_BEST, SIMULATION
+from corpora import MIXED, ONE_DOMAIN, SETTINGS
+from run import PAPERS_BEST, SIMULATION, WITHIN_DOMAIN
 
 from corpusal import Project
 
+DEFAULT = "coverage"
 # Zeng et al. (2019), Table 1: mean BLEU on newstest2013.
 PAPER = {
     "rttl": 30.29,
@@ -30,27 +30,15 @@ PAPER = {
 }
 
 
-def by_strategy(frame: pl.DataFrame, metric: str = "bleu") -> pl.DataFrame:
-    name = pl.col("strategy").str.replace(":like=.*", " --like")
-    return frame.filter(metric=metric).with_columns(name)
-
-
-def summary(project: Project, against: str, metric: str = "bleu") -> dict[str, dict[str, Any]]:
-    rows = by_strategy(project.summary(SIMULATION, against=against), metric)
-    return rows.rows_by_key("strategy", named=True, unique=True)
+def default_against(project: Project, against: str, metric: str) -> dict[str, Any]:
+    summary = project.summary(SIMULATION, against=against)
+    return summary.filter(strategy=DEFAULT, metric=metric).row(0, named=True)
 
 
 def spanned(row: dict[str, Any], column: str, style: str) -> str:
-    value, low, high = (format(row[column + end], style) for end in ("", "_low", "_high"))
+    figures = (row[column + end] for end in ("", "_low", "_high"))
+    value, low, high = ("none" if each is None else format(each, style) for each in figures)
     return f"{value} ({low} to {high})".replace("-", "−")
-
-
-def words_saved(row: dict[str, Any]) -> str:
-    if row["gain_high"] < 0:
-        return "none"
-    if row["saving_low"] > MOST_MEASURED:
-        return f"over {MOST_MEASURED:.0%}"
-    return spanned(row, "saving", ".0%")
 
 
 def print_table(header: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
@@ -60,27 +48,24 @@ def print_table(header: Iterable[str], rows: Iterable[Iterable[object]]) -> None
     print()
 
 
-def random_row(name: str, project: Project) -> list[str]:
-    curve = by_strategy(project.curves(SIMULATION)).filter(strategy="random")
-    return [TITLES[name], *(f"{value:.1f}" for value in curve["value"])]
+def score_row(name: str, project: Project) -> list[object]:
+    curves = project.curves(SIMULATION).filter(metric="bleu")
+    start, *random = curves.filter(strategy="random")["value"]
+    others = (curves.filter(strategy=arm)["value"][1:] for arm in (WITHIN_DOMAIN, DEFAULT))
+    scores = (start, *random, *(score for arm in others for score in arm))
+    return [SETTINGS[name].title, curves["seeds"].min(), *(f"{score:.1f}" for score in scores)]
 
 
-def default_rows(name: str, project: Project) -> Iterable[list[str]]:
-    bleu, chrf = summary(project, "random"), summary(project, "random", "chrf")
-    over_rival = summary(project, PAPERS_BEST)
-    for default in filter(bleu.__contains__, DEFAULTS):
-        yield [
-            TITLES[name] + default.removeprefix("coverage"),
-            f"{bleu[default]['mean']:.1f}",
-            spanned(bleu[default], "gain", "+.1f"),
-            words_saved(bleu[default]),
-            words_saved(chrf[default]),
-            spanned(over_rival[default], "gain", "+.1f"),
-        ]
+def saving_row(name: str, project: Project, metric: str) -> list[str]:
+    row = [SETTINGS[name].title]
+    for against in ["random", *[WITHIN_DOMAIN] * (name in MIXED)]:
+        compared = default_against(project, against, metric)
+        row += [spanned(compared, "gain", "+.1f"), spanned(compared, "saving", ".0%")]
+    return row
 
 
 def paper_rows(project: Project) -> Iterable[list[object]]:
-    bought = by_strategy(project.curves(SIMULATION)).filter(iteration=1)
+    bought = project.curves(SIMULATION).filter(metric="bleu", iteration=1)
     for row in bought.sort("value", descending=True).rows(named=True):
         name = row["strategy"]
         paper = f"{PAPER[name]:.2f} ({list(PAPER).index(name) + 1})" if name in PAPER else ""
@@ -88,23 +73,13 @@ def paper_rows(project: Project) -> Iterable[list[object]]:
 
 
 def plotted_points(name: str, project: Project) -> pl.DataFrame:
-    """Seed by seed. `saving` is that of all seeds together."""
-    points = by_strategy(pl.read_csv(project.report(SIMULATION).with_name("points.csv")))
-    savings = by_strategy(project.summary(SIMULATION)).filter(pl.col("strategy").is_in([*DEFAULTS]))
-    return (
-        points.filter(pl.col("strategy").is_in(["random", PAPERS_BEST, *DEFAULTS]))
-        .filter(pl.col("iteration") > 0)
-        .join(savings.select("strategy", "saving"), on="strategy", how="left")
-        .sort("strategy", "iteration", "seed")
-        .select(
-            pl.lit(name).alias("setting"),
-            "strategy",
-            pl.col("words_bought").round_sig_figs(3).alias("words"),
-            "seed",
-            pl.col("value").round(1).alias("bleu"),
-            pl.col("saving").round(2),
-        )
-    )
+    query = """
+        SELECT strategy, seed, round(words_bought, -2) AS words, round(value, 2) AS bleu
+        FROM metrics JOIN experiments USING (experiment)
+        WHERE metric = 'bleu' ORDER BY ALL
+    """
+    points = project.sql(query).select(pl.lit(name).alias("setting"), pl.all())
+    return points.with_columns(pl.col("strategy").replace(WITHIN_DOMAIN, "within"))
 
 
 def main() -> None:
@@ -113,20 +88,24 @@ def main() -> None:
     parser.add_argument("points", type=Path)
     args = parser.parse_args()
 
-    projects = {name: Project(args.work / f"{name}-test") for name in SETTINGS}
+    folders = {name: args.work / f"{name}-test" for name in [*MIXED, *ONE_DOMAIN]}
+    projects = {name: Project(f) for name, f in folders.items() if (f / "reports").exists()}
+    mixed = {name: project for name, project in projects.items() if name in MIXED}
     print_table(
-        ("", "BLEU", "Over random", "Words saved", "By chrF", f"Over `{PAPERS_BEST}`"),
-        (row for each in projects.items() for row in default_rows(*each)),
+        ("BLEU", "Seeds", "None", "Random", "4×", "Within the domain", "2×", "Default"),
+        (score_row(*each) for each in mixed.items()),
     )
-    print_table(
-        ("Random's BLEU", "L alone", "1x the words", "1.33x", "2x"),
-        (random_row(*each) for each in projects.items()),
-    )
-    print_table(
-        ("Strategy", "BLEU", "Sentences", "The paper's BLEU (place)"),
-        paper_rows(projects["multi30k"]),
-    )
-    pl.concat(plotted_points(*each) for each in projects.items()).write_csv(args.points)
+    for metric in ("bleu", "chrf"):
+        print_table(
+            (metric, "Over random", "Words saved", "Over within the domain", "Words saved"),
+            (saving_row(*each, metric) for each in projects.items()),
+        )
+    for name, project in projects.items():
+        if PAPERS_BEST in project.curves(SIMULATION)["strategy"]:
+            over = spanned(default_against(project, PAPERS_BEST, "bleu"), "gain", "+.1f")
+            print(f"{SETTINGS[name].title}: {over} over {PAPERS_BEST}")
+            print_table(("Strategy", "BLEU", "Sentences", "The paper's"), paper_rows(project))
+    pl.concat(plotted_points(*each) for each in mixed.items()).write_csv(args.points)
 
 
 if __name__ == "__main__":

@@ -38,7 +38,7 @@ def main() -> None:
             strategies=["random", "coverage", *others],
             words=SETTINGS[name].words,
             rounds=1,
-            random_to=[4] if name in MIXED else [1.6],
+            random_to=[4] if name in MIXED else [1.33, 2],
             seeds=1 if args.rivals else args.seeds,
             first_seed=FIRST_SEED,
             name=SIMULATION,

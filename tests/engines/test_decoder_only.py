@@ -135,6 +135,10 @@ def test_there_is_room_for_a_translation_in_any_script(smollm, executor):
         from corpusal.engines.huggingface.decoder_only import DecoderOnly
 
         network = DecoderOnly(smollm, Prompt("en", language), HuggingFaceSettings())
+        assert network.sources([source * 10])[0].limit < network.sources([source * 999])[0].limit
+        assert (
+            network.sources([source * 30])[0].limit + 9 > network.sources([source * 999])[0].limit
+        )
         return network.sources([source])[0].limit / len(network.targets([targets[language]])[0])
 
     assert all(1.2 < each < 4 for each in executor.map(room, targets))

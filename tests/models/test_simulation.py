@@ -166,3 +166,15 @@ def test_mistakes_leave_nothing_behind(project, cli, arguments, message):
 def test_live_cannot_be_deleted_and_has_no_report_yet(cli):
     assert "cannot be deleted" in cli("experiment", "delete", "live", code=1).stderr
     assert "Nothing has been measured" in cli("report", code=1).stderr
+
+
+def test_an_arm_draws_from_a_part_of_the_pool_up_to_its_own_multiple(project):
+    part = "random:to=2:where=id % 2 = 0"
+    project.simulate(["random", part], sentences=5, rounds=1, random_to=[4], train=False, name="s")
+    bought = project.curves("s").filter(metric="word_coverage", iteration=2)
+    assert dict(bought.select("strategy", "sentences_bought").rows()) == {"random": 20, part: 10}
+    query = "SELECT DISTINCT sentence_id % 2 FROM selections WHERE experiment = ?"
+    assert project.sql(query, [f"s/{part}/1"]).item() == 0
+    assert project.summary("s", against=part).filter(strategy="random")["gain"].count() == 2
+    with pytest.raises(UsageError, match="to= is for random"):
+        project.simulate("coverage:to=2", sentences=5, random_to=[4], train=False)

@@ -93,11 +93,12 @@ class DecoderOnly(Network):
         wholes, start = self._encode(list(map(self._rendered, texts))), len(self._before)
         sources = []
         for text, own, whole in zip(texts, self._tokenize(text=list(texts)), wholes, strict=True):
+            letters = len(text) * min(1, self.max_length / max(len(own), 1))  # that are read
             too_long, own = len(own) > self.max_length, own[: self.max_length]
             # Tokens may span the sentence's edges, so it is encoded apart only where it must be.
             is_apart = too_long or self._has_special.search(text)
             ids = self._start + (self._before + own + self._after if is_apart else whole)
-            expected = int(_LENGTH_MARGIN * self._tokens_a_letter * len(text))
+            expected = int(_LENGTH_MARGIN * self._tokens_a_letter * letters)
             limit = min(max(output_limit(len(own) + 1), expected + 10), self._longest_output)
             sources.append(Source(ids, slice(start, start + len(own)), too_long, limit))
         return sources

@@ -154,7 +154,7 @@ class Client:
                 fields["max_tokens"] = (_SPARE_TOKENS + question.size) * _MORE_ROOM**attempt
             completion = client.chat.completions.create(
                 model=settings.model,
-                messages=question.messages,  # type: ignore[arg-type]
+                messages=question.messages,
                 extra_body=fields | dict(settings.request),
             )
             reply = self._read(completion, scores)
