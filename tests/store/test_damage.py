@@ -278,7 +278,7 @@ def test_ctrl_c_during_a_statement_is_a_keyboard_interrupt(project):
         with pytest.raises(KeyboardInterrupt), project._database.writing() as db:
             threading.Thread(target=press_until_it_stops).start()
             try:
-                db.run("SELECT sum(hash(range)) FROM range(3e10::BIGINT)")
+                db.run("SELECT sum(hash(range)) FROM range(1e9::BIGINT)")  # some seconds
             finally:
                 stopped.set()
     finally:

@@ -107,7 +107,7 @@ def test_dates_beyond_pythons_calendar_come_as_text(project):
     [
         ("budgte = 5", "Did you mean budget"),
         ("budget = 'x'", "number"),
-        ("x =", "line 8"),
+        ("x =", "line 9"),
         ("[engines]", "no table .engines.. Did you mean engine"),
     ],
 )

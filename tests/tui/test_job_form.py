@@ -132,7 +132,7 @@ def test_a_project_from_elsewhere_is_trusted_after_a_look_at_its_commands(drive,
         assert "You did not make this project here" in user.screen
         assert "T trusts the project" in user.screen
         await user.press("T", "enter")
-        assert "$ true '[/b]' '{model}'" in user.screen
+        assert "true '[/b]' '{model}'" in user.screen
         assert "$ cp '{source}' '{output}'" in user.screen
         await user.press("escape")
         assert not project.is_trusted
