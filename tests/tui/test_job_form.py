@@ -133,7 +133,7 @@ def test_a_project_from_elsewhere_is_trusted_after_a_look_at_its_commands(drive,
         assert "T trusts the project" in user.screen
         await user.press("T", "enter")
         assert "true '[/b]' '{model}'" in user.screen
-        assert "$ cp '{source}' '{output}'" in user.screen
+        assert "cp '{source}' '{output}'" in user.screen
         await user.press("escape")
         assert not project.is_trusted
         await user.press("T", "tab", "tab", "enter")
