@@ -251,6 +251,7 @@ def _limits(
             f"The forecast carries on the trend of {trend.models} models on {trend.test_set}, up to"
             f" {trend.reach:,} words bought in all. It takes later words to be chosen and"
             " translated as the earlier ones were, and cannot know what a point is worth to you."
+            " On simulated curves it was too hopeful, more so further ahead."
         )
     if trend is not None and trend.unmeasured:
         yield f"It starts after {trend.unmeasured:,} words that are bought, but not yet measured."
