@@ -54,9 +54,20 @@ def add_glossary(database: Database, path: Path, layout: Layout) -> Addition:
     return Addition(action, (Added(*counts, new=new),))
 
 
-def stored_terms(db: Connection) -> pl.DataFrame:
-    """Each `source` and `target`: the latest file's first, and within a file in its order."""
-    return db.frame("SELECT source, target FROM private.term ORDER BY origin_id DESC, position")
+def stored_terms(db: Connection, start: int | None = None) -> pl.DataFrame:
+    """Each `source` and `target`: the latest file's first, and within a file in its order.
+
+    With a simulation's `start`, only those that there were then.
+    """
+    query = """
+        SELECT t.source, t.target
+        FROM private.term t
+        JOIN private.origin o ON o.id = t.origin_id
+        LEFT JOIN private.start ON start.id = $start::INTEGER
+        WHERE start.id IS NULL OR o.action_id <= start.action_id
+        ORDER BY t.origin_id DESC, t.position
+    """
+    return db.frame(query, start=start)
 
 
 def screened_terms(terms: pl.DataFrame, screen: OutgoingScreen) -> pl.DataFrame:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from corpusal.corpus.records import Suggestion
+from corpusal.ledger.orders import budget_left
 from corpusal.metrics import label_of, lower_is_better, places_for
 from corpusal.runtime.files import replacing
 from corpusal.store import Connection, Database, find_experiment, read_sql
@@ -116,7 +117,7 @@ def suggest(db: Connection, database: Database, pool_words: int, committed: Deci
         ),
     ]
     if settings.budget is not None and settings.rate:
-        left = max(settings.budget - committed, Decimal(0))
+        left = budget_left(settings.budget, committed)
         limits.append((int(left // settings.rate), "all that is left of the budget"))
         part = max(int(settings.budget / _BUDGET_PARTS // settings.rate), _FEWEST_WORDS)
         sizes.append((part, "a fifth of the budget, to see what it brings before you spend more"))
@@ -127,9 +128,10 @@ def suggest(db: Connection, database: Database, pool_words: int, committed: Deci
     if most and (trend := find_trend(db, settings.metric)):
         # A sliver that came back late must not make the next batch a sliver.
         step = _rounded(max(trend.last_step, trend.words // (trend.models - 1)))
-        if trend.doubt(step) and trend.doubt(max(min(2 * step, most), step)):
-            return Suggestion(min(step, most), f"{trend.describe(step)}, {trend.doubt(step)}", True)
-        words = 2 * step if trend.doubt(step) else step
+        doubt = trend.doubt(step)
+        if doubt and trend.doubt(max(min(2 * step, most), step)):
+            return Suggestion(min(step, most), f"{trend.describe(step)}, {doubt}", True)
+        words = 2 * step if doubt else step
         reason = trend.describe(_rounded(words))
     return Suggestion(most, why) if most < words else Suggestion(_rounded(words), reason)
 

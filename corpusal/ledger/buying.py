@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from decimal import Decimal
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,7 +13,7 @@ from corpusal.corpus.records import Batch
 from corpusal.corpus.screening import keep_screened
 from corpusal.errors import BudgetError, EmptyPoolError
 from corpusal.ledger.batches import find_batch
-from corpusal.ledger.orders import check_overall_budget, open_order, spending
+from corpusal.ledger.orders import budget_left, check_overall_budget, open_order, spending
 from corpusal.ledger.pricing import price_order, priced_picks
 from corpusal.ledger.terms import Terms, agree_terms
 from corpusal.options import SelectOptions
@@ -110,7 +109,7 @@ def check_budget(db: Connection, settings: Settings, terms: Terms) -> None:
     is_known = terms.budget.unit == "words" and (terms.money or not terms.prices.bands)
     if settings.budget is None or not rate or not is_known:
         return
-    left = max(settings.budget - spending(db, settings).committed, Decimal(0))
+    left = budget_left(settings.budget, spending(db, settings).committed)
     if words * rate > left:
         raise BudgetError(
             f"{words:,} words would cost {words * rate:,.2f}, but {left:,.2f} is left of the"

@@ -109,6 +109,10 @@ def spending(db: Connection, settings: Settings, batch: int | None = None) -> Sp
     return db.records(Spending, query, rate=settings.rate, batch=batch)[0]
 
 
+def budget_left(budget: Decimal, committed: Decimal) -> Decimal:
+    return max(budget - committed, Decimal(0))
+
+
 def check_overall_budget(db: Connection, settings: Settings, before: Decimal, cure: str) -> None:
     """Refuse a change that takes the project's cost up from `before`, past its budget."""
     total = spending(db, settings).committed

@@ -13,7 +13,7 @@ from corpusal.corpus.screening import keep_screened
 from corpusal.errors import UsageError
 from corpusal.ledger.advice import FEWEST_MODELS, Trend, find_trend, remember_plan, suggest
 from corpusal.ledger.buying import check_picks
-from corpusal.ledger.orders import spending
+from corpusal.ledger.orders import budget_left, spending
 from corpusal.ledger.prices import vendor_prices
 from corpusal.ledger.pricing import band_shares, priced_picks
 from corpusal.ledger.terms import Terms, agree_terms
@@ -93,7 +93,7 @@ def _plan(database: Database, options: PlanOptions) -> Plan:
             remember_plan(db, database, terms.budget.amount, flattens_at or 0, end.words)
         suggestion = suggest(db, database, pool_words, committed)
     aim = terms.request.aimed_at
-    left = None if settings.budget is None else max(settings.budget - committed, Decimal(0))
+    left = None if settings.budget is None else budget_left(settings.budget, committed)
     return Plan(
         curve=tuple(curve),
         aim="the pool as it is" if aim is None else aim.description,

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from corpusal.corpus.glossary import stored_terms
 from corpusal.engines import Engine
 from corpusal.store import Connection
 
@@ -13,16 +14,7 @@ def labeled_pairs(db: Connection) -> pl.DataFrame:
 
 
 def glossary_for(db: Connection, engine: Engine, start: int | None = None) -> pl.DataFrame | None:
-    """A simulation keeps to the terms that there were at its start."""
-    query = """
-        SELECT t.source, t.target
-        FROM private.term t
-        JOIN private.origin o ON o.id = t.origin_id
-        LEFT JOIN private.start ON start.id = $start::INTEGER
-        WHERE start.id IS NULL OR o.action_id <= start.action_id
-        ORDER BY t.origin_id DESC, t.position
-    """
-    terms = db.frame(query, start=start) if engine.takes_glossary else None
+    terms = stored_terms(db, start) if engine.takes_glossary else None
     return terms if terms is not None and terms.height else None
 
 
