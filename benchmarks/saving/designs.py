@@ -186,8 +186,11 @@ class Trial:
         elif design == "coverage":
             spans = self.greedy(whole, WORDS, self.owned)
         elif design == "errors":  # "alone": the errors stand in for the counts in L
-            weight = {gram: bad**2 for gram, bad in self.badness().items()}
-            spans = self.greedy(whole, WORDS, Counter() if variant else self.owned, weight)
+            power = 0.5 if variant == "mild" else 2
+            weight = {gram: bad**power for gram, bad in self.badness().items()}
+            spans = self.greedy(
+                whole, WORDS, Counter() if variant == "alone" else self.owned, weight
+            )
         else:  # phrases beside sentences; "half": in the second half of the budget only
             spans = self.greedy(whole, WORDS / 2, self.owned) if variant else []
             owned = self.owned + Counter(g for x, _, _ in spans for g in ngrams(self.tokens[x]))
