@@ -18,7 +18,7 @@ import polars as pl
 from submodlib import SetCoverFunction
 
 from corpusal.formats import read_lines
-from corpusal.selection.greedy import gains, lazy_greedy
+from corpusal.selection.greedy import gain_terms, gains, lazy_greedy
 from corpusal.text.cleaning import clean_sources
 from corpusal.text.ngrams import NgramIndex
 from corpusal.text.tokenising import Tokeniser
@@ -40,7 +40,9 @@ def main() -> None:
     def ours(budget: int) -> list[int]:
         problem = (ngrams.offsets, ngrams.ids, words, weights, np.zeros(len(weights), np.int32))
         groups, closed = np.arange(len(words)), np.zeros(len(words), bool)
-        return lazy_greedy(*problem, gains(*problem), words, budget, groups, closed, groups)[0]
+        terms = gain_terms(*problem[3:])
+        first = gains(*problem[:3], terms)
+        return lazy_greedy(*problem, terms, first, words, budget, groups, closed, -np.inf)[0]
 
     ours(1)  # loads the compiled code
     started = time.perf_counter()

@@ -14,7 +14,9 @@ import shutil
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -49,17 +51,62 @@ def write_files(source: Path, target: Path, work: Path, sizes: dict[str, int]) -
                 (work / f"{name}-{part}.{side}").write_text("\n".join(chosen) + "\n", "utf-8")
 
 
-def run_loop(work: Path, name: str) -> dict[str, Cost]:
+def start_project(work: Path, name: str) -> tuple[object, ...]:
+    """Returns the start of a command on it."""
     shutil.rmtree(work / name, ignore_errors=True)
     corpusal = (*CORPUSAL, "-C", work / name)
     measure(*corpusal, "init", "--source", "en", "--target", "fr", "--rate", "0.10")
+    return corpusal
+
+
+def adds(work: Path, name: str) -> dict[str, tuple[object, ...]]:
     labeled = (work / f"{name}-labeled.en", work / f"{name}-labeled.fr")
     return {
-        "add labeled": measure(*corpusal, "add", "labeled", *labeled),
-        "add pool": measure(*corpusal, "add", "pool", work / f"{name}-pool.en"),
-        "select dwds": measure(*corpusal, "select", "--strategy", "dwds", "--words", WORDS),
-        "select coverage": measure(*corpusal, "select", "--words", WORDS),
+        "add labeled": ("add", "labeled", *labeled),
+        "add pool": ("add", "pool", work / f"{name}-pool.en"),
     }
+
+
+def run_loop(work: Path, name: str) -> dict[str, Cost]:
+    corpusal = start_project(work, name)
+    return {
+        **{step: measure(*corpusal, *arguments) for step, arguments in adds(work, name).items()},
+        "select dwds": measure(*corpusal, "select", "--strategy", "dwds", "--words", WORDS),
+        "first coverage": measure(*corpusal, "select", "--words", WORDS),
+        "later coverage": measure(*corpusal, "select", "--words", WORDS),
+    }
+
+
+def translate(workbook: Path, translations: dict[str, str]) -> None:
+    import openpyxl
+
+    book = openpyxl.load_workbook(workbook)
+    header, *rows = book.worksheets[0].rows
+    column = {cell.value: at for at, cell in enumerate(header)}
+    for row in rows:
+        row[column["target"]].value = translations.get(row[column["source"]].value)
+    book.save(workbook)
+
+
+def time_small_project(work: Path) -> None:
+    """The commands of one purchase, five times over, in a project of 20,000 sentences."""
+    corpusal = start_project(work, "small")
+    for arguments in adds(work, "small").values():
+        measure(*corpusal, *arguments)
+    sides = ((work / f"small-pool.{side}").read_text("utf-8").split("\n") for side in ("en", "fr"))
+    translations, workbook = dict(zip(*sides, strict=True)), work / "small" / "batch.xlsx"
+    select = ("select", "--words", "5000")
+    with tempfile.TemporaryDirectory() as empty:
+        compiling = measure("env", f"NUMBA_CACHE_DIR={empty}", *corpusal, *select).seconds
+    commands = (("status",), select, ("export", "--force", "-o", workbook), ("import", workbook))
+    seconds = defaultdict(list)
+    for name, *arguments in commands * 5:
+        if name == "import":
+            translate(workbook, translations)
+        seconds[name].append(measure(*corpusal, name, *arguments).seconds)
+    medians = {name: statistics.median(runs) for name, runs in seconds.items()}
+    for name, median in (medians | {"select, compiling": compiling}).items():
+        print(f"small: {name:<18}{median:6.2f} s {median / medians['status']:5.1f}x status")
 
 
 def first_batch(costs: dict[str, Cost]) -> float:
@@ -77,7 +124,7 @@ def main() -> None:
     work = arguments.work
     if arguments.write_only:
         work.mkdir(parents=True, exist_ok=True)
-        sizes = {"warm": 10_000, "tenth": 100_000, "full": 1_000_000}
+        sizes = {"warm": 10_000, "small": 16_667, "tenth": 100_000, "full": 1_000_000}
         write_files(arguments.source, arguments.target, work, sizes)
         return
     # In a process of its own: a child's peak memory starts from its parent's.
@@ -111,10 +158,12 @@ def main() -> None:
         f"{plain.gigabytes:.2f} GB",
     )
     print(f"to the first batch: {ours:.1f} s, {seconds['all'] / ours:.1f}x faster")
-    later = full["select coverage"].seconds
-    print(f"coverage batch: {seconds['scoring'] / later:.1f}x faster than the script's scoring")
+    for step in ("first coverage", "later coverage"):
+        print(f"{step}: {seconds['scoring'] / full[step].seconds:.1f}x faster than its scoring")
     growth = sum(c.seconds for c in full.values()) / sum(c.seconds for c in tenth.values())
     print(f"ten times the text takes {growth:.1f}x the time")
+
+    time_small_project(work)
 
     from corpusal import Project
 

@@ -1,5 +1,6 @@
 """The command line. Commands hold no logic: each calls `Project` and prints what comes back."""
 
+import gc
 import io
 import sys
 from collections.abc import Callable
@@ -138,4 +139,10 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a terminal that lacks a script
-    app(prog_name="corpusal")
+    # Most objects are the libraries' own, and searching those for cycles takes a fifth of a short
+    # command: while they load, and again at exit.
+    gc.set_threshold(100_000)
+    try:
+        app(prog_name="corpusal")
+    finally:
+        gc.freeze()

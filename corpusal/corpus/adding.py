@@ -39,7 +39,7 @@ def add_text(
             found = f" (skipped: {', '.join(dict.fromkeys(reasons))})" if reasons else ""
             raise InputError(f"it holds no sentences to add{found}.", path)
         placings = [_place(stage, file, options.role, split) for file in stage.files]
-        with database.writing() as db:
+        with progress.task("Adding"), database.writing() as db:
             return _commit(db, stage, placings, options.role, name)
 
 

@@ -1,7 +1,5 @@
 """Stores staged rows: new sentences with their n-grams, and the lines that mention them."""
 
-from concurrent.futures import ThreadPoolExecutor
-
 import numpy as np
 import polars as pl
 import pyarrow as pa
@@ -10,6 +8,7 @@ from numpy.typing import NDArray
 from corpusal.corpus.staging import Stage
 from corpusal.errors import UsageError
 from corpusal.runtime import progress
+from corpusal.runtime.overlap import overlapped
 from corpusal.settings import SETTINGS_FILE
 from corpusal.store import Connection, read_sql
 from corpusal.store.quotations import finder_for_new_sentences, store_quotations
@@ -17,7 +16,7 @@ from corpusal.store.states import next_ngram_id
 from corpusal.text.cleaning import clean_targets
 from corpusal.text.idlists import IdLists
 from corpusal.text.languages import base_language
-from corpusal.text.ngrams import NgramIndex
+from corpusal.text.ngrams import NgramIndex, expected_ngrams
 from corpusal.text.quotations import QuotationFinder
 from corpusal.text.tokenising import Tokeniser
 
@@ -49,27 +48,47 @@ def store_rows(db: Connection, stage: Stage, placed: pl.DataFrame) -> pl.DataFra
     `sentence_id` and `is_new`, as the table `incoming` has them until the connection closes."""
     _check_text_settings(db, stage)
     finder = finder_for_new_sentences(db)
-    with progress.task("Storing", stage.size, "lines") as task, ThreadPoolExecutor(1) as helper:
-        incoming = db.frame(read_sql("adding/assign_ids"), staged=stage.dataset(), placed=placed)
-        incoming = incoming.with_columns(placed.sort("row")["role"])
-        token_ids, index = _vocabulary(db, stage.tokeniser)
-        for staged in stage.blocks():
+    with progress.task("Storing", stage.size, "lines") as task:
+        incoming = _assign_ids(db, stage, placed)
+        token_ids, index = _vocabulary(db, stage.tokeniser, stage.tokens)
+
+        def encoded(staged: pl.DataFrame) -> tuple[int, pl.DataFrame, dict[str, pa.Table]]:
             span = incoming["row"].search_sorted(staged["row"][[0, -1]])
             block = staged.join(incoming[span[0] : span[1] + 1], on="row", maintain_order="left")
-            new = block.filter("is_new")
-            ngrams = helper.submit(_encode_ngrams, new, token_ids, index)
-            _store_sentences(db, new, finder)
+            return staged.height, block, _encode_ngrams(block.filter("is_new"), token_ids, index)
+
+        for lines, block, ngrams in overlapped(encoded, stage.blocks()):
+            _store_sentences(db, block.filter("is_new"), finder)
             pooled = block.filter(role="pool").select(*_LINE_COLUMNS, "line", "document", "note")
             held = block.filter(pl.col("role").is_in(["dev", "test"]))
             others = _cleaned_lists(held["other_targets"]).alias("other_references")
             db.run(_STORE_LINES, pooled=pooled, held=held.select(_LINE_COLUMNS).hstack([others]))
-            db.run(_STORE_NGRAMS, **ngrams.result())
-            task.advance(staged.height)
+            db.run(_STORE_NGRAMS, **ngrams)
+            task.advance(lines)
         # The next query holds every translation at once, and is the peak of an add's memory.
-        del index
+        index.clear()
         pa.default_memory_pool().release_unused()
         if (placed["role"] == "labeled").any():
             db.run(read_sql("adding/translations"), staged=stage.dataset())
+    return incoming
+
+
+def _assign_ids(db: Connection, stage: Stage, placed: pl.DataFrame) -> pl.DataFrame:
+    twins = db.frame(read_sql("adding/twins"), staged=stage.dataset(), placed=placed.select("row"))
+    next_id = db.value("SELECT next_sentence_id FROM private.project")
+    rows = placed.sort("row").join(twins, on="row", how="left", maintain_order="left")
+    first = pl.coalesce("first_row", "row")
+    is_new = (
+        (first == pl.col("row")) & pl.col("id").is_null() & ~pl.col("is_blank").fill_null(False)
+    )
+    new_id = pl.when(is_new).then(is_new.cum_sum().cast(pl.Int32) + next_id - 1)
+    sentence_id = pl.coalesce("id", new_id.gather(pl.col("row").search_sorted(first)))
+    incoming = rows.select("row", "role", "origin_id", sentence_id=sentence_id, is_new=is_new)
+    query = """
+        CREATE OR REPLACE TEMP TABLE incoming AS FROM numbered;
+        UPDATE private.project SET next_sentence_id = next_sentence_id + $new
+    """
+    db.run(query, numbered=incoming.drop("role"), new=incoming["is_new"].sum())
     return incoming
 
 
@@ -141,7 +160,9 @@ def _check_text_settings(db: Connection, stage: Stage) -> None:
         )
 
 
-def _vocabulary(db: Connection, tokeniser: Tokeniser) -> tuple[NDArray[np.int32], NgramIndex]:
+def _vocabulary(
+    db: Connection, tokeniser: Tokeniser, tokens: int = 0
+) -> tuple[NDArray[np.int32], NgramIndex]:
     """The project's ids for the tokeniser's tokens, and the known n-grams that they could form."""
     texts = pl.Series("text", list(tokeniser.vocabulary), pl.String)
     vocabulary = texts.to_frame().with_row_index("position")
@@ -153,7 +174,8 @@ def _vocabulary(db: Connection, tokeniser: Tokeniser) -> tuple[NDArray[np.int32]
         SELECT id FROM vocabulary JOIN private.token USING (text) ORDER BY position
     """
     used = db.arrow(query, vocabulary=vocabulary)
-    index = NgramIndex(next_id=next_ngram_id(db))
+    next_id, expected = next_ngram_id(db), expected_ngrams(tokens)
+    index = NgramIndex(next_id, expected + min(next_id, expected))
     query = """
         -- An n-gram with a token that the new text lacks cannot occur in it.
         SELECT first, second, third, id

@@ -74,7 +74,7 @@ class Stage:
         self._screen = make_screen(self.rules, self.settings.source)
         self._foreign = ForeignLines(self.settings.source)
         self.files: list[StagedFile] = []
-        self.size = 0
+        self.size = self.tokens = 0
         self._folder, self._options = folder, options
         self._blocks: list[Path] = []
         self._waiting: list[pl.DataFrame] = []
@@ -207,6 +207,7 @@ class Stage:
         for block in waiting.drop("id", "skip", "order", "comment", "unsplit").iter_slices(_BLOCK):
             # While this thread tokenises one block, the helper describes and writes the one before.
             tokens = self.tokeniser.encode(block["source"])
+            self.tokens += len(tokens.ids)
             self._await_block()
             self._blocks.append(self._folder / f"{len(self._blocks)}.arrow")
             work = block, tokens, self.tokeniser.is_word(), self._blocks[-1]
@@ -236,12 +237,17 @@ class Stage:
 def describe_sentences(rows: pl.DataFrame, screen: Screen) -> pl.DataFrame:
     """With the `words`, keys, `junk` and `private_kinds` of each `source`."""
     source = pl.col("source")
-    return rows.with_columns(
-        words=count_words(source),
-        loose_key=loose_key(source),
-        near_key=near_key(source),
-        private_kinds=screen.kinds_in(rows["source"]),
-    ).with_columns(junk=junk_reason(source, pl.col("words"), screen.language))
+    return (
+        rows.lazy()  # which works out each shared part of an expression once
+        .with_columns(
+            words=count_words(source),
+            loose_key=loose_key(source),
+            near_key=near_key(source),
+            private_kinds=screen.kinds_in(rows["source"]),
+        )
+        .with_columns(junk=junk_reason(source, pl.col("words"), screen.language))
+        .collect(engine="in-memory")
+    )
 
 
 def _as_lines(texts: pl.Series) -> bytes:

@@ -100,7 +100,8 @@ def open_batch(
                 record_action(db, "select", summary)
             return batch
 
-    return redo_if_stale(attempt)
+    with progress.task("Choosing the batch"):
+        return redo_if_stale(attempt)
 
 
 def check_budget(db: Connection, settings: Settings, terms: Terms) -> None:
@@ -147,7 +148,7 @@ def record_picks(
     price_order(db, order)
     check_overall_budget(db, settings, before, _CURE)
     db.run(read_sql("ledger/explain_picks"), batch=batch, picks=picks)
-    settle(db)
+    settle(db, is_purchase=True)
 
 
 def check_picks(scoring: Scoring, picks: pa.Table, budget: Budget) -> None:

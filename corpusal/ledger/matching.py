@@ -1,12 +1,12 @@
 """Fuzzy matches: 100 × (1 − word edit distance / the longer length), rounded down."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Sequence
 
 import polars as pl
 
 from corpusal.ledger.prices import LOWEST_BAND
 from corpusal.ledger.word_index import Vocabulary, WordIndex, as_strings
+from corpusal.runtime.overlap import overlapped
 from corpusal.store import Connection
 
 _BLOCK_WORDS = 3_000_000  # of labeled text indexed at a time, which bounds the memory
@@ -42,30 +42,17 @@ def _best_matches(
     vocabulary = Vocabulary(wanted["source"])
     queries = as_strings(vocabulary.encode(wanted["source"]))
     best: dict[int, tuple[int, int]] = {}
-    for ids, index in _indexed(_labeled_blocks(db, sendable), vocabulary):
+
+    def indexed(block: pl.DataFrame) -> tuple[pl.Series, WordIndex]:
+        return block["id"], WordIndex(block["source"], vocabulary)
+
+    for ids, index in overlapped(indexed, _labeled_blocks(db, sendable)):
         starts, ends = (ids.search_sorted(wanted["id"], side) for side in ("left", "right"))
         for id, query, itself in zip(wanted["id"], queries, map(slice, starts, ends), strict=True):
             lowest = best[id][0] + 1 if id in best else LOWEST_BAND  # a tie stays with the lower id
             if closest := index.closest(query, lowest, without=itself):
                 best[id] = closest[0], ids[closest[1]]
     return best
-
-
-def _indexed(
-    blocks: Iterable[pl.DataFrame], vocabulary: Vocabulary
-) -> Iterator[tuple[pl.Series, WordIndex]]:
-    """Each block's ids and index. A second thread builds the next while this one is searched."""
-
-    def build(block: pl.DataFrame) -> tuple[pl.Series, WordIndex]:
-        return block["id"], WordIndex(block["source"], vocabulary)
-
-    with ThreadPoolExecutor(1) as builder:
-        waiting = []
-        for block in blocks:
-            waiting.append(builder.submit(build, block))
-            if len(waiting) > 1:
-                yield waiting.pop(0).result()
-        yield from (last.result() for last in waiting)
 
 
 def _labeled_blocks(db: Connection, sendable: bool) -> Iterator[pl.DataFrame]:

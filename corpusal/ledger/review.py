@@ -110,7 +110,7 @@ def refuse(database: Database, choice: RowChoice) -> Reviewed:
 def store_accepted(db: Connection, ids: pl.DataFrame) -> None:
     """Bill the returned rows with these ids, and make them their sentences' translations."""
     db.run(read_sql("returns/accept"), accepted=ids)
-    settle(db)
+    settle(db, is_purchase=True)
     query = """
         SELECT count(DISTINCT s.id)
         FROM private.sentence s JOIN private.returned_row r ON r.sentence_id = s.id

@@ -23,8 +23,6 @@ if TYPE_CHECKING:
     from corpusal.selection.aim import Aim
     from corpusal.selection.focus import Focus
 
-_BLOCK = 50_000  # sentences
-
 
 @dataclass(frozen=True)
 class Context:
@@ -153,31 +151,10 @@ class Candidates:
     @cached_property
     def ngrams(self) -> IdLists:
         """Each candidate's n-gram ids, repeats kept."""
+        from corpusal.selection.stored_ngrams import read_ngrams
+
         with self.context.reading() as db:
-            span = {"first": int(self.ids[0]), "last": int(self.ids[-1])}
-            most = """
-                SELECT 3 * sum(tokens) FROM private.sentence_ngrams
-                WHERE sentence_id BETWEEN $first AND $last
-            """
-            ids = np.empty(db.value(most, **span), np.int32)
-            offsets = np.zeros(len(self) + 1, np.int64)
-            is_candidate = np.zeros(span["last"] + 1, np.bool_)
-            is_candidate[self.ids] = True
-            done = 0
-            query = """
-                -- A range, not a join, so that the rows come in the table's order, which is that of
-                -- the ids.
-                SELECT sentence_id, ngrams FROM private.sentence_ngrams
-                WHERE sentence_id BETWEEN $first AND $last
-            """
-            for block in db.blocks(query, _BLOCK, **span):
-                wanted = is_candidate[block["sentence_id"].to_numpy()]
-                lists = IdLists.from_arrow(block["ngrams"].filter(pa.array(wanted)))
-                start = offsets[done]
-                offsets[done : done + len(lists) + 1] = start + lists.offsets
-                ids[start : start + len(lists.ids)] = lists.ids
-                done += len(lists)
-        return IdLists(offsets, ids[: offsets[-1]])
+            return read_ngrams(db, self.ids)
 
     @contextmanager
     def _counting(self) -> Iterator[Connection]:

@@ -18,6 +18,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from corpusal.runtime.files import replacing
+from corpusal.selection.stored_ngrams import read_ngrams
 from corpusal.store import Database, Experiment, read_sql
 from corpusal.text.debris import DEBRIS, LETTER
 from corpusal.text.idlists import IdLists
@@ -27,7 +28,7 @@ Arrays = Mapping[str, NDArray[Any]]
 NUMBER = 0  # the token id that stands for every number, id and placeholder sign
 _METHOD = 1  # raise it when a change makes what is cached wrong
 _MOST_CACHED = 12  # files
-_BLOCK = 50_000  # sentences
+_BLOCK = 1_000_000  # tokens
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,25 +69,15 @@ class CorpusWords:
 
     @cached_property
     def tokens(self) -> IdLists:
-        """A sentence's list of n-grams starts with its unigrams, in order."""
         unigrams = self.vocabulary["ngram"].to_numpy()
         token_of = np.full(unigrams.max() + 2, NUMBER, np.int32)  # the last is for later debris
         token_of[unigrams[1:]] = np.arange(1, len(unigrams))
-        wanted = np.zeros(self.ids.max(initial=0) + 1, np.bool_)
-        wanted[self.ids] = True
-        query = """
-            SELECT sentence_id, ngrams[:tokens] AS unigrams FROM private.sentence_ngrams
-            WHERE sentence_id < $end
-        """
-        lengths, ids = [np.zeros(1, np.int64)], [np.zeros(0, np.int32)]
         with self.database.reading() as db:
             self.experiment.check_unmoved(db)
-            for block in db.blocks(query, _BLOCK, end=len(wanted)):
-                rows = pa.array(wanted[block["sentence_id"].to_numpy()])
-                lists = IdLists.from_arrow(block["unigrams"].filter(rows))
-                lengths.append(lists.lengths())
-                ids.append(token_of.take(lists.ids, mode="clip"))
-        return IdLists(np.concatenate(lengths).cumsum(), np.concatenate(ids))
+            lists = read_ngrams(db, self.ids, only_unigrams=True)
+        for block in np.array_split(lists.ids, 1 + len(lists.ids) // _BLOCK):
+            block[:] = token_of.take(block, mode="clip")
+        return lists
 
     def encode(self, texts: Sequence[str]) -> tuple[IdLists, NDArray[np.bool_]]:
         """Other text in the same ids, with new ones after them; and which ids are not `NUMBER`."""

@@ -1,7 +1,7 @@
 """Exact lazy greedy (Minoux 1978) over n-gram gains, compiled.
 
-Sentence x has the n-gram ids `ngrams[offsets[x]:offsets[x + 1]]`; `demand` and `labeled` are
-indexed by n-gram id.
+Sentence x has the n-gram ids `ngrams[offsets[x]:offsets[x + 1]]`; `demand`, `labeled` and `terms`
+are indexed by n-gram id.
 """
 
 import heapq
@@ -32,8 +32,8 @@ def _gain(ngrams: Ints, words: float, terms: Floats) -> float:
     return math.ldexp(np.rint(mantissa * _PRECISION) / _PRECISION, exponent)
 
 
-@njit(cache=True, inline="always")
-def _terms(demand: Floats, labeled: Ints) -> Floats:
+@njit(cache=True, nogil=True)
+def gain_terms(demand: Floats, labeled: Ints) -> Floats:
     terms = np.empty(len(demand))
     for s in range(len(demand)):
         terms[s] = demand[s] / (1.0 + labeled[s]) ** 2
@@ -41,11 +41,11 @@ def _terms(demand: Floats, labeled: Ints) -> Floats:
 
 
 @njit(cache=True, nogil=True)
-def gains(offsets: Longs, ngrams: Ints, words: Floats, demand: Floats, labeled: Ints) -> Floats:
-    terms = _terms(demand, labeled)
+def gains(offsets: Longs, ngrams: Ints, words: Floats, terms: Floats) -> Floats:
     result = np.zeros(len(words))
-    for x in np.flatnonzero(np.isfinite(words)):
-        result[x] = _gain(ngrams[offsets[x] : offsets[x + 1]], words[x], terms)
+    for x in range(len(words)):
+        if words[x] < np.inf:
+            result[x] = _gain(ngrams[offsets[x] : offsets[x + 1]], words[x], terms)
     return result
 
 
@@ -56,22 +56,22 @@ def lazy_greedy(
     words: Floats,
     demand: Floats,
     labeled: Ints,
+    terms: Floats,
     first_gains: Floats,
     costs: Ints,
     budget: int,
     groups: Longs,
     closed: NDArray[np.bool_],
-    rows: Longs,
+    floor: float,
 ) -> tuple[list[int], list[float]]:
-    """The picks among `rows`, each with its gain when picked. Changes `labeled` and `closed`.
+    """The picks whose gain is above `floor`, with that gain. Changes `labeled`, `terms`, `closed`.
 
     Gains only fall as L grows, so a stale gain is an upper bound: a sentence whose fresh gain still
     tops the heap is the best of all.
     """
-    terms = _terms(demand, labeled)
-    heap = [(-first_gains[x], x) for x in rows]
+    heap = [(-first_gains[x], x) for x in range(len(words))]
     heapq.heapify(heap)
-    cheapest = costs[rows].min()
+    cheapest = costs.min()
     picks, picked_gains = [], []
     while heap and budget >= cheapest:
         x = heapq.heappop(heap)[1]
@@ -79,6 +79,8 @@ def lazy_greedy(
             continue
         own = ngrams[offsets[x] : offsets[x + 1]]
         gain = _gain(own, words[x], terms)
+        if gain <= floor:
+            continue
         if heap and (-gain, x) > heap[0]:
             heapq.heappush(heap, (-gain, x))
             continue
@@ -88,7 +90,8 @@ def lazy_greedy(
         closed[groups[x]] = True
         for s in own:
             labeled[s] += 1
-            terms[s] = demand[s] / (1.0 + labeled[s]) ** 2
+            if terms[s]:  # or it was cleared as debris
+                terms[s] = demand[s] / (1.0 + labeled[s]) ** 2
     return picks, picked_gains
 
 
@@ -101,9 +104,9 @@ def add_weighted(offsets: Longs, ngrams: Ints, weights: Floats, demand: Floats) 
 
 @njit(cache=True, nogil=True)
 def clear_debris(
-    offsets: Longs, ngrams: Ints, rows: Longs, kinds: NDArray[np.int8], demand: Floats
+    offsets: Longs, ngrams: Ints, rows: Longs, kinds: NDArray[np.int8], terms: Floats
 ) -> None:
-    """Zero the demand for the n-grams of `rows` with a token of kind 2, or only ones of kind 1.
+    """Zero the terms of the n-grams of `rows` with a token of kind 2, or only ones of kind 1.
 
     A sentence of n tokens lists its n unigrams, then its n − 1 bigrams, then its trigrams.
     """
@@ -118,5 +121,5 @@ def clear_debris(
             first = 0  # of the n-grams of this order
             for order in range(min(3, at + 1)):
                 if since_debris <= order or since_letter > order:
-                    demand[own[first + at - order]] = 0
+                    terms[own[first + at - order]] = 0
                 first += tokens - order

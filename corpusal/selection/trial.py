@@ -58,7 +58,8 @@ class Trial:
 
     def coverage(self, positions: NDArray[np.int64]) -> NDArray[np.float64]:
         """The percentage of the held-out n-grams that L has, before these and after each."""
-        ngrams = self.scoring.candidates.ngrams.take(positions)
+        ascending, order = np.unique(positions, return_inverse=True)
+        ngrams = self.scoring.candidates.subset(ascending).ngrams.take(order)
         picks = np.arange(len(positions)).repeat(ngrams.lengths())
         is_wanted = self._counts[ngrams.ids] > 0
         ids, first = np.unique(ngrams.ids[is_wanted], return_index=True)

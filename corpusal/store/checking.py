@@ -45,7 +45,7 @@ def wrong_sums(db: Connection) -> list[str]:
     with progress.task("Verifying the ledger and the counts"):
         try:
             found = db.rows(read_sql("recovery/verify"))
-            db.run(read_sql("states/derive"))
+            db.run(read_sql("states/derive"), is_purchase=False)
             query = "SELECT count(*), min(id) FROM changed"
             ((changed, first),) = db.rows(query)
             found.append(("Sentences in the wrong state", changed, f"sentence {first}"))

@@ -6,12 +6,15 @@ from corpusal.store.quotations import guard_new_sets
 from corpusal.store.revisions import move_revision
 
 
-def settle(db: Connection) -> None:
+def settle(db: Connection, *, is_purchase: bool = False) -> None:
+    """`is_purchase` promises that text was only picked or delivered, and spares the whole pool."""
     withdrawn = 0
     guard_new_sets(db)
     with progress.task("Updating counts"):
         while True:
-            ((moved, gone),) = db.rows(read_sql("states/derive"))
+            ((moved, gone),) = db.rows(
+                read_sql("states/derive"), is_purchase=is_purchase and not withdrawn
+            )
             if moved:
                 _update_counts(db)
             struck = db.value(read_sql("states/settle"))
@@ -66,7 +69,9 @@ def _update_counts(db: Connection) -> None:
         -- Every n-gram below this id has a row of counts.
         SELECT coalesce(max(id), -1) + 1 FROM private.ngram_count
         """)
-    known = np.flatnonzero(changes["pool"][:counted] | changes["labeled"][:counted])
+    known = np.flatnonzero(changes["pool"][:counted] | changes["labeled"][:counted]).astype(
+        np.int32
+    )
     update = """
         UPDATE private.ngram_count AS counts
         SET pool = counts.pool + change.pool, labeled = counts.labeled + change.labeled
@@ -74,9 +79,10 @@ def _update_counts(db: Connection) -> None:
         WHERE counts.id = change.id
     """
     insert = "INSERT INTO private.ngram_count BY NAME FROM change"
-    for query, ids in ((update, known), (insert, np.arange(counted, size))):
+    new = np.arange(counted, size, dtype=np.int32)
+    for query, ids, rows in ((update, known, known), (insert, new, slice(counted, None))):
         if len(ids):
-            change = {"id": ids.astype(np.int32), **{side: changes[side][ids] for side in changes}}
+            change = {"id": ids, **{side: changes[side][rows] for side in changes}}
             db.run(query, change=pa.table(change))
 
 

@@ -9,15 +9,27 @@ from corpusal.text.idlists import IdLists
 MAX_ORDER = 3
 ABSENT = -1  # the token past the end of a unigram or bigram, and the id of an empty slot
 _MAX_LOAD = 0.75
+_GROWTH = 1.5
+
+
+def count_ngrams(tokens: NDArray[np.int64]) -> NDArray[np.int64]:
+    """For sentences of these lengths."""
+    return np.asarray(sum(np.maximum(tokens - n, 0) for n in range(MAX_ORDER)))
+
+
+def expected_ngrams(tokens: int) -> int:
+    """How many distinct ones so much text has at most, as a rule: Heaps' law, from Europarl."""
+    return int(min(MAX_ORDER * tokens, 33 * tokens**0.75))
 
 
 class NgramIndex:
     """A hash table from token triples to ids; each unseen n-gram takes the next id."""
 
-    def __init__(self, next_id: int) -> None:
+    def __init__(self, next_id: int, expected: int = 0) -> None:
+        """Room for `expected` n-grams spares it growing."""
         self.next_id = next_id
         self._size = 0
-        self._slots = _empty_slots(0)  # [slot, (first, second, third, id)]
+        self._slots = _empty_slots(expected)  # [slot, (first, second, third, id)]
 
     def load(self, rows: NDArray[np.int32]) -> None:
         """Enter known n-grams, given as [n-gram, (first, second, third, id)]."""
@@ -27,9 +39,7 @@ class NgramIndex:
 
     def encode(self, tokens: IdLists) -> tuple[IdLists, NDArray[np.int32]]:
         """Each sentence's n-gram ids, repeats kept, and the rows of the n-grams that were new."""
-        lengths = np.diff(tokens.offsets)
-        sizes = sum(np.maximum(lengths - n, 0) for n in range(MAX_ORDER))
-        offsets = np.concatenate([[0], np.cumsum(sizes)]).astype(np.int64)
+        offsets = np.append(0, count_ngrams(tokens.lengths()).cumsum())
         ids = np.empty(offsets[-1], np.int32)
         unseen = np.empty((offsets[-1], 4), np.int32)  # pages never written cost no memory
         sentence = found = 0
@@ -45,21 +55,24 @@ class NgramIndex:
             self.next_id += added
         return IdLists(offsets, ids), unseen[:found]
 
+    def clear(self) -> None:
+        self._size, self._slots = 0, _empty_slots(0)
+
     def _make_room(self, more: int) -> None:
         if self._size + more > int(len(self._slots) * _MAX_LOAD):
-            full, self._slots = self._slots, _empty_slots(self._size + more)
+            full, self._slots = self._slots, _empty_slots(int(_GROWTH * (self._size + more)))
             _enter(self._slots, full)
 
 
 def _empty_slots(entries: int) -> NDArray[np.int32]:
-    capacity = 1 << max(10, int(entries / _MAX_LOAD + 1).bit_length())
-    return np.full((capacity, 4), ABSENT, np.int32)
+    return np.full((1024 + int(entries / _MAX_LOAD), 4), ABSENT, np.int32)
 
 
 @njit(cache=True, inline="always")
 def _home(slots: NDArray[np.int32], first: int, second: int, third: int) -> int:
     mixed = first * 0x2545F4914F6CDD1D + second * 0x61C8864680B583EB + third * 0x5851F42D4C957F2D
-    return ((mixed ^ (mixed >> 29)) * 0x2545F4914F6CDD1D >> 32) & (len(slots) - 1)
+    fraction = ((mixed ^ (mixed >> 29)) * 0x2545F4914F6CDD1D >> 33) & 0x7FFFFFFF
+    return fraction * len(slots) >> 31
 
 
 @njit(cache=True, inline="always")
@@ -69,7 +82,7 @@ def _find(slots: NDArray[np.int32], first: int, second: int, third: int) -> int:
     while slots[slot, 3] != ABSENT and (
         slots[slot, 0] != first or slots[slot, 1] != second or slots[slot, 2] != third
     ):
-        slot = (slot + 1) & (len(slots) - 1)
+        slot = slot + 1 if slot + 1 < len(slots) else 0
     return slot
 
 

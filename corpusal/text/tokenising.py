@@ -7,8 +7,9 @@ crosses, and each distinct piece is tokenised once.
 import re
 import sys
 import unicodedata
+from array import array
 from functools import cache
-from itertools import chain, islice
+from itertools import islice, repeat
 
 import numpy as np
 import polars as pl
@@ -24,6 +25,7 @@ from corpusal.text.words import space_characters
 # Cleaned text has no control characters, which leaves these free as markers.
 _GLUE, _FIRST, _LAST, _FENCE = "\x1f", "\x02", "\x03", "\x7f"
 _QUOTE = "['`´‘’‚\"“”„«»]"
+_PLAIN = re.compile("([A-Za-z][A-Za-z0-9-]*)([,;?!]?)")  # all languages' rules agree on these
 
 
 class Tokeniser:
@@ -34,7 +36,8 @@ class Tokeniser:
         self._normaliser = MosesPunctNormalizer(language)
         self._moses = _Moses(language)
         self._case_fold = case_fold
-        self._pieces: dict[str, list[int]] = {}
+        self._pieces: dict[str, int] = {}  # each one's row in the table of their tokens
+        self._offsets, self._tokens = array("q", [0]), array("i")
         self._is_word = np.zeros(0, np.bool_)
         self.vocabulary: dict[str, int] = {}
 
@@ -46,12 +49,13 @@ class Tokeniser:
         pieces = pc.split_pattern(text, " ")
         encoded = pc.dictionary_encode(pieces.flatten())
         distinct = encoded.dictionary.to_pylist()
-        self._learn([piece for piece in distinct if piece not in self._pieces])
+        rows = np.fromiter(map(self._pieces.get, distinct, repeat(-1)), np.int32)
+        new = [distinct[at] for at in np.flatnonzero(rows < 0)]
+        self._learn(new)
+        rows[rows < 0] = [self._pieces[piece] for piece in new]
 
-        known = [self._pieces[piece] for piece in distinct]
-        offsets = np.cumsum([0, *map(len, known)], dtype=np.int64)
-        table = IdLists(offsets, np.fromiter(chain.from_iterable(known), np.int32))
-        tokens = IdLists.from_arrow(table.to_arrow().take(encoded.indices))
+        table = IdLists(np.array(self._offsets), np.array(self._tokens))
+        tokens = IdLists.from_arrow(table.to_arrow().take(rows[encoded.indices.to_numpy()]))
         return IdLists(tokens.offsets[pieces.offsets.to_numpy()], tokens.ids)
 
     def is_word(self) -> NDArray[np.bool_]:
@@ -65,8 +69,8 @@ class Tokeniser:
     def _learn(self, pieces: list[str]) -> None:
         inner = []
         for piece in pieces:
-            if piece.isascii() and piece.isalpha():
-                self._remember(piece, piece)
+            if plain := _PLAIN.fullmatch(piece):
+                self._remember(piece, f"{plain[1]} {plain[2]}")
             elif piece.startswith(_FIRST) or piece.endswith(_LAST):
                 fenced = f"{_FENCE} {piece} {_FENCE}"
                 fenced = fenced.replace(f"{_FENCE} {_FIRST}", "").replace(f"{_LAST} {_FENCE}", "")
@@ -85,7 +89,9 @@ class Tokeniser:
     def _remember(self, piece: str, tokens: str) -> None:
         vocabulary = self.vocabulary
         words = (tokens.casefold() if self._case_fold else tokens).split()
-        self._pieces[piece] = [vocabulary.setdefault(word, len(vocabulary)) for word in words]
+        self._pieces[piece] = len(self._pieces)
+        self._tokens.extend([vocabulary.setdefault(word, len(vocabulary)) for word in words])
+        self._offsets.append(len(self._tokens))
 
 
 def _mark_pieces(texts: pl.Expr) -> pl.Expr:

@@ -1,13 +1,20 @@
 -- Work out each sentence's state from the facts, and keep the rows where it has changed.
+-- $is_purchase says that text has only been picked or delivered, which leaves the others as they are.
 CREATE OR REPLACE TEMP TABLE changed AS
 WITH
+    guarded AS (SELECT DISTINCT id FROM private.test_text),
+    touched AS (
+        SELECT sentence_id FROM private.selection WHERE experiment_id = 0
+        UNION SELECT sentence_id FROM private.returned_row
+        UNION FROM guarded
+    ),
     pooled AS (
         SELECT sentence_id AS id, count(*) AS lines, min(origin_id) AS origin_id
-        FROM private.pool_line GROUP BY ALL
+        FROM private.pool_line WHERE NOT $is_purchase OR sentence_id IN (FROM touched) GROUP BY ALL
     ),
     translated AS (
         SELECT sentence_id AS id, sum(copies) AS lines, min(origin_id) AS origin_id
-        FROM private.translation GROUP BY ALL
+        FROM private.translation WHERE NOT $is_purchase OR sentence_id IN (FROM touched) GROUP BY ALL
     ),
     held AS (  -- 'test' outranks 'dev'
         SELECT h.sentence_id AS id, max(o.role) AS kind, count(*) AS lines, min(o.id) AS origin_id
@@ -24,7 +31,6 @@ WITH
         WHERE l.experiment_id = 0 AND l.bought
         GROUP BY ALL
     ),
-    guarded AS (SELECT DISTINCT id FROM private.test_text),
     flagged AS (
         SELECT
             s.id,
@@ -56,7 +62,7 @@ WITH
                 ELSE greatest(translated.lines, 1)
             END AS new_owned,
             s.state, s.flag, s.copies, s.origin_id, s.in_pool, s.in_owned
-        FROM private.sentence s
+        FROM (FROM private.sentence WHERE NOT $is_purchase OR id IN (FROM touched)) s
         LEFT JOIN pooled USING (id)
         LEFT JOIN translated USING (id)
         LEFT JOIN held USING (id)

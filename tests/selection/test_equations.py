@@ -12,7 +12,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from corpusal import Project
-from corpusal.selection.greedy import gains, lazy_greedy
+from corpusal.corpus.indexing import index_some_again
+from corpusal.selection.candidates import Candidates, Context
+from corpusal.selection.greedy import gain_terms, gains, lazy_greedy
+from corpusal.store import Database, find_experiment
+from corpusal.store.states import settle
 
 pytestmark = pytest.mark.slow
 
@@ -145,7 +149,9 @@ def test_lazy_greedy_equals_brute_force(pool, labeled, budget, by_words):
         np.array([labeled_counts[s] for s in ids], np.int32),
     )
     groups, closed = np.arange(len(pool)), np.zeros(len(pool), bool)
-    picks, scores = lazy_greedy(*problem, gains(*problem), costs, budget, groups, closed, groups)
+    terms = gain_terms(*problem[3:])
+    first = gains(*problem[:3], terms)
+    picks, scores = lazy_greedy(*problem, terms, first, costs, budget, groups, closed, -np.inf)
     expected = brute_force(pool, pool_counts, labeled_counts, costs, budget)
     assert picks == [pick for pick, _ in expected]
     assert scores == pytest.approx([score for _, score in expected], rel=1e-9)
@@ -167,6 +173,41 @@ def test_a_coverage_batch_is_the_brute_force_one_and_says_what_is_new(project, w
         assert all(new[reason["ngram"]] == reason["pool"] for reason in reasons or [])
         assert [reason["pool"] for reason in reasons or []] == sorted(new.values())[::-1][:5]
         seen |= set(ngrams(source))
+
+
+@pytest.mark.parametrize(("read", "budget"), [(1, 30), (7, 61), (40, 12), (3, 10_000)])
+def test_reading_only_the_best_sentences_changes_no_pick(project, write, monkeypatch, read, budget):
+    monkeypatch.setattr("corpusal.selection.gain._FEWEST_READ", read)
+    monkeypatch.setattr("corpusal.selection.gain._WIDENING", 2)
+    monkeypatch.setattr("corpusal.selection.stored_ngrams._BLOCK", 16)
+    labeled, pool = fill(project, write, seed=read, size=60)
+    distinct = [x for x in dict.fromkeys(pool) if x not in labeled]
+    costs = [len(x.split()) for x in distinct]
+    in_pool = count(x for x in pool if x not in labeled)
+    expected = brute_force(distinct, in_pool, count(labeled), costs, budget)
+    project.select(words=budget, near_copies=True)
+    assert project.selections()["source"].to_list() == [distinct[i] for i, _ in expected]
+
+
+def test_sentences_that_an_upgrade_tokenised_again_keep_their_own_ngrams(project, write):
+    labeled, pool = fill(project, write, seed=4, size=80)
+    database = Database(project.folder, project.settings)
+    with database.writing() as db:
+        some = db.frame("SELECT id AS sentence_id, source FROM private.sentence WHERE id % 3 = 0")
+        index_some_again(db, some, "en", True)
+        settle(db)
+        context = Context(database, find_experiment(db))
+    candidates, corpus = Candidates.load(context), context.focus.corpus
+    assert candidates.ngrams.lengths().tolist() == [len(ngrams(x)) for x in candidates.sources()]
+    spelling = corpus.vocabulary["text"]
+    spelt = [" ".join(spelling[ids]) for ids in corpus.tokens.to_arrow().to_pylist()]
+    assert spelt == candidates.sources(corpus.ids).to_list()
+
+    distinct = list(dict.fromkeys(pool))
+    costs = [len(x.split()) for x in distinct]
+    expected = brute_force(distinct, count(pool), count(labeled), costs, 50)
+    project.select(words=50, near_copies=True)
+    assert project.selections()["source"].to_list() == [distinct[i] for i, _ in expected]
 
 
 def test_scores_and_picks_do_not_depend_on_threads(tmp_path, write):

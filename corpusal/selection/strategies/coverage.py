@@ -1,7 +1,10 @@
 """The default strategy: the most new, frequent n-grams of the wanted text for each billed word."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -12,8 +15,10 @@ from corpusal.selection.basket import Basket
 from corpusal.selection.candidates import Candidates, Context
 from corpusal.selection.signature import digest
 from corpusal.selection.strategy import Scores, Strategy
-from corpusal.text.debris import DEBRIS, LETTER
 from corpusal.validation import Fraction
+
+if TYPE_CHECKING:
+    from corpusal.selection.gain import Gain
 
 Floats = NDArray[np.float64]
 
@@ -40,23 +45,21 @@ class Coverage(Strategy):
         return {"rejected": digest(rejected.tolist()) if len(rejected) else None}
 
     def score(self, candidates: Candidates) -> Scores:
-        from corpusal.selection.greedy import gains
-
-        with candidates.context.reading():  # one connection for both
-            ngrams, labeled = candidates.ngrams, candidates.counts.labeled
-        wanted = candidates.context.focus.wanted
-        sizes, demand = _sizes(candidates, wanted), self._demand(candidates, wanted)
-        _demands[candidates] = demand
-        return np.asarray(gains(ngrams.offsets, ngrams.ids, sizes, demand, labeled))
+        focus = candidates.context.focus
+        wanted, _ = focus.wanted, focus.templates  # slow, so before the connection holds others up
+        with candidates.context.reading():  # one connection, which reads each block once
+            gain = _gains[candidates] = self._gain(candidates, wanted, candidates.counts.labeled)
+            return gain.of_each(candidates, _sizes(candidates, wanted))
 
     def fill(self, basket: Basket, candidates: Candidates, scores: Scores) -> None:
         aim, wanted = candidates.context.aim, candidates.context.focus.wanted
         if not basket.near_copies:
             _join_templates(basket, candidates)
-        odds, labeled = wanted[candidates.ids], candidates.counts.labeled.copy()
-        demand = _demands.pop(candidates, None)
-        demand = self._demand(candidates, wanted) if demand is None else demand
-        _pick(basket, candidates, odds > 0, _sizes(candidates, wanted), demand, labeled, scores)
+        odds = wanted[candidates.ids]
+        gain = _gains.pop(candidates, None) or self._gain(
+            candidates, wanted, candidates.counts.labeled
+        )
+        gain.pick(basket, candidates, odds > 0, _sizes(candidates, wanted), scores)
 
         is_left = ~basket.closed[basket.groups]
         if (is_left & (odds > 0)).any() or not basket.wanted().any():
@@ -76,14 +79,20 @@ class Coverage(Strategy):
             ranked[min(int(cost.searchsorted(_NEAREST * basket.remaining)), len(ranked) - 1)]
         ]
         wider = wanted - edge
-        _pick(
-            basket, candidates, odds >= edge, _sizes(candidates, wider),
-            self._demand(candidates, wider), labeled,
-        )  # fmt: skip
+        gain = self._gain(candidates, wider, gain.labeled)
+        gain.pick(basket, candidates, odds >= edge, _sizes(candidates, wider))
+
+    def _gain(
+        self, candidates: Candidates, odds: NDArray[np.float32], labeled: NDArray[np.int32]
+    ) -> Gain:
+        from corpusal.selection.gain import Gain
+
+        return Gain(candidates.context, self._demand(candidates, odds), labeled)
 
     def _demand(self, candidates: Candidates, odds: NDArray[np.float32]) -> Floats:
         """How often each n-gram will be met again in the wanted text."""
-        from corpusal.selection.greedy import add_weighted, clear_debris
+        from corpusal.selection.greedy import add_weighted
+        from corpusal.selection.stored_ngrams import ngram_blocks
 
         pool, focus = candidates.pool, candidates.context.focus
         templates = focus.templates[pool.ids] + 1
@@ -92,34 +101,32 @@ class Coverage(Strategy):
         weights = _probability(odds[pool.ids]) / lines[templates]
         # Start from the stored counts or from nothing, whichever leaves fewer sentences to add.
         from_counts = (weights == 1).mean() > 0.5
-        demand = candidates.counts.pool.astype(np.float64)
-        demand *= from_counts
+        counts = candidates.counts.pool
+        demand = counts.astype(np.float64) if from_counts else np.zeros(len(counts))
         weights = (weights - from_counts) * pool.copies
-        if pool is not candidates:
-            pool, weights = pool.subset(weights != 0), weights[weights != 0]
-        if len(pool):
-            add_weighted(pool.ngrams.offsets, pool.ngrams.ids, weights, demand)
+        ids, weights = pool.ids[weights != 0], np.append(weights[weights != 0], 0)
+        with pool.context.reading() as db:
+            for positions, ngrams in ngram_blocks(db, ids):
+                add_weighted(ngrams.offsets, ngrams.ids, weights[positions], demand)
 
         share = self.like_weight
         if share is None and focus.is_too_small and focus.aim and focus.aim.is_named:
             share = _SMALL_SAMPLE_WEIGHT
         if focus.odds is not None and share is None:
-            ids, counts, _ = focus.sample_counts()
-            demand[ids] += counts
+            ids, in_sample, _ = focus.sample_counts()
+            demand[ids] += in_sample
         total = demand.sum()
-        np.maximum(demand - 1, 0, out=demand)
+        np.maximum(demand, 1, out=demand)
+        demand -= 1
         if focus.odds is not None and share is not None:
-            ids, counts, size = focus.sample_counts()
+            ids, in_sample, size = focus.sample_counts()
             demand *= 1 - share
-            demand[ids] += share * counts * (total / size)
-        own, kinds = candidates.ngrams, _unigram_kinds(candidates.context, len(demand))
-        rows = np.flatnonzero(_probability(odds[candidates.ids]))  # no other is scored
-        clear_debris(own.offsets, own.ids, rows, kinds, demand)
+            demand[ids] += share * in_sample * (total / size)
         return demand
 
 
 # From `score` to `fill`, which would otherwise work it out again.
-_demands: WeakKeyDictionary[Candidates, Floats] = WeakKeyDictionary()
+_gains: WeakKeyDictionary[Candidates, Gain] = WeakKeyDictionary()
 
 
 def _probability(odds: NDArray[np.float32]) -> Floats:
@@ -135,33 +142,6 @@ def _sizes(candidates: Candidates, odds: NDArray[np.float32]) -> Floats:
         return candidates.words / _probability(odds[candidates.ids])
 
 
-def _pick(
-    basket: Basket,
-    candidates: Candidates,
-    among: NDArray[np.bool_],
-    sizes: Floats,
-    demand: Floats,
-    labeled: NDArray[np.int32],
-    scores: Scores | None = None,
-) -> None:
-    from corpusal.selection.greedy import gains, lazy_greedy
-
-    offsets, ngrams = candidates.ngrams.offsets, candidates.ngrams.ids
-    rows = np.flatnonzero(among & basket.wanted())
-    if not len(rows):
-        return
-    if basket.shares is not None:  # the gain for the money, then
-        sizes, scores = sizes * basket.shares, None
-    with progress.task("Picking"):
-        first = gains(offsets, ngrams, sizes, demand, labeled) if scores is None else scores
-        positions, picked_gains = lazy_greedy(
-            offsets, ngrams, sizes, demand, labeled, first,
-            basket.costs, basket.remaining, basket.groups, basket.closed.copy(), rows,
-        )  # fmt: skip
-    for position, gain in zip(positions, picked_gains, strict=True):
-        basket.offer(position, gain)
-
-
 def _join_templates(basket: Basket, candidates: Candidates) -> None:
     """Make one group of each template's lines, closed if one of them is owned or was rejected."""
     focus = candidates.context.focus
@@ -174,18 +154,3 @@ def _join_templates(basket: Basket, candidates: Candidates) -> None:
     joins = (own >= 0) & ~basket.closed[basket.groups]
     basket.groups = np.where(joins, len(basket.closed) + own, basket.groups)
     basket.closed = np.concatenate([basket.closed, closed])
-
-
-def _unigram_kinds(context: Context, ngrams: int) -> NDArray[np.int8]:
-    """By n-gram id: 2 for a unigram that is debris, 1 for one with no letter, else 0."""
-    query = """
-        SELECT g.id, (1 + regexp_matches(t.text, $debris)::INTEGER)::TINYINT AS kind
-        FROM private.ngram g JOIN private.token t ON t.id = g.first
-        WHERE g.second < 0
-            AND (regexp_matches(t.text, $debris) OR NOT regexp_matches(t.text, $letter))
-    """
-    with context.reading() as db:
-        found = db.arrow(query, debris=DEBRIS, letter=LETTER)
-    kinds = np.zeros(ngrams, np.int8)
-    kinds[found["id"].to_numpy()] = found["kind"].to_numpy()
-    return kinds

@@ -1,0 +1,94 @@
+"""The gain of `coverage` over a pool whose n-grams need not fit in memory."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from corpusal.runtime import progress
+from corpusal.runtime.overlap import overlapped
+from corpusal.selection.basket import Basket
+from corpusal.selection.candidates import Candidates, Context
+from corpusal.selection.greedy import Floats, Ints, clear_debris, gain_terms, gains, lazy_greedy
+from corpusal.selection.stored_ngrams import Block, ngram_blocks
+from corpusal.text.debris import DEBRIS, LETTER
+
+_FEWEST_READ = 100_000  # sentences, of the best, that the greedy starts with
+_WIDENING = 10
+
+
+class Gain:
+    """Σ demand(s) / (1 + labeled(s))² / size(x), over the distinct n-grams s of x but debris."""
+
+    def __init__(self, context: Context, demand: Floats, labeled: Ints) -> None:
+        self.labeled = labeled.copy()  # grows with each pick
+        self._demand, self._terms = demand, gain_terms(demand, labeled)
+        self._kinds = _unigram_kinds(context, len(demand))
+
+    def of_each(self, candidates: Candidates, sizes: Floats) -> Floats:
+        """A sentence of infinite size has no gain, and is not even read."""
+        rows = np.flatnonzero(np.isfinite(sizes))
+        sizes, found = np.append(sizes[rows], np.inf), np.zeros(len(candidates))
+
+        def score(block: Block) -> int:
+            positions, ngrams = block
+            own = np.flatnonzero(positions >= 0)
+            clear_debris(ngrams.offsets, ngrams.ids, own, self._kinds, self._terms)
+            scores = gains(ngrams.offsets, ngrams.ids, sizes[positions], self._terms)
+            found[rows[positions[own]]] = scores[own]
+            return len(own)
+
+        with (
+            candidates.context.reading() as db,
+            progress.task("Weighing n-grams", len(rows), "sentences") as task,
+        ):
+            for done in overlapped(score, ngram_blocks(db, candidates.ids[rows])):
+                task.advance(done)
+        return found
+
+    def pick(
+        self,
+        basket: Basket,
+        candidates: Candidates,
+        among: NDArray[np.bool_],
+        sizes: Floats,
+        bounds: Floats | None = None,
+    ) -> None:
+        """Fill the basket as a greedy over all would, reading only the best while they stay so.
+
+        `bounds` are what `of_each` gave for these sizes. Gains only fall, so a pick whose gain is
+        above the bound of every unread sentence is the best of all.
+        """
+        if basket.shares is not None:  # the gain for the money, then
+            sizes, bounds = sizes * basket.shares, None
+        if bounds is None:
+            bounds = self.of_each(candidates, np.where(among, sizes, np.inf))
+        most, floor = _FEWEST_READ, np.inf
+        with progress.task("Picking"):
+            while floor > -np.inf and len(rows := np.flatnonzero(among & basket.wanted())):
+                floor = np.partition(bounds[rows], -most)[-most] if len(rows) > most else -np.inf
+                most *= _WIDENING
+                if not len(rows := rows[bounds[rows] > floor]):
+                    continue
+                read = candidates.subset(rows).ngrams
+                clear_debris(read.offsets, read.ids, np.arange(len(rows)), self._kinds, self._terms)
+                picks, picked_gains = lazy_greedy(
+                    read.offsets, read.ids, sizes[rows], self._demand, self.labeled, self._terms,
+                    bounds[rows], basket.costs[rows], basket.remaining, basket.groups[rows],
+                    basket.closed.copy(), floor,
+                )  # fmt: skip
+                for position, gain in zip(rows[picks], picked_gains, strict=True):
+                    basket.offer(position, gain)
+
+
+def _unigram_kinds(context: Context, ngrams: int) -> NDArray[np.int8]:
+    """By n-gram id: 2 for a unigram that is debris, 1 for one with no letter, else 0."""
+    query = """
+        SELECT g.id, (1 + regexp_matches(t.text, $debris)::INTEGER)::TINYINT AS kind
+        FROM private.ngram g JOIN private.token t ON t.id = g.first
+        WHERE g.second < 0
+            AND (regexp_matches(t.text, $debris) OR NOT regexp_matches(t.text, $letter))
+    """
+    with context.reading() as db:
+        found = db.arrow(query, debris=DEBRIS, letter=LETTER)
+    kinds = np.zeros(ngrams, np.int8)
+    kinds[found["id"].to_numpy()] = found["kind"].to_numpy()
+    return kinds
