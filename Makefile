@@ -7,6 +7,10 @@ PARALLEL := -n 2 --dist loadfile
 PARTS := neural embed hf server cluster
 export PIP_CONSTRAINT := $(CURDIR)/constraints.txt
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
+# Compile a module when it is first imported, and only then: most of torch never is, and the tests
+# start hundreds of processes.
+export PIP_COMPILE := false
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test test-quick test-newest test-lowest lint format
 

@@ -1,3 +1,4 @@
+import gc
 import runpy
 import threading
 from contextlib import ExitStack
@@ -9,6 +10,7 @@ from hypothesis.internal.conjecture import providers
 
 from corpusal.runtime.progress import Watcher, watching
 
+gc.set_threshold(100_000)  # as in the command line: a full collection is slow with torch loaded
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck
 )

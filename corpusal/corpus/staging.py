@@ -28,7 +28,7 @@ from corpusal.runtime import progress
 from corpusal.store import Database
 from corpusal.store.screens import make_screen
 from corpusal.text.cleaning import clean_sources, clean_targets
-from corpusal.text.identification import ForeignLines, other_language
+from corpusal.text.identification import ForeignLines, load_identifier_early, other_language
 from corpusal.text.idlists import IdLists
 from corpusal.text.junk import first_of_keys, junk_reason
 from corpusal.text.keys import loose_key, near_key
@@ -68,6 +68,8 @@ class Stage:
     words, loose_key, near_key, junk, private_kinds, and `tokens` as ids of `tokeniser`."""
 
     def __init__(self, folder: Path, database: Database, options: AddOptions) -> None:
+        if options.check_language or options.role in ("pool", "corpus"):
+            load_identifier_early()
         self.settings = database.settings
         self.tokeniser = Tokeniser(self.settings.source, case_fold=self.settings.case_fold)
         self.rules = keep_screened(database)

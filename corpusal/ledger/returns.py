@@ -28,6 +28,7 @@ from corpusal.store.actions import record_action, record_origin
 from corpusal.store.outputs import OutputGuard, file_digest
 from corpusal.text.cleaning import clean_sources, clean_targets
 from corpusal.text.display import counted
+from corpusal.text.identification import load_identifier_early
 from corpusal.text.ids import parse_ids
 
 
@@ -50,6 +51,7 @@ class ImportOptions:
 def import_file(database: Database, layout: Layout, options: ImportOptions) -> Imported:
     path, target_path = options.paths
     assert path is not None
+    load_identifier_early()
     if options.queries is not None:
         if options.queries.resolve() in (path.resolve(), (target_path or path).resolve()):
             raise UsageError("The queries would overwrite the file being imported. Name another.")

@@ -67,14 +67,16 @@ class CorpusWords:
     def has_letter(self) -> NDArray[np.bool_]:
         return self.vocabulary["text"].str.contains(LETTER).to_numpy(writable=True)
 
-    @cached_property
-    def tokens(self) -> IdLists:
+    def tokens(self, rows: NDArray[np.int64] | None = None) -> IdLists:
+        """Of the sentences at these ascending places in `ids`, or of all. It reads them anew."""
         unigrams = self.vocabulary["ngram"].to_numpy()
         token_of = np.full(unigrams.max() + 2, NUMBER, np.int32)  # the last is for later debris
         token_of[unigrams[1:]] = np.arange(1, len(unigrams))
         with self.database.reading() as db:
             self.experiment.check_unmoved(db)
-            lists = read_ngrams(db, self.ids, only_unigrams=True)
+            lists = read_ngrams(
+                db, self.ids if rows is None else self.ids[rows], only_unigrams=True
+            )
         for block in np.array_split(lists.ids, 1 + len(lists.ids) // _BLOCK):
             block[:] = token_of.take(block, mode="clip")
         return lists

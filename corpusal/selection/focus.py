@@ -51,7 +51,7 @@ class Focus:
             is_word = self.corpus.has_letter.copy()
             is_word[0] = True
             with progress.task("Finding templates"):
-                return {"templates": find_templates(self.corpus.tokens, is_word)}
+                return {"templates": find_templates(self.corpus.tokens(), is_word)}
 
         return self.corpus.by_id(self.corpus.cached("templates", find)["templates"], -1)
 
@@ -138,7 +138,7 @@ class Focus:
             rows = np.flatnonzero(corpus.is_pooled & ~is_member & (corpus.ids >= aim.judged_below))
             found = Relevance(None)
             if len(sample) >= _FEWEST_TO_LEARN:
-                found = relevance(corpus.tokens.take(rows), sample, is_word)
+                found = relevance(corpus.tokens(rows), sample, is_word)
         odds = np.full(len(corpus.ids), _SURE, np.float32)
         if found.odds is not None:
             odds[~is_member] = -_SURE
@@ -212,10 +212,10 @@ class Focus:
         def learn() -> Arrays:
             is_rejected = np.isin(corpus.ids, rejected)
             rows = np.flatnonzero(corpus.is_pooled & ~is_rejected & (odds[corpus.ids] > -_DOUBT))
-            sample = corpus.tokens.take(np.flatnonzero(is_rejected))
+            sample = corpus.tokens(np.flatnonzero(is_rejected))
             with progress.task("Learning from the rejected lines"):
                 found, _ = log_odds(
-                    corpus.tokens.take(rows), sample, np.arange(len(corpus.has_letter)) >= 0
+                    corpus.tokens(rows), sample, np.arange(len(corpus.has_letter)) >= 0
                 )
             alike = np.full(len(corpus.ids), -_SURE, np.float32)
             if found is not None:

@@ -33,7 +33,9 @@ _BIGRAM_BITS = 23
 def find_templates(sentences: IdLists, is_word: NDArray[np.bool_]) -> Ints:
     """For each sentence the number of its template, or -1. All numbers must share one token id."""
     offsets, tokens = sentences.offsets, sentences.ids
-    keys, bigram_counts = _hash_bigrams(offsets, tokens)
+    # Tables by bin are made here: numpy asks for huge pages, which halves the time of a look-up.
+    bigram_counts = np.zeros(1 << _BIGRAM_BITS, np.int32)
+    keys = _hash_bigrams(offsets, tokens, bigram_counts)
     found: set[Core] = set()
     marks = np.zeros((len(is_word), 2), np.int32)
     is_fixed = np.zeros(len(bigram_counts), np.bool_)  # by bin: whether it is in a core
@@ -50,23 +52,27 @@ def find_templates(sentences: IdLists, is_word: NDArray[np.bool_]) -> Ints:
         large = np.flatnonzero(np.diff(starts) >= _FEWEST_IN_BUCKET)
         first, sizes = starts[large], np.diff(starts)[large]
         add_cores(ordered & (1 << row_bits) - 1, first, sizes)
-    add_cores(*_lines_by_bigram(offsets, tokens, is_fixed, bigram_counts))
+    fixed, until = np.flatnonzero(is_fixed), np.zeros(len(bigram_counts), np.int32)
+    uses = bigram_counts[fixed].astype(np.int64)
+    rows = _lines_by_bigram(offsets, tokens, fixed, uses, until)
+    add_cores(rows, np.arange(len(fixed)) * _MOST_COMPARED, uses)
 
     def match(cores: list[Core], ranks: Longs) -> tuple[Ints, Longs]:
         bins = np.array([anchor for anchor, _ in cores], np.int64)
-        is_anchor = np.zeros(len(bigram_counts), np.bool_)
-        is_anchor[bins] = True
+        anchors, firsts = np.unique(bins, return_index=True)
+        first_core = np.zeros(len(bigram_counts), np.int32)
+        first_core[anchors] = firsts + 1
         core_offsets = np.cumsum([0, *(len(core) for _, core in cores)])
         core_tokens = np.fromiter(chain.from_iterable(core for _, core in cores), np.int64)
         matched: tuple[Ints, Longs] = _match(
-            offsets, tokens, is_anchor, bins, core_offsets, core_tokens, len(is_word), ranks
+            offsets, tokens, first_core, bins, core_offsets, core_tokens, len(is_word), ranks
         )
         return matched
 
     cores = sorted(found)
     sizes = match(cores, np.zeros(len(cores), np.int64))[1]
-    uses = bigram_counts[[anchor for anchor, _ in cores]]
-    is_template = sizes >= np.maximum(FEWEST_LINES, _OWN_SHARE * uses)
+    anchor_uses = bigram_counts[[anchor for anchor, _ in cores]]
+    is_template = sizes >= np.maximum(FEWEST_LINES, _OWN_SHARE * anchor_uses)
     return match(list(compress(cores, is_template)), sizes[is_template])[0]
 
 
@@ -83,41 +89,48 @@ def _bin(first: int, second: int) -> int:
 
 
 @njit(cache=True, nogil=True)
-def _hash_bigrams(offsets: Longs, tokens: Ints) -> tuple[Longs, Ints]:
-    """(bands, sentences) keys of two min-hashes each, and each bigram's count by its bin."""
+def _hash_bigrams(offsets: Longs, tokens: Ints, counts: Ints) -> Longs:
+    """(bands, sentences) keys of two min-hashes each. Each bigram is counted in its bin."""
     keys = np.empty((_BANDS, len(offsets) - 1), np.int64)
-    counts = np.zeros(1 << _BIGRAM_BITS, np.int32)
     factors = np.array([_hash(n + 1, n + 7) | 1 for n in range(2 * _BANDS)])
     lowest = np.empty(2 * _BANDS, np.int64)
     for x in range(len(offsets) - 1):
         lowest[:] = 2**63 - 1
         for at in range(offsets[x], offsets[x + 1] - 1):
             counts[_bin(tokens[at], tokens[at + 1])] += 1
+        for at in range(offsets[x], offsets[x + 1] - 1):
             bigram = _hash(tokens[at], tokens[at + 1])
             for n in range(2 * _BANDS):
                 lowest[n] = min(lowest[n], bigram * factors[n])
         for band in range(_BANDS):
             keys[band, x] = _hash(lowest[2 * band], lowest[2 * band + 1]) & (2**63 - 1)
-    return keys, counts
+    return keys
 
 
 @njit(cache=True, nogil=True)
-def _lines_by_bigram(
-    offsets: Longs, tokens: Ints, is_wanted: NDArray[np.bool_], bigram_counts: Ints
-) -> tuple[Longs, Longs, Longs]:
-    """A bucket for each wanted bigram, with evenly spaced ones of its lines: as `_cores` takes."""
-    bins = np.flatnonzero(is_wanted)
-    sizes = bigram_counts[bins].astype(np.int64)
-    rows, seen = np.zeros(len(bins) * _MOST_COMPARED, np.int64), np.zeros(len(bins), np.int64)
-    buckets = np.cumsum(is_wanted).astype(np.int32) - 1
+def _lines_by_bigram(offsets: Longs, tokens: Ints, bins: Longs, uses: Longs, until: Ints) -> Longs:
+    """For each of these bins in turn, `_MOST_COMPARED` evenly spaced ones of its lines.
+
+    `until` starts as zeros, and counts each bin's uses down to the next that is taken.
+    """
+    rows, taken = np.zeros(len(bins) * _MOST_COMPARED, np.int64), np.zeros(len(bins), np.int64)
+    for bucket in range(len(bins)):
+        until[bins[bucket]] = _uses_up_to(1, uses[bucket])
     for x in range(len(offsets) - 1):
         for at in range(offsets[x], offsets[x + 1] - 1):
             bigram = _bin(tokens[at], tokens[at + 1])
-            if is_wanted[bigram]:
-                bucket = buckets[bigram]
-                rows[bucket * _MOST_COMPARED + seen[bucket] * _MOST_COMPARED // sizes[bucket]] = x
-                seen[bucket] += 1
-    return rows, np.arange(len(bins)) * _MOST_COMPARED, sizes
+            until[bigram] -= 1
+            if until[bigram] == 0:
+                bucket = np.searchsorted(bins, bigram)
+                n = taken[bucket] = taken[bucket] + 1
+                rows[bucket * _MOST_COMPARED + n - 1] = x
+                until[bigram] = _uses_up_to(n + 1, uses[bucket]) - _uses_up_to(n, uses[bucket])
+    return rows
+
+
+@njit(cache=True, inline="always")
+def _uses_up_to(taken: int, uses: int) -> int:
+    return (taken * uses + _MOST_COMPARED - 1) // _MOST_COMPARED
 
 
 @njit(cache=True, nogil=True)
@@ -178,7 +191,7 @@ def _cores(
 def _match(
     offsets: Longs,
     tokens: Ints,
-    is_anchor: NDArray[np.bool_],
+    first_core: Ints,  # by bin, from 1
     anchors: Longs,
     core_offsets: Longs,
     core_tokens: Longs,
@@ -188,18 +201,34 @@ def _match(
     """Each sentence's core of the highest rank above 0, or -1; and how many sentences fit each."""
     best, sizes = np.full(len(offsets) - 1, -1, np.int32), np.zeros(len(ranks), np.int64)
     marks = np.zeros(words, np.int8)
+    sketches = [
+        _sketch(core_tokens[core_offsets[core] : core_offsets[core + 1]])
+        for core in range(len(anchors))
+    ]
     for x in range(len(best)):
         line = tokens[offsets[x] : offsets[x + 1]]
+        lacking = ~_sketch(line)
         for at in range(len(line) - 1):
             bigram = _bin(line[at], line[at + 1])
-            core = np.searchsorted(anchors, bigram) if is_anchor[bigram] else len(anchors)
-            while core < len(anchors) and anchors[core] == bigram:
-                if _fits(line, core_tokens[core_offsets[core] : core_offsets[core + 1]], marks):
+            core = first_core[bigram] - 1
+            while 0 <= core < len(anchors) and anchors[core] == bigram:
+                if not sketches[core] & lacking and _fits(
+                    line, core_tokens[core_offsets[core] : core_offsets[core + 1]], marks
+                ):
                     sizes[core] += 1
                     if ranks[core] > (ranks[best[x]] if best[x] >= 0 else 0):
                         best[x] = core
                 core += 1
     return best, sizes
+
+
+@njit(cache=True, inline="always")
+def _sketch(tokens: Ints | Longs) -> int:
+    """A bit for each token: a line cannot fit a core that has a bit which it lacks."""
+    bits = 0
+    for token in tokens:
+        bits |= 1 << (token & 63)
+    return bits
 
 
 @njit(cache=True, inline="always")

@@ -17,6 +17,7 @@ _MOST_TOPICS = 20
 _SENTENCES_A_TOPIC = 100  # at the least, on average
 _FITS, _ROUNDS = 3, 25
 _TELLING_WORDS, _EXAMPLES = 8, 20
+_AT_A_TIME = 1_000_000  # sentences
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +63,8 @@ class Topics:
             len(corpus.has_letter),
         )
         with progress.task("Finding topics"):
-            bags = bags_of(corpus.tokens.take(rows), corpus.has_letter, least=3 if count > 1 else 1)
+            fitted = corpus.tokens(rows)
+            bags = bags_of(fitted, corpus.has_letter, least=3 if count > 1 else 1)
             fits = [fit_mixture(bags, words, count, rounds=_ROUNDS, seed=n) for n in range(_FITS)]
             mixture = max(
                 fits, key=lambda fit: fit.log_likelihoods(bags).max(axis=1).sum(dtype=float)
@@ -72,10 +74,12 @@ class Topics:
             mixture = Mixture(
                 np.ascontiguousarray(mixture.log_words[:, order]), mixture.log_sizes[order]
             )
-            topics = _assign(mixture, bags_of(corpus.tokens, corpus.has_letter))[0]
+            parts = np.array_split(np.arange(len(corpus.ids)), 1 + len(corpus.ids) // _AT_A_TIME)
+            every = (bags_of(corpus.tokens(part), corpus.has_letter) for part in parts)
+            topics = np.concatenate([_assign(mixture, each)[0] for each in every])
 
         own, margins = _assign(mixture, bags)
-        lengths = corpus.tokens.lengths()[rows]
+        lengths = fitted.lengths()
         typical = (
             pl.DataFrame({"topic": own, "id": corpus.ids[rows], "fit": margins / (lengths + 10)})
             .sort(pl.Series((lengths < 6) | (lengths > 30)), -pl.col("fit"), "id")

@@ -1,7 +1,9 @@
 """Language identification, which speaks up only when it is sure."""
 
 from collections import Counter
+from contextlib import suppress
 from functools import cache
+from threading import Lock, Thread
 from typing import Any
 
 import numpy as np
@@ -31,6 +33,7 @@ _TWINS = (
     {"ar", "ary", "arz"},
     {"xh", "zu"},
 )
+_loading = Lock()
 
 
 def can_identify(language: str) -> bool:
@@ -131,8 +134,23 @@ def _count_in_each(tokens: IdLists, wanted: NDArray[np.bool_]) -> NDArray[np.int
     return np.diff(running[tokens.offsets])
 
 
-@cache
+def load_identifier_early() -> None:
+    """Unpacking it takes a second, which another thread can spend. A failure shows on first use."""
+
+    def load() -> None:
+        with suppress(MissingPartError):
+            _identifier()
+
+    Thread(target=load).start()
+
+
 def _identifier() -> Any:
+    with _loading:
+        return _load_identifier()
+
+
+@cache
+def _load_identifier() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
     try:

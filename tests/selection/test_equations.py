@@ -200,7 +200,7 @@ def test_sentences_that_an_upgrade_tokenised_again_keep_their_own_ngrams(project
     candidates, corpus = Candidates.load(context), context.focus.corpus
     assert candidates.ngrams.lengths().tolist() == [len(ngrams(x)) for x in candidates.sources()]
     spelling = corpus.vocabulary["text"]
-    spelt = [" ".join(spelling[ids]) for ids in corpus.tokens.to_arrow().to_pylist()]
+    spelt = [" ".join(spelling[ids]) for ids in corpus.tokens().to_arrow().to_pylist()]
     assert spelt == candidates.sources(corpus.ids).to_list()
 
     distinct = list(dict.fromkeys(pool))
