@@ -42,7 +42,7 @@ def main() -> None:
         groups, closed = np.arange(len(words)), np.zeros(len(words), bool)
         terms = gain_terms(*problem[3:])
         first = gains(*problem[:3], terms)
-        return lazy_greedy(*problem, terms, first, words, budget, groups, closed, -np.inf)[0]
+        return lazy_greedy(*problem, terms, first, words, budget, groups, closed)[0]
 
     ours(1)  # loads the compiled code
     started = time.perf_counter()

@@ -7,12 +7,22 @@ from corpusal.runtime import progress
 from corpusal.runtime.overlap import overlapped
 from corpusal.selection.basket import Basket
 from corpusal.selection.candidates import Candidates, Context
-from corpusal.selection.greedy import Floats, Ints, clear_debris, gain_terms, gains, lazy_greedy
+from corpusal.selection.greedy import (
+    Floats,
+    Ints,
+    Longs,
+    clear_debris,
+    gain_terms,
+    gains,
+    lazy_greedy,
+)
 from corpusal.selection.stored_ngrams import Block, ngram_blocks
 from corpusal.text.debris import DEBRIS, LETTER
+from corpusal.text.idlists import IdLists
 
 _FEWEST_READ = 100_000  # sentences, of the best, that the greedy starts with
 _WIDENING = 10
+_PATIENCE = 5_000_000  # gains between two reports of progress, at which the work can be stopped
 
 
 class Gain:
@@ -62,21 +72,34 @@ class Gain:
         if bounds is None:
             bounds = self.of_each(candidates, np.where(among, sizes, np.inf))
         most, floor = _FEWEST_READ, np.inf
-        with progress.task("Picking"):
+        with progress.task("Picking", unit="sentences") as task:
             while floor > -np.inf and len(rows := np.flatnonzero(among & basket.wanted())):
                 floor = np.partition(bounds[rows], -most)[-most] if len(rows) > most else -np.inf
                 most *= _WIDENING
-                if not len(rows := rows[bounds[rows] > floor]):
-                    continue
-                read = candidates.subset(rows).ngrams
-                clear_debris(read.offsets, read.ids, np.arange(len(rows)), self._kinds, self._terms)
-                picks, picked_gains = lazy_greedy(
-                    read.offsets, read.ids, sizes[rows], self._demand, self.labeled, self._terms,
-                    bounds[rows], basket.costs[rows], basket.remaining, basket.groups[rows],
-                    basket.closed.copy(), floor,
-                )  # fmt: skip
-                for position, gain in zip(rows[picks], picked_gains, strict=True):
-                    basket.offer(position, gain)
+                if len(rows := rows[bounds[rows] > floor]):
+                    read = candidates.subset(rows).ngrams
+                    self._pick_above(floor, basket, rows, read, sizes[rows], bounds[rows], task)
+
+    def _pick_above(
+        self,
+        floor: float,
+        basket: Basket,
+        rows: Longs,
+        read: IdLists,
+        sizes: Floats,
+        bounds: Floats,
+        task: progress.Task,
+    ) -> None:
+        clear_debris(read.offsets, read.ids, np.arange(len(rows)), self._kinds, self._terms)
+        costs, groups, is_done = basket.costs[rows], basket.groups[rows], False
+        while not is_done:
+            picks, picked_gains, is_done = lazy_greedy(
+                read.offsets, read.ids, sizes, self._demand, self.labeled, self._terms, bounds,
+                costs, basket.remaining, groups, basket.closed.copy(), floor, _PATIENCE,
+            )  # fmt: skip
+            for position, gain in zip(rows[picks], picked_gains, strict=True):
+                basket.offer(position, gain)
+            task.advance(len(picks))
 
 
 def _unigram_kinds(context: Context, ngrams: int) -> NDArray[np.int8]:

@@ -6,6 +6,7 @@ are indexed by n-gram id.
 
 import heapq
 import math
+import sys
 
 import numpy as np
 from numba import njit
@@ -57,28 +58,31 @@ def lazy_greedy(
     demand: Floats,
     labeled: Ints,
     terms: Floats,
-    first_gains: Floats,
+    bounds: Floats,
     costs: Ints,
     budget: int,
     groups: Longs,
     closed: NDArray[np.bool_],
-    floor: float,
-) -> tuple[list[int], list[float]]:
-    """The picks whose gain is above `floor`, with that gain. Changes `labeled`, `terms`, `closed`.
+    floor: float = -math.inf,
+    patience: int = sys.maxsize,
+) -> tuple[list[int], list[float], bool]:
+    """The picks with a gain above `floor`, those gains, and whether `patience` gains sufficed.
 
+    It brings `labeled`, `terms`, `bounds` and `closed` up to date, so another call can go on.
     Gains only fall as L grows, so a stale gain is an upper bound: a sentence whose fresh gain still
     tops the heap is the best of all.
     """
-    heap = [(-first_gains[x], x) for x in range(len(words))]
+    heap = [(-bounds[x], x) for x in range(len(words)) if bounds[x] > floor]
     heapq.heapify(heap)
     cheapest = costs.min()
     picks, picked_gains = [], []
-    while heap and budget >= cheapest:
+    while heap and budget >= cheapest and patience:
         x = heapq.heappop(heap)[1]
         if costs[x] > budget or closed[groups[x]]:
             continue
         own = ngrams[offsets[x] : offsets[x + 1]]
-        gain = _gain(own, words[x], terms)
+        gain = bounds[x] = _gain(own, words[x], terms)
+        patience -= 1
         if gain <= floor:
             continue
         if heap and (-gain, x) > heap[0]:
@@ -92,7 +96,7 @@ def lazy_greedy(
             labeled[s] += 1
             if terms[s]:  # or it was cleared as debris
                 terms[s] = demand[s] / (1.0 + labeled[s]) ** 2
-    return picks, picked_gains
+    return picks, picked_gains, patience > 0
 
 
 @njit(cache=True, nogil=True)

@@ -151,7 +151,7 @@ def test_lazy_greedy_equals_brute_force(pool, labeled, budget, by_words):
     groups, closed = np.arange(len(pool)), np.zeros(len(pool), bool)
     terms = gain_terms(*problem[3:])
     first = gains(*problem[:3], terms)
-    picks, scores = lazy_greedy(*problem, terms, first, costs, budget, groups, closed, -np.inf)
+    picks, scores, _ = lazy_greedy(*problem, terms, first, costs, budget, groups, closed)
     expected = brute_force(pool, pool_counts, labeled_counts, costs, budget)
     assert picks == [pick for pick, _ in expected]
     assert scores == pytest.approx([score for _, score in expected], rel=1e-9)
@@ -179,12 +179,12 @@ def test_a_coverage_batch_is_the_brute_force_one_and_says_what_is_new(project, w
 def test_reading_only_the_best_sentences_changes_no_pick(project, write, monkeypatch, read, budget):
     monkeypatch.setattr("corpusal.selection.gain._FEWEST_READ", read)
     monkeypatch.setattr("corpusal.selection.gain._WIDENING", 2)
+    monkeypatch.setattr("corpusal.selection.gain._PATIENCE", read)
     monkeypatch.setattr("corpusal.selection.stored_ngrams._BLOCK", 16)
     labeled, pool = fill(project, write, seed=read, size=60)
-    distinct = [x for x in dict.fromkeys(pool) if x not in labeled]
+    distinct = list(dict.fromkeys(pool))
     costs = [len(x.split()) for x in distinct]
-    in_pool = count(x for x in pool if x not in labeled)
-    expected = brute_force(distinct, in_pool, count(labeled), costs, budget)
+    expected = brute_force(distinct, count(pool), count(labeled), costs, budget)
     project.select(words=budget, near_copies=True)
     assert project.selections()["source"].to_list() == [distinct[i] for i, _ in expected]
 
