@@ -37,6 +37,13 @@ def write(frames: Iterable[pl.DataFrame], stream: IO[bytes]) -> None:
         stream.write(frame.write_ndjson().encode())
 
 
+def write_array(frames: Iterable[pl.DataFrame], stream: IO[bytes]) -> None:
+    stream.write(b"[")
+    for number, frame in enumerate(filter(len, frames)):
+        stream.write(b"," * bool(number) + frame.write_json().encode()[1:-1])
+    stream.write(b"]\n")
+
+
 def _lines(file: InputFile, layout: Layout) -> Iterator[Record]:
     for number, line in numbered_lines(file, layout.encoding):
         if line.strip():

@@ -74,10 +74,13 @@ FORMATS = [
     Format("csv", ("csv",), read_tables=delimited.read_csv, write_table=delimited.write_csv),
     Format(
         "jsonl",
-        ("jsonl", "ndjson", "json"),
+        ("jsonl", "ndjson"),
         read_tables=jsonl.read,
         write_table=jsonl.write,
         holds_lists=True,
+    ),
+    Format(
+        "json", ("json",), read_tables=jsonl.read, write_table=jsonl.write_array, holds_lists=True
     ),
     Format(
         "parquet",

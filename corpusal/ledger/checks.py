@@ -137,6 +137,10 @@ def _prose(source: str, target: str) -> str:
 
 def _placeholder_problem(source: str, target: str) -> str | None:
     ours, theirs = _placeholders(source), _placeholders(target)
+    if ours != theirs and sorted(code for code, _ in ours.elements()) == sorted(
+        code for code, _ in theirs.elements()
+    ):
+        return "placeholders differ (in their order: number them, as in %2$d and %1$s)"
     for verb, odd in (("missing", ours - theirs), ("new", theirs - ours)):
         if odd:
             return f"placeholders differ ({next(iter(odd))[0][:40]} is {verb})"

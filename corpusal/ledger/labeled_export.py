@@ -21,7 +21,7 @@ from corpusal.store import Connection, Database
 from corpusal.store.outputs import OutputGuard
 from corpusal.text.prompts import DEFAULT_PROMPT, Prompt
 
-_JSON_NAMES = ("", ".jsonl", ".json", ".ndjson")
+_JSON_NAMES = ("", ".jsonl", ".ndjson")
 
 
 def export_labeled(

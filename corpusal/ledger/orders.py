@@ -17,6 +17,7 @@ from corpusal.settings import SETTINGS_FILE, Settings, parse_amount
 from corpusal.store import Connection, Database
 from corpusal.store.actions import record_action
 from corpusal.store.states import settle
+from corpusal.text.display import counted
 
 
 @dataclass(frozen=True)
@@ -202,5 +203,5 @@ def _cancel(db: Connection, orders: list[Order], what: str) -> None:
     """
     db.run(query, batch=batch, references=references)
     freed -= find_batch(db, batch).pending
-    record_action(db, "cancel", f"{what}: {freed:,} sentences back to the pool")
+    record_action(db, "cancel", f"{what}: {counted(freed, 'sentence')} back to the pool")
     settle(db)

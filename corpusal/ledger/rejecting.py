@@ -22,6 +22,7 @@ from corpusal.store import Database, find_experiment, redo_if_stale
 from corpusal.store.actions import record_action
 from corpusal.store.queries import sentences_where
 from corpusal.store.states import settle
+from corpusal.text.display import counted
 
 
 def reject(
@@ -57,7 +58,7 @@ def reject(
             price_order(db, order)
         if spending(db, database.settings, number).committed > before:
             check_batch_money(db, database.settings, number, "With nothing for its rows to match,")
-        record_action(db, "reject", f"batch {number}: {lost.height:,} sentences")
+        record_action(db, "reject", f"batch {number}: {counted(lost.height, 'sentence')}")
         settle(db)
     if sent := lost["sent"].sum():
         orders = " and ".join(lost.filter("sent")["reference"].unique(maintain_order=True))

@@ -1,6 +1,7 @@
 import csv
 import errno
 import gzip
+import json
 import os
 
 import polars as pl
@@ -76,6 +77,14 @@ def test_no_csv_cell_is_a_formula(tmp_path):
     assert [row[1] for row in rows[:5]] == ["'=Total", "'-5% today", "'@home", "'Tis late", "007"]
     assert not any(cell.lstrip()[0] in "=+-@" for row in rows for cell in row[:4])
     assert rows[0][4] == "-1.5"
+
+
+@pytest.mark.parametrize("sizes", [[0], [1], [0, 2, 0, 3]])
+def test_json_is_one_array(tmp_path, sizes):
+    row = {"id": 1, "source": 'a "b"],', "target": "ñ"}
+    frames = [pl.DataFrame([row] * 3).head(size) for size in sizes]
+    write_segments(frames, tmp_path / "a.json", source="en", target="es")
+    assert json.loads((tmp_path / "a.json").read_bytes()) == [row] * sum(sizes)
 
 
 def test_tsv_is_exact_for_programs(tmp_path):

@@ -283,7 +283,9 @@ def test_numbers_as_babel_writes_them_are_kept_and_a_moved_mark_is_not(language)
     zh | Found %d files. | 找到％d个文件。
 """)
 def test_a_lost_or_altered_placeholder(source, target, languages):
-    assert problem(source, target, languages).startswith("placeholders differ")
+    found = problem(source, target, languages)
+    assert found.startswith("placeholders differ")
+    assert ("in their order" in found) == (target == "Hay %d archivos en %s.")
 
 
 @pytest.mark.parametrize("language", ["es", "ru"])
