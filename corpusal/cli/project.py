@@ -53,9 +53,7 @@ def status(json: Json = False) -> None:
     say(*(f"{'':<9} {count:>12,} {flag}" for flag, count in now.flags.items()))
     for held in now.sets:
         say(f"{held.kind:<9} {held.sentences:>12,} lines in {held.name}")
-    spending = (
-        f"Bought {counted(now.words_bought, 'word')} in {counted(now.batches, 'batch', 'batches')}"
-    )
+    spending = f"Bought {counted(now.words_bought, 'word')}"
     if now.spent is not None:
         spending += f" for {money(now.spent, now.currency)}"
     if now.words_out:

@@ -107,7 +107,11 @@ def _say_summary(summary: "pl.DataFrame") -> None:
     for (test_set,), rows in summary.filter(metric=metric).group_by(
         "test_set", maintain_order=True
     ):
-        shown = {name: look for name, look in columns.items() if rows[name].is_not_null().any()}
+        shown = {
+            name: look
+            for name, look in columns.items()
+            if rows["saving" if name.startswith("saving") else name].is_not_null().any()
+        }
         headers = [header for header, _ in shown.values()]
         cells = [
             [

@@ -18,6 +18,7 @@ from corpusal.store import Connection, Database, read_sql
 from corpusal.store.actions import record_action, record_origin
 from corpusal.store.lost_files import replace_lost_files
 from corpusal.store.states import settle
+from corpusal.text.display import counted
 
 _ROLES = ("labeled", "pool", "dev", "test")
 
@@ -101,7 +102,9 @@ def _commit(
     replace_lost_files(db, action, is_corpus=role == "corpus")
     settle(db)
     if role in ("dev", "test") and (leaked := _count_leaked(db) - leaked_before) > 0:
-        progress.note(f"{leaked:,} labeled or pool sentences match this set and are now excluded.")
+        progress.note(
+            f"Now excluded, for matching this set: {counted(leaked, 'labeled or pool sentence')}."
+        )
     files = pl.DataFrame(origins, ["origin_id", "file"], orient="row")
     addition = Addition(action, _with_outcomes(db, reports, incoming, files))
     what = reports[0].origin if len(reports) == 1 else f"{len(reports):,} files"

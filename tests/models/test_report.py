@@ -84,7 +84,7 @@ def test_random_is_not_charged_for_words_after_it_levelled_off():
 
 def test_means_cover_only_the_rounds_that_all_have_finished():
     rows = summary(points("random", [0, 10]), points("ahead", [0, 12, 30]))
-    assert (rows["ahead"]["rounds"], rows["ahead"]["mean"], rows["ahead"]["final"]) == (1, 12, 30)
+    assert (rows["ahead"]["rounds"], rows["ahead"]["mean"], rows["ahead"]["final"]) == (1, 12, 12)
     assert summary(points("random", [5]))["random"]["mean"] is None
 
 

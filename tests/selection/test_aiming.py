@@ -237,6 +237,13 @@ def test_rejecting_and_excluding_by_a_condition_refill_the_draft(mixed, cli):
     assert "meets the condition" in cli("batch", "reject", 1, "--where", "false", code=1).stderr
 
 
+def test_a_batch_that_a_template_keeps_short_says_so(project, write, notes):
+    names = [first + second for first in ("Ka", "Lo", "Mi", "Nu") for second in "bcdfghjklm"]
+    project.add_pool(write("t.txt", [f"Your parcel for {name} has now shipped." for name in names]))
+    assert project.select(sentences=10).sentences == 1
+    assert "leaves out 39 lines" in notes.text
+
+
 def test_one_line_of_a_template_is_bought_at_most(mixed, write):
     draw = random.Random(1)
 

@@ -15,6 +15,7 @@ from corpusal.selection.basket import Basket
 from corpusal.selection.candidates import Candidates, Context
 from corpusal.selection.signature import digest
 from corpusal.selection.strategy import Scores, Strategy
+from corpusal.text.display import counted
 from corpusal.validation import Fraction
 
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ class Coverage(Strategy):
     """
 
     name = "coverage"
-    summary = "Greedy: the most new, frequent n-grams of the aim per word, and no phrase twice."
+    summary = "Greedy: the most new, frequent n-grams of the aim per word; repeats count less."
     follows_aim = True
 
     like_weight: Fraction | None = None  # the sample's share of the demand; unset, its own size
@@ -62,6 +63,8 @@ class Coverage(Strategy):
         gain.pick(basket, candidates, odds > 0, _sizes(candidates, wanted), scores)
 
         is_left = ~basket.closed[basket.groups]
+        if not (is_left.any() or basket.full or basket.near_copies):
+            _note_templates(basket, candidates)
         if (is_left & (odds > 0)).any() or not basket.wanted().any():
             return
         if aim is not None and aim.is_named:
@@ -154,3 +157,13 @@ def _join_templates(basket: Basket, candidates: Candidates) -> None:
     joins = (own >= 0) & ~basket.closed[basket.groups]
     basket.groups = np.where(joins, len(basket.closed) + own, basket.groups)
     basket.closed = np.concatenate([basket.closed, closed])
+
+
+def _note_templates(basket: Basket, candidates: Candidates) -> None:
+    is_passed = candidates.context.focus.templates[candidates.ids] >= 0
+    is_passed[basket.positions] = False
+    if basket.positions and is_passed.any():
+        progress.note(
+            "The batch stops short: one line of a template is enough, which leaves out"
+            f" {counted(int(is_passed.sum()), 'line')}. To buy those too, add --near-copies."
+        )

@@ -14,7 +14,7 @@ SUMMARY_SCHEMA = pl.Schema(
         "strategy": pl.String,
         "seeds": pl.Int64,
         "rounds": pl.Int64,  # those that every strategy has finished, which `mean` is over
-        "final": pl.Float64,
+        "final": pl.Float64,  # after `rounds`, so that random's further purchases do not count
         "mean": pl.Float64,
         "gain": pl.Float64,  # mean, less random's
         "gain_low": pl.Float64,
@@ -54,6 +54,7 @@ def _summarise(chart: Chart, curve: Curve, against: str) -> dict[str, object]:
         row["ceiling_share"] = pairs / chart.ceiling.pairs[-1]
     if not rounds:
         return row
+    row["final"] = curve.value[curve.iteration == rounds[-1]][-1]
     mean, mean_draws = _mean_over(curve, rounds)
     row["mean"] = mean
     baseline = next((each for each in chart.curves if each.strategy == against), None)
