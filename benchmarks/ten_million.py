@@ -14,11 +14,12 @@ from pathlib import Path
 from million_sentences import measure, run_loop
 
 TIMES = 10
-NEW_WORDS = 0.02  # the share of made-up lines that bring one
+STRAYS = 2  # words a line; n-grams then grow about as they do from a tenth to the million
+NEW_WORDS = 0.01  # the share of those that no text has
 
 
 def write_pool(work: Path) -> None:
-    """A made-up line joins the start of one real line to the end of another, with a stray word."""
+    """A made-up line joins the start of one real line to the end of another, with stray words."""
     text = (work / "full-pool.en").read_text("utf-8")
     lines, chance = [line.split() for line in text.splitlines()], random.Random(1)
     lines = [words for words in lines if words]
@@ -28,10 +29,10 @@ def write_pool(work: Path) -> None:
             for start in lines:
                 end, other = chance.choices(lines, k=2)
                 words = start[: (len(start) + 1) // 2] + end[len(end) // 2 :]
-                stray = chance.choice(other)
-                if chance.random() < NEW_WORDS:
-                    stray = "".join(chance.choices("aeioubcdfglmnprst", k=8))
-                words[chance.randrange(len(words))] = stray
+                for stray in chance.choices(other, k=STRAYS):
+                    if chance.random() < NEW_WORDS:
+                        stray = "".join(chance.choices("aeioubcdfglmnprst", k=8))
+                    words[chance.randrange(len(words))] = stray
                 file.write(" ".join(words) + "\n")
     for side in ("en", "fr"):
         shutil.copy(work / f"full-labeled.{side}", work / f"large-labeled.{side}")

@@ -21,7 +21,8 @@ from corpusal.text.debris import DEBRIS, LETTER
 from corpusal.text.idlists import IdLists
 
 _FEWEST_READ = 100_000  # sentences, of the best, that the greedy starts with
-_WIDENING = 10
+_MOST_READ = 2_500_000  # which take about 0.8 GB
+_WIDENING = 5
 _PATIENCE = 5_000_000  # gains between two reports of progress, at which the work can be stopped
 
 
@@ -71,25 +72,41 @@ class Gain:
             sizes, bounds = sizes * basket.shares, None
         if bounds is None:
             bounds = self.of_each(candidates, np.where(among, sizes, np.inf))
-        most, floor = _FEWEST_READ, np.inf
+        most, floor, bounds = _FEWEST_READ, np.inf, bounds.copy()
         with progress.task("Picking", unit="sentences") as task:
-            while floor > -np.inf and len(rows := np.flatnonzero(among & basket.wanted())):
+            while floor > -np.inf and (is_open := among & basket.wanted()).any():
+                rows = np.flatnonzero(is_open)
+                if most > _MOST_READ:  # fresh bounds, in place of more sentences
+                    bounds = self.of_each(candidates, np.where(is_open, sizes, np.inf))
+                    most //= _WIDENING
                 floor = np.partition(bounds[rows], -most)[-most] if len(rows) > most else -np.inf
                 most *= _WIDENING
-                if len(rows := rows[bounds[rows] > floor]):
-                    read = candidates.subset(rows).ngrams
-                    self._pick_above(floor, basket, rows, read, sizes[rows], bounds[rows], task)
+                if not (
+                    bounds[rows] > floor
+                ).any():  # they tie, and so go in the order of their ids
+                    floor = np.nextafter(floor, -np.inf)
+                rows = rows[bounds[rows] > floor]
+                bounds[rows] = self._pick_above(
+                    floor,
+                    basket,
+                    candidates.subset(rows).ngrams,
+                    rows,
+                    sizes[rows],
+                    bounds[rows],
+                    task,
+                )
 
     def _pick_above(
         self,
         floor: float,
         basket: Basket,
-        rows: Longs,
         read: IdLists,
+        rows: Longs,
         sizes: Floats,
         bounds: Floats,
         task: progress.Task,
-    ) -> None:
+    ) -> Floats:
+        """Returns the bounds, lowered."""
         clear_debris(read.offsets, read.ids, np.arange(len(rows)), self._kinds, self._terms)
         costs, groups, is_done = basket.costs[rows], basket.groups[rows], False
         while not is_done:
@@ -100,6 +117,7 @@ class Gain:
             for position, gain in zip(rows[picks], picked_gains, strict=True):
                 basket.offer(position, gain)
             task.advance(len(picks))
+        return bounds
 
 
 def _unigram_kinds(context: Context, ngrams: int) -> NDArray[np.int8]:

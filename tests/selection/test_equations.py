@@ -179,6 +179,7 @@ def test_a_coverage_batch_is_the_brute_force_one_and_says_what_is_new(project, w
 def test_reading_only_the_best_sentences_changes_no_pick(project, write, monkeypatch, read, budget):
     monkeypatch.setattr("corpusal.selection.gain._FEWEST_READ", read)
     monkeypatch.setattr("corpusal.selection.gain._WIDENING", 2)
+    monkeypatch.setattr("corpusal.selection.gain._MOST_READ", 4 * read)
     monkeypatch.setattr("corpusal.selection.gain._PATIENCE", read)
     monkeypatch.setattr("corpusal.selection.stored_ngrams._BLOCK", 16)
     labeled, pool = fill(project, write, seed=read, size=60)
