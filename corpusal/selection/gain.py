@@ -81,10 +81,8 @@ class Gain:
                     most //= _WIDENING
                 floor = np.partition(bounds[rows], -most)[-most] if len(rows) > most else -np.inf
                 most *= _WIDENING
-                if not (
-                    bounds[rows] > floor
-                ).any():  # they tie, and so go in the order of their ids
-                    floor = np.nextafter(floor, -np.inf)
+                if not (bounds[rows] > floor).any():  # the best all tie
+                    floor = -np.inf
                 rows = rows[bounds[rows] > floor]
                 bounds[rows] = self._pick_above(
                     floor,
