@@ -139,8 +139,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a terminal that lacks a script
-    # Most objects are the libraries' own, and searching those for cycles takes a fifth of a short
-    # command: while they load, and again at exit.
+    # Spares searching the libraries' many objects for cycles while they load, and again at exit.
     gc.set_threshold(100_000)
     try:
         app(prog_name="corpusal")

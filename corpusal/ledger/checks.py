@@ -137,9 +137,8 @@ def _prose(source: str, target: str) -> str:
 
 def _placeholder_problem(source: str, target: str) -> str | None:
     ours, theirs = _placeholders(source), _placeholders(target)
-    if ours != theirs and sorted(code for code, _ in ours.elements()) == sorted(
-        code for code, _ in theirs.elements()
-    ):
+    our_codes, their_codes = (sorted(c for c, _ in each.elements()) for each in (ours, theirs))
+    if ours != theirs and our_codes == their_codes:
         return "placeholders differ (in their order: number them, as in %2$d and %1$s)"
     for verb, odd in (("missing", ours - theirs), ("new", theirs - ours)):
         if odd:

@@ -34,7 +34,7 @@ def _gain(ngrams: Ints, words: float, terms: Floats) -> float:
 
 
 def gain_terms(demand: Floats, labeled: Ints) -> Floats:
-    """Not compiled: numpy asks for huge pages, which halves the time of a look-up."""
+    """Not compiled: numpy asks for huge pages, in which look-ups are faster."""
     terms: Floats = np.add(labeled, 1, dtype=np.float64)
     terms *= terms
     np.divide(demand, terms, out=terms)

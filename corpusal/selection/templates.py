@@ -33,7 +33,7 @@ _BIGRAM_BITS = 23
 def find_templates(sentences: IdLists, is_word: NDArray[np.bool_]) -> Ints:
     """For each sentence the number of its template, or -1. All numbers must share one token id."""
     offsets, tokens = sentences.offsets, sentences.ids
-    # Tables by bin are made here: numpy asks for huge pages, which halves the time of a look-up.
+    # Tables by bin are made here: numpy asks for huge pages, in which look-ups are faster.
     bigram_counts = np.zeros(1 << _BIGRAM_BITS, np.int32)
     keys = _hash_bigrams(offsets, tokens, bigram_counts)
     found: set[Core] = set()

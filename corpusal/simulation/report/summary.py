@@ -54,13 +54,13 @@ def _summarise(chart: Chart, curve: Curve, against: str) -> dict[str, object]:
         row["ceiling_share"] = pairs / chart.ceiling.pairs[-1]
     if not rounds:
         return row
-    row["final"] = curve.value[curve.iteration == rounds[-1]][-1]
+    row["final"] = _score_after(curve, rounds[-1])
     mean, mean_draws = _mean_over(curve, rounds)
     row["mean"] = mean
     baseline = next((each for each in chart.curves if each.strategy == against), None)
     if baseline is None:
         return row
-    goal = baseline.value[baseline.iteration == rounds[-1]][-1]
+    goal = _score_after(baseline, rounds[-1])
     row["words_to_match"] = _cost_to_reach(goal, curve.words, curve.value, better)
     if curve is not baseline:
         baseline_mean, baseline_draws = _mean_over(baseline, rounds)
@@ -75,6 +75,10 @@ def _summarise(chart: Chart, curve: Curve, against: str) -> dict[str, object]:
         ]
         row["saving_low"], row["saving_high"] = interval(np.array(savings))
     return row
+
+
+def _score_after(curve: Curve, iteration: int) -> float:
+    return float(curve.value[curve.iteration == iteration][-1])
 
 
 def _mean_over(curve: Curve, rounds: list[int]) -> tuple[float, Floats]:
