@@ -36,9 +36,9 @@ def speed(data: Path) -> None:
     glossary = pl.DataFrame({"source": sorted(terms), "target": sorted(terms)})
     rows = pl.Series(lines[:5000])
     started = time.process_time()
-    found = sum(map(len, find_terms(glossary, rows)))
+    found = sum(map(len, find_terms(glossary, rows, "en")))
     finding = time.process_time()
-    missing_terms(glossary, rows, rows)
+    missing_terms(glossary, rows, rows, "en")
     print(
         f"50,000 terms in 5,000 rows: {found:,} found in {finding - started:.2f} CPU s;"
         f" a return checked in {time.process_time() - finding:.2f} CPU s"
@@ -51,14 +51,14 @@ def queries(data: Path) -> None:
     sources, targets = (
         pl.Series(read_lines(data / f"tico19/test.{code}.gz")) for code in ("en", "es")
     )
-    found = find_terms(glossary, sources)
-    exact = find_terms(glossary.select("target", source="target"), targets)
+    found = find_terms(glossary, sources, "en")
+    exact = find_terms(glossary.select("target", source="target"), targets, "es")
     inexact = sum(
         len({term.targets[0] for term in wanted} - {term.source for term in given})
         for wanted, given in zip(found, exact, strict=True)
     )
     own, others = (
-        sum(map(len, missing_terms(glossary, sources, texts)))
+        sum(map(len, missing_terms(glossary, sources, texts, "en")))
         for texts in (targets, targets.shuffle(seed=0))
     )
     print(

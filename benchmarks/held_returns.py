@@ -18,8 +18,8 @@ from pathlib import Path
 import polars as pl
 from saving.corpora import Pairs, read_pairs
 
-from corpusal.ledger.checks import find_problems
-from corpusal.ledger.shifts import find_shifted_runs
+from corpusal.checks.problems import find_problems
+from corpusal.checks.shifts import find_shifted_runs
 from corpusal.text.cleaning import clean_sources, clean_targets
 
 ROWS = 5000

@@ -26,10 +26,9 @@ rate = 0.10
 bands = { 100 = 0.1, 95 = 0.3, 85 = 0.5, 75 = 0.6, 50 = 0.9 }
 """
 WITHOUT_PRICING = """
-import polars as pl
 from corpusal.cli import main
 from corpusal.ledger import pricing
-pricing.memory_matches = lambda db, ids: pl.DataFrame({"match": [0] * len(ids)}, {"match": pl.Int8})
+pricing.memory_matches = lambda db, ids, sendable: {"match": [0] * len(ids)}
 pricing.earlier_matches = lambda sources: [0] * len(sources)
 main()
 """

@@ -1,4 +1,4 @@
-"""How much private data the screen finds, how many harmless lines it flags, and at what cost.
+"""How many harmless lines the screen holds back, and at what cost.
 
 python benchmarks/private_data.py DATA
 """
@@ -6,7 +6,6 @@ python benchmarks/private_data.py DATA
 import argparse
 import gzip
 import lzma
-import runpy
 import time
 from collections import Counter
 from collections.abc import Iterator
@@ -15,15 +14,16 @@ from pathlib import Path
 import polars as pl
 import polib
 
-from corpusal.text.private import Screen
+from corpusal.text.private import Screen, weigh_surveyed
+from corpusal.text.private_files import judge
 
-SAMPLES = Path(__file__).parents[1] / "tests" / "text" / "private_samples.py"
 BLOCK = 50_000  # lines
 CORPORA = {
     "Europarl": "europarl-en-fr/train.{}.xz",
     "Europarl, tokenised": "europarl-en-es/sample20k.tok.{}.gz",
     "newstest": "newstest/newstest20*.{}.gz",
     "TICO-19": "tico19/*.{}.gz",
+    "wagtail-ui": "wagtail-ui/all.{}.gz",
 }
 
 
@@ -46,19 +46,14 @@ def corpora(data: Path) -> Iterator[tuple[str, str, list[str]]]:
     yield "PO catalogues, both sides", "en", [text for text in texts if text]
 
 
-def print_recall(seeds: int) -> None:
-    samples = runpy.run_path(str(SAMPLES))
-    made_up = [sample for seed in range(seeds) for sample in samples["made_up"](seed)]
-    missed = samples["missed"](Screen("en"), made_up)
-    print(f"Made-up values: {1 - len(missed) / len(made_up):.2%} of {len(made_up):,} caught whole")
-    for kind, _, sentence in missed[:20]:
-        print(f"    missed {kind}: {sentence}")
-
-
 def print_flagged(name: str, language: str, lines: list[str], shown: int) -> None:
     screen, texts = Screen(language), pl.Series(lines)
     started = time.process_time()
-    kinds = pl.concat(screen.kinds_in(texts[at : at + BLOCK]) for at in range(0, len(texts), BLOCK))
+    blocks = [texts[at : at + BLOCK] for at in range(0, len(texts), BLOCK)]
+    rows = pl.concat(screen.survey(block).with_columns(source=block) for block in blocks)
+    personal = pl.Series(judge(weigh_surveyed(rows)).lines)
+    kinds = rows["private_kinds"].clone()
+    kinds.scatter(personal.arg_true(), screen.kinds_in(texts.filter(personal), personal=True))
     seconds = time.process_time() - started
     flagged = texts.filter(kinds.is_not_null())
     print(
@@ -67,7 +62,7 @@ def print_flagged(name: str, language: str, lines: list[str], shown: int) -> Non
         dict(Counter(kinds.drop_nulls())),
     )
     flagged = flagged.sample(min(shown, len(flagged)), seed=0)
-    for row, kind, start, end in screen.find(flagged).iter_rows():
+    for row, kind, start, end in screen.find(flagged, personal=True).iter_rows():
         text = flagged[row]
         print(f"    {kind}: {text[max(0, start - 50) : start]}⟦{text[start:end]}⟧{text[end:][:30]}")
 
@@ -76,10 +71,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--show", type=int, default=20, help="flagged lines of each corpus")
-    parser.add_argument("--seeds", type=int, default=10, help="sets of made-up values")
     args = parser.parse_args()
 
-    print_recall(args.seeds)
     for name, language, lines in corpora(args.data):
         print_flagged(name, language, lines, args.show)
 

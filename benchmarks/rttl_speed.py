@@ -9,13 +9,11 @@ the four scores of the engine's two decoders.
 
 import argparse
 import logging
-import shutil
-import tempfile
 import time
 from pathlib import Path
 
 import polars as pl
-import sentencepiece
+from fairseq_commands import round_trip
 from tiny_bleu import read_pairs
 
 from corpusal.engines import (
@@ -32,46 +30,11 @@ from corpusal.runtime.local import LocalExecutor
 POOL = ("test_2016_flickr", "test_2017_flickr", "test_2018_flickr", "test_2017_mscoco")
 
 
-def fairseq_generate(folder: Path, max_tokens: int, sources, targets=None) -> list[list[str]]:
-    """Run `fairseq-generate` in this process, and give its H lines: score and pieces."""
-    from corpusal.engines.fairseq.compat import fairseq  # isort: skip
-    from fairseq_cli import generate
-
-    engine = open_model(folder).engine
-    bpe = sentencepiece.SentencePieceProcessor(str(folder / "sentencepiece.bpe.model"))
-    with tempfile.TemporaryDirectory() as scratch:
-        for language, lines in ((engine.source, sources), (engine.target, targets)):
-            shutil.copy(folder / f"dict.{language}.txt", scratch)
-            if lines:
-                text = "".join(" ".join(row) + "\n" for row in bpe.encode(lines, out_type=str))
-                Path(scratch, f"test.{engine.source}-{engine.target}.{language}").write_text(text)
-        arguments = [scratch, f"--path={folder / 'model.pt'}", f"--results-path={scratch}"]
-        arguments += [f"-s={engine.source}", f"-t={engine.target}", "--dataset-impl=raw", "--cpu"]
-        arguments += [f"--max-tokens={max_tokens}", "--num-workers=0", "--no-progress-bar"]
-        arguments += ["--score-reference"] if targets else ["--max-len-a=2", "--max-len-b=10"]
-        parser = fairseq.options.get_generation_parser()
-        generate.main(fairseq.options.parse_args_and_arch(parser, arguments))
-        output = Path(scratch, "generate-test.txt").read_text().split("\n")
-    found = [line[2:].split("\t") for line in output if line.startswith("H-")]
-    return [row[1:] for row in sorted(found, key=lambda row: int(row[0]))]
-
-
 def with_fairseq_alone(args, pool: list[str], max_tokens: int):
     import torch
 
     torch.set_num_threads(args.cores)
-    bpe = sentencepiece.SentencePieceProcessor(str(args.model / "sentencepiece.bpe.model"))
-
-    def run(sources):
-        started = time.perf_counter()
-        generated = fairseq_generate(args.model, max_tokens, sources)
-        hypotheses = [bpe.decode(pieces.split()) for _, pieces in generated]
-        scored = fairseq_generate(args.reverse, max_tokens, hypotheses, sources)
-        return time.perf_counter() - started, [-float(score) for score, _ in scored]
-
-    loading = min(run(pool[:1])[0] for _ in range(2))
-    seconds, scores = run(pool)
-    return seconds - loading, scores
+    return round_trip(args.model, args.reverse, max_tokens, pool)
 
 
 def with_the_engine(args, pool, executor, decoder, scores=None):

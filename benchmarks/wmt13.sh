@@ -4,6 +4,7 @@
 #     benchmarks/wmt13.sh DATA WORK
 #
 # Run it again to resume. With TRIAL=1 the networks are cut down, to try the commands on a CPU.
+# With ESTIMATE=1 it only says how many GPU-hours it needs.
 set -euo pipefail
 data=$(cd "$1" && pwd)
 work=$2
@@ -16,6 +17,26 @@ if [ -n "${TRIAL:-}" ]; then
     masked+=(--set epochs=1)
     paraphrase+=(--set epochs=1)
 fi
+
+if [ -n "${PAIRS_A_SECOND:-}" ] && [ -n "${SENTENCES_A_SECOND:-}" ]; then
+    awk -v pool="$pool" -v batch="$batch" -v training="$PAIRS_A_SECOND" \
+        -v scoring="$SENTENCES_A_SECOND" 'END {
+        labeled = NR / 10
+        pairs = 2 * labeled  # the first model and its reverse
+        scored = pool
+        for (bought = batch; bought < pool; bought += batch) {
+            pairs += 11 * (labeled + bought)  # ten arms, and the reverse model of rttl
+            scored += 4 * (pool - bought)
+        }
+        pairs += 11 * (labeled + pool)  # the last round and the ceiling
+        hours = (30 * pairs / training + scored / scoring) / 3600
+        printf "Training and scoring need about %.0f GPU-hours, without the encoders.\n", hours
+    }' "$data/train.en"
+else
+    echo "The GPU-hours are not known. Run benchmarks/gpu.py on your GPU, and set PAIRS_A_SECOND"
+    echo "and SENTENCES_A_SECOND to the engine's rates for the preset paper."
+fi
+[ -z "${ESTIMATE:-}" ] || exit 0
 
 # Runs a corpusal command, unless an earlier run has finished it.
 once() {

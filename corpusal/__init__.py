@@ -1,9 +1,11 @@
 """corpusal tells machine-translation teams which sentences to pay translators for."""
 
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from corpusal.errors import CorpusalError
+from corpusal.runtime.kernel_cache import choose_kernel_cache
 
 if TYPE_CHECKING:
     from corpusal.formats import Layout
@@ -19,6 +21,8 @@ _ON_DEMAND = {
     "Layout": "corpusal.formats",
     "score_translations": "corpusal.metrics.scoring",
 }
+
+choose_kernel_cache(Path(__file__).parent)
 
 
 def __getattr__(name: str) -> Any:

@@ -11,6 +11,10 @@ class UsageError(CorpusalError):
     """An argument or a setting has a wrong value, or the action does not apply."""
 
 
+class AimNeededError(UsageError):
+    """The pool holds several kinds of text, and the user has not said which is wanted."""
+
+
 class InputError(CorpusalError):
     """A file cannot be read or written as asked."""
 

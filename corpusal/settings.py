@@ -98,7 +98,12 @@ def write_settings(settings: Settings, folder: Path) -> None:
         line("target", settings.target, "", "the language to translate into"),
         line("rate", settings.rate, Decimal("0.12"), "price of one source word"),
         line("budget", settings.budget, 5000, "all that may be spent, pending batches included"),
-        line("currency", settings.currency or None, "EUR", "shown beside sums"),
+        line(
+            "currency",
+            settings.currency or None,
+            "EUR",
+            "shown beside sums; fixed by the first order",
+        ),
         line("strategy", settings.strategy, "", "what `select` uses by default"),
         line("metric", None, "chrf", "what curves lead with, and `plan` forecasts"),
         line("case_fold", settings.case_fold, "", "n-grams ignore case; fixed once text is added"),

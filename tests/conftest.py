@@ -1,5 +1,6 @@
 import gc
 import runpy
+import shutil
 import threading
 from contextlib import ExitStack
 from pathlib import Path
@@ -30,6 +31,25 @@ def own_configuration(tmp_path_factory):
     """Keeps the record of trusted projects out of the user's home."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("configuration")))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def one_empty_database(tmp_path_factory):
+    """The migrations run for the first new project, and the others start from a copy of that."""
+    from corpusal.store import Database
+
+    create, empty = Database.create, tmp_path_factory.mktemp("empty") / "empty.duckdb"
+
+    def create_or_copy(database):
+        if empty.exists() and not database.settings.table("database"):
+            shutil.copyfile(empty, database.path)
+        else:
+            create(database)
+            shutil.copyfile(database.path, empty)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Database, "create", create_or_copy)
         yield
 
 

@@ -10,7 +10,8 @@ class MockServer(ThreadingHTTPServer):
     """Answers as an OpenAI-compatible server does: the sentence in capitals, or as `script` says.
 
     `script(request)` may return a dict of `content`, `finish_reason`, `logprobs`, `status`,
-    `headers`, `body` and `delay`.
+    `headers`, `body` and `delay`. `tokens` lists pairs of a token and its log-probability, and
+    `message` and `answer` hold more fields.
     """
 
     def __init__(self):
@@ -43,13 +44,14 @@ class MockHandler(BaseHTTPRequestHandler):
         time.sleep(plan.get("delay", 0))
         content = plan.get("content", request["sentence"].upper())
         choice = {
-            "message": {"content": content},
+            "message": {"content": content} | plan.get("message", {}),
             "finish_reason": plan.get("finish_reason", "stop"),
         }
         if request.get("logprobs") and plan.get("logprobs", True):
-            words = (content or "").split()
-            choice["logprobs"] = {"content": [{"token": w, "logprob": -len(w) / 10} for w in words]}
-        body = plan.get("body", json.dumps({"choices": [choice]})).encode()
+            tokens = plan.get("tokens") or [(w, -len(w) / 10) for w in (content or "").split()]
+            fields = ("token", "logprob", "top_logprobs")
+            choice["logprobs"] = {"content": [dict(zip(fields, t, strict=False)) for t in tokens]}
+        body = plan.get("body", json.dumps({"choices": [choice]} | plan.get("answer", {}))).encode()
         with server.lock:
             server.busy -= 1
         self.send_response(plan.get("status", 200))

@@ -1,6 +1,6 @@
 """What accepting or refusing returned rows would do to the bill, worked out before it is done."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -10,7 +10,7 @@ from corpusal.project import Project
 # A sentence is billed once to an order, for as long as any row for it is accepted. So the chosen
 # rows move it onto or off the bill only where no other accepted row stands.
 _MOVED_WORDS = """
-    SELECT order_reference, coalesce(match, 0), sum(words)::BIGINT
+    SELECT order_reference, sum(words)::BIGINT, sum(words * rate)
     FROM (
         SELECT order_reference, sentence_id
         FROM (SELECT *, {chosen} AS is_chosen FROM returns)
@@ -18,7 +18,7 @@ _MOVED_WORDS = """
         HAVING bool_or(is_chosen) AND NOT bool_or(status = 'accepted' AND NOT is_chosen)
     )
     JOIN (
-        SELECT DISTINCT ON (order_reference, sentence_id) order_reference, sentence_id, words, match
+        SELECT DISTINCT ON (order_reference, sentence_id) order_reference, sentence_id, words, rate
         FROM selections WHERE experiment = 'live' ORDER BY rank DESC
     ) USING (order_reference, sentence_id)
     GROUP BY ALL
@@ -46,14 +46,13 @@ def rows_condition(row_ids: Iterable[int]) -> str:
 
 def bill_changes(project: Project, row_ids: Iterable[int], *, accept: bool) -> list[BillChange]:
     """For each order whose bill would change if these rows were accepted, or no longer."""
-    words: dict[str, dict[int, int]] = {}
-    query = _MOVED_WORDS.format(chosen=rows_condition(row_ids))
-    for reference, match, count in project.sql(query).iter_rows():
-        words.setdefault(reference, {})[match] = count
+    query, sign = _MOVED_WORDS.format(chosen=rows_condition(row_ids)), 1 if accept else -1
+    moved = {reference: sums for reference, *sums in project.sql(query).iter_rows()}
     return [
-        BillChange(order, sum(moved.values()), _cost_after(order, moved, 1 if accept else -1))
+        BillChange(order, words, _cost_after(order, sign * words, sign * Decimal(amount or 0)))
         for order in project.orders()
-        if (moved := words.get(order.reference))
+        if order.reference in moved
+        for words, amount in [moved[order.reference]]
     ]
 
 
@@ -62,13 +61,10 @@ def count_also_ordered(project: Project, row_ids: Iterable[int]) -> int:
     return int(project.sql(_ALSO_ORDERED.format(chosen=rows_condition(row_ids))).item())
 
 
-def _cost_after(order: Order, words_by_match: Mapping[int, int], sign: int) -> Decimal | None:
+def _cost_after(order: Order, more_words: int, more: Decimal) -> Decimal | None:
     if order.rate is None:
         return None
-    if not order.accepted_words + sign * sum(words_by_match.values()):
+    if not order.accepted_words + more_words:
         return Decimal(0)  # a minimum counts only where there is something to pay for
-    weighted = sum((band.share * band.accepted_words for band in order.bands), Decimal(0))
-    for match, words in words_by_match.items():
-        share = next((band.share for band in order.bands if band.match <= match), Decimal(1))
-        weighted += sign * share * words
-    return max(weighted * order.rate, order.minimum or Decimal(0))
+    amount = sum((band.price or 0) * band.accepted_words for band in order.bands)
+    return max(amount + more, order.minimum or Decimal(0))

@@ -14,15 +14,21 @@ class SavedState:
         self._path = project_folder / "logs" / "tui.json"
         self.theme = ""
         self.queries: list[str] = []  # the latest first
+        self._load()
+
+    def _load(self) -> None:
+        """Before each change too, since `corpusal remove` deletes queries."""
         with suppress(OSError, ValueError, LookupError, TypeError):
             stored = json.loads(self._path.read_text(encoding="utf-8"))
             self.theme, self.queries = str(stored["theme"]), list(map(str, stored["queries"]))
 
     def save_theme(self, theme: str) -> None:
+        self._load()
         self.theme = theme
         self._save()
 
     def save_query(self, query: str) -> None:
+        self._load()
         self.queries = list(dict.fromkeys([query, *self.queries]))[:_MAX_QUERIES]
         self._save()
 

@@ -3,9 +3,9 @@
     pip install data-selection
     python benchmarks/aiming/quality.py DATA_FOLDER
 
-Each pool is one shuffled file, L is empty, and 10,000 words are bought. A cell is the share of the
-bought words that are of the wanted domain, and the percentage of held-out wanted text's 1- to
-3-grams that the batch has.
+Each pool is one shuffled file, L is empty, and pools.py says how many words are bought.
+A cell is the share of the bought words that are of the wanted domain, and the percentage of
+held-out wanted text's 1- to 3-grams that the batch has. `--alone` leaves out the other methods.
 """
 
 import argparse
@@ -27,8 +27,7 @@ from corpusal import Project
 from corpusal.text.ngrams import NgramIndex
 from corpusal.text.tokenising import Tokeniser
 
-WORDS = 10_000
-RUNS = ((1, 50), (2, 100), (3, 75))  # seeds, each with its lines of dev set
+RUNS = ((21, 50), (22, 100), (23, 75))  # seeds, each with its lines of dev set
 # DSIR with its defaults and no least length. It prints a log importance weight for each line.
 DSIR = """
 import json, sys, numpy
@@ -46,8 +45,8 @@ def write(path: Path, lines: Iterable[str]) -> Path:
     return path
 
 
-def within_budget(lines: Iterable[str]) -> list[str]:
-    bought, left = [], WORDS
+def within_budget(lines: Iterable[str], left: int) -> list[str]:
+    bought = []
     for line in lines:
         if (words := len(line.split())) <= left:
             bought.append(line)
@@ -55,16 +54,19 @@ def within_budget(lines: Iterable[str]) -> list[str]:
     return bought
 
 
-def buy_with_corpusal(setting: Setting, work: Path) -> dict[str, list[str]]:
+def make_project(setting: Setting, work: Path) -> Project:
     project = Project.create(work / "project", source="en", target="fr")
     project.add_pool(write(work / "pool.txt", setting.pool))
     project.add_dev(write(work / "dev.en", setting.sample), write(work / "dev.fr", setting.sample))
-    batches = {}
-    for name, aim in (("default", True), ("--no-aim", False)):
-        batch = project.select(words=WORDS, aim=aim)
-        batches[name] = project.selections()["source"].to_list()
-        project.cancel(batch.batch)
-    return batches
+    return project
+
+
+def buy(project: Project, words: int, *, aim: bool) -> tuple[list[str], float | None]:
+    """The batch, and the share on aim that it states."""
+    batch = project.select(words=words, aim=aim)
+    bought = project.selections()["source"].to_list()
+    project.cancel(batch.batch)
+    return bought, batch.on_aim
 
 
 def buy_with_dsir(setting: Setting, work: Path, python: str, seed: int) -> list[str]:
@@ -78,7 +80,8 @@ def buy_with_dsir(setting: Setting, work: Path, python: str, seed: int) -> list[
     )
     draw = random.Random(seed)
     keys = [weight - log(draw.expovariate(1)) for weight in json.loads(run.stdout.splitlines()[-1])]
-    return within_budget(line for _, line in sorted(zip(keys, setting.pool, strict=True))[::-1])
+    ranked = sorted(zip(keys, setting.pool, strict=True), reverse=True)
+    return within_budget((line for _, line in ranked), setting.words)
 
 
 def measure(setting: Setting, bought: list[str]) -> tuple[float, float]:
@@ -95,18 +98,33 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("settings", nargs="*", default=list(SETTINGS))
     parser.add_argument("--dsir-python", default=sys.executable, help="one that has DSIR")
+    parser.add_argument("--alone", action="store_true", help="only the default")
     arguments = parser.parse_args()
+    errors, untold = [], []  # the stated share less the true one; the true one where none is stated
     for name in arguments.settings:
         results: dict[str, list[tuple[float, float]]] = {}
+        stated, possible = [], []
         for seed, lines in RUNS:
             setting = make_setting(arguments.data, name, lines, seed)
+            words, batches = setting.words, {}
             with tempfile.TemporaryDirectory() as folder:
-                batches = buy_with_corpusal(setting, Path(folder))
-                batches["DSIR"] = buy_with_dsir(setting, Path(folder), arguments.dsir_python, seed)
-            batches["random within"] = within_budget(x for x in setting.pool if x in setting.wanted)
+                project = make_project(setting, work := Path(folder))
+                batches["default"], share = buy(project, words, aim=True)
+                if not arguments.alone:
+                    batches["--no-aim"] = buy(project, words, aim=False)[0]
+                    batches["DSIR"] = buy_with_dsir(setting, work, arguments.dsir_python, seed)
+            if within := within_budget((x for x in setting.pool if x in setting.wanted), words):
+                batches["random within"] = within
+            possible.append(100 * len(" ".join(within).split()) / words)
+            stated.append("none" if share is None else f"{share:.0%}")
+            true = measure(setting, batches["default"])[0]
+            if share is None:
+                untold.append(true)
+            else:
+                errors.append(100 * share - true)
             for method, bought in batches.items():
                 results.setdefault(method, []).append(measure(setting, bought))
-        print(name)
+        print(f"{name}: {mean(possible):.0f}% is possible; stated", *stated)
         for method, runs in results.items():
             shares, coverages = zip(*runs, strict=True)
             print(
@@ -114,6 +132,11 @@ def main() -> None:
                 *(f"{share:3.0f}% {coverage:.1f} " for share, coverage in runs),
                 flush=True,
             )
+    if errors:
+        print(
+            f"Stated less true: mean {mean(errors):.1f}, most {max(errors):.1f}, of {len(errors)}"
+        )
+    print(f"No share stated in {len(untold)}, whose true ones add up to {sum(untold):.0f}")
 
 
 if __name__ == "__main__":

@@ -55,7 +55,7 @@ def main() -> None:
             project = Project.create(Path(folder, "project"), source="en", target="fr")
             (file := Path(folder, "pool.txt")).write_text("\n".join(pool) + "\n", "utf-8")
             project.add_pool(file)
-            batch, picks = project.select(words=10_000), project.selections()
+            batch, picks = project.select(words=10_000, aim=False), project.selections()
         bought = picks.filter(picks["source"].is_in(templated))
         share = bought["words"].sum() / batch.words
         print(f"{count:,} templated lines: {bought.height} bought, {share:.1%} of the words")

@@ -13,8 +13,8 @@ import numpy as np
 import polars as pl
 from corpora import CURVES, open_project
 
-from corpusal.ledger.advice import FEWEST_MODELS
 from corpusal.metrics.forecast import LearningCurve
+from corpusal.planning.advice import FEWEST_MODELS
 
 SIMULATION, ROUNDS = "curves", 7
 POINTS = """

@@ -1,5 +1,6 @@
 """`corpusal add` and `corpusal holdout`."""
 
+import shlex
 from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
@@ -8,8 +9,8 @@ from typing import Annotated, Any
 import typer
 
 from corpusal.cli.options import Json, Seed, open_project, with_layout
-from corpusal.cli.output import say, say_json
-from corpusal.corpus.records import Addition, Skipped
+from corpusal.cli.output import say, say_json, tell
+from corpusal.corpus.records import Added, Addition, Skipped
 from corpusal.text.display import counted
 
 app = typer.Typer(help="Add text to the project.", no_args_is_help=True)
@@ -17,6 +18,13 @@ app = typer.Typer(help="Add text to the project.", no_args_is_help=True)
 File = Annotated[Path, typer.Argument(help="The source side, or one bilingual file.")]
 TargetFile = Annotated[Path | None, typer.Argument(help="The target side, line by line.")]
 Name = Annotated[str | None, typer.Option(help="What to call the set.")]
+Replaces = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="OLD", help="The file of which this is a new version, if it had another path."
+    ),
+]
+KeepOld = Annotated[bool, typer.Option("--keep-old", help="Do not replace an earlier version.")]
 Size = Annotated[str, typer.Option(metavar="N|P%", help="Lines, or a share of all lines.")]
 
 
@@ -36,27 +44,44 @@ def pool(
             "--check-language", help="Identify every line's language, not only suspects'."
         ),
     ] = False,
+    hide_translations: Annotated[
+        bool, typer.Option("--hide-translations", help="Keep the file's for simulations only.")
+    ] = False,
+    replaces: Replaces = None,
+    keep_old: KeepOld = False,
     json: Json = False,
     layout: Any = None,
 ) -> None:
-    """Add untranslated text to choose from.
+    """Add text to choose from. What the file has translated already becomes labeled text.
 
     Example: corpusal add pool 'crawl/*.txt.gz' --split-sentences
     """
     switches = {"split_sentences": split_sentences, "check_language": check_language}
-    _report(open_project().add_pool(file, target_file, layout=layout, **switches), json)
+    switches |= {"hide_translations": hide_translations, "keep_old": keep_old}
+    project = open_project()
+    _report(project.add_pool(file, target_file, layout=layout, replaces=replaces, **switches), json)
 
 
 @app.command()
 @with_layout
 def labeled(
-    file: File, target_file: TargetFile = None, json: Json = False, layout: Any = None
+    file: File,
+    target_file: TargetFile = None,
+    replaces: Replaces = None,
+    keep_old: KeepOld = False,
+    json: Json = False,
+    layout: Any = None,
 ) -> None:
     """Add translations that you already own.
 
     Example: corpusal add labeled memory.tmx
     """
-    _report(open_project().add_labeled(file, target_file, layout=layout), json)
+    _report(
+        open_project().add_labeled(
+            file, target_file, layout=layout, replaces=replaces, keep_old=keep_old
+        ),
+        json,
+    )
 
 
 @app.command()
@@ -160,6 +185,8 @@ def _report(addition: Addition, json: bool) -> None:
         skipped = file.read - file.kept
         say(f"{file.origin}: read {file.read:,} = kept {file.kept:,} + skipped {skipped:,}")
         say_skipped(file.skipped)
+        if file.replaces:
+            say(f"  It replaces the earlier {' and '.join(file.replaces)}. Translations stay.")
         if len(file.parts) > 1:
             say("  lines: " + ", ".join(f"{n:,} {part}" for part, n in file.parts.items()))
         if "glossary" in file.parts:
@@ -169,3 +196,20 @@ def _report(addition: Addition, json: bool) -> None:
             states = ", ".join(f"{n:,} {state}" for state, n in file.states.items())
             say(f"  {distinct} ({file.new:,} new): {states}")
         say(*(f"  {n:,} excluded: {flag}" for flag, n in file.flags.items()))
+        if file.states and (file.personal_lines or len(addition.files) == 1):
+            say(f"  {file.about_people}")
+    _tell_way_back([file for file in addition.files if file.states])
+
+
+def _tell_way_back(files: list[Added]) -> None:
+    if personal := [file for file in files if file.personal_lines]:
+        name = shlex.quote(personal[0].origin) if len(personal) == 1 else "FILE"
+        tell(
+            "There, each line that may hold a name, an address or a value is held back."
+            " `corpusal mask` offers them with placeholders. If it is not about people:"
+            f" `corpusal restore --not-personal {name}`."
+        )
+    elif files:
+        name = shlex.quote(files[0].origin) if len(files) == 1 else "FILE"
+        start = "If it is" if len(files) == 1 else "None is taken for text about people. If one is"
+        tell(f"{start} about customers, patients or staff: `corpusal exclude --personal {name}`.")

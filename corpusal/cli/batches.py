@@ -37,8 +37,8 @@ def describe_batch(batch: Batch, currency: str) -> str:
 def describe_aim(batch: Batch) -> str:
     if batch.aim is None:
         return "Aim: none; chosen from the pool as it is."
-    share = "" if batch.on_aim is None else f" {percent(batch.on_aim)} of the words are on aim."
-    return f"Aim: {batch.aim}.{share}"
+    share = f" An estimated {percent(batch.on_aim or 0)} of the words are on aim."
+    return f"Aim: {batch.aim}.{'' if batch.on_aim is None else share}"
 
 
 @app.command("list")
@@ -69,6 +69,9 @@ def show(
         int | None,
         typer.Option(min=0, help="Rows to show; 0 for all.", show_default="20; all as JSON"),
     ] = None,
+    outgoing: Annotated[
+        bool, typer.Option("--outgoing", help="Show all that would be sent with each row instead.")
+    ] = False,
     experiment: Experiment = "live",
     json: Json = False,
 ) -> None:
@@ -79,6 +82,11 @@ def show(
     project = open_project()
     batch = project.batch(number, experiment=experiment)
     limit = (0 if json else 20) if limit is None else limit
+    if outgoing:
+        if experiment != "live":
+            raise UsageError("An experiment's batches are sent to nobody.")
+        _show_outgoing(project.outgoing(batch.batch).to_dicts(), limit, json)
+        return
     rows = project.selections(batch.batch, experiment=experiment, limit=limit or None).to_dicts()
     make_up = project.make_up(batch.batch, experiment=experiment)
     if json:
@@ -113,6 +121,21 @@ def show(
     say_table(columns, [[row[name] for name in columns] for row in table])
     if len(rows) < batch.sentences:
         tell(f"The first {len(rows)} of {batch.sentences:,}; --limit 0 shows all.")
+
+
+def _show_outgoing(rows: list[dict[str, Any]], limit: int, json: bool) -> None:
+    shown = rows[: limit or None]
+    if json:
+        say_json(shown)
+        return
+    for row in shown:
+        say(*(f"{name:<13}{cell}" for name, cell in row.items() if cell is not None), "")
+    if not rows:
+        say("No row of this batch is still to be sent.")
+    elif "before" in rows[0] or "after" in rows[0]:
+        tell("`before` and `after` are sent only by `export --with-context`.")
+    if len(shown) < len(rows):
+        tell(f"The first {len(shown)} of {len(rows):,}; --limit 0 shows all.")
 
 
 def _parts(title: str, parts: Sequence[Part]) -> list[str]:

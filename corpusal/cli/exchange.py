@@ -45,6 +45,9 @@ def export(
     drafts: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Add your own system's drafts instead.")
     ] = None,
+    for_drafts: Annotated[
+        bool, _switch("--for-drafts", "Write your system's input, and mark nothing as sent.")
+    ] = False,
     with_held_out: Annotated[
         bool, _switch("--with-held-out", "With --labeled: the dev and test sets too, a file each.")
     ] = False,
@@ -76,6 +79,7 @@ def export(
         with_context=with_context,
         with_draft=with_draft,
         drafts=drafts,
+        for_drafts=for_drafts,
         with_held_out=with_held_out,
         format=format,
         force=force,

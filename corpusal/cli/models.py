@@ -21,6 +21,8 @@ from corpusal.text.display import counted
 
 app = typer.Typer(help="List, choose and export trained models.", no_args_is_help=True)
 
+_FAILING = "failing"  # the share of lines that fail a check
+
 ModelNumber = Annotated[
     int | None, typer.Option("--model", help="From `model list`.", show_default="the one in use")
 ]
@@ -267,14 +269,31 @@ def _say_evaluations(evaluations: Sequence[Evaluation]) -> None:
     leaks = any(each.trained_on for each in evaluations)
     rows = [
         (each.test_set, *[each.experiment] * arms, each.model, each.iteration,
-         *(cell(name, each.scores.get(name)) for name in metrics), *[_leak(each)] * leaks)
+         *(cell(name, each.scores.get(name)) for name in metrics), _failing(each),
+         *[_leak(each)] * leaks)
         for each in evaluations
     ]  # fmt: skip
     say_table(
-        ("test set", *["arm"] * arms, "model", "iteration", *labels, *[""] * leaks),
+        ("test set", *["arm"] * arms, "model", "iteration", *labels, _FAILING, *[""] * leaks),
         rows,
-        right=labels,
+        right=[*labels, _FAILING],
     )
+    for last in {each.test_set: each for each in evaluations}.values():
+        _say_checks(last)
+
+
+def _failing(evaluation: Evaluation) -> str:
+    rate = evaluation.checks and evaluation.checks.failed
+    return f"{rate.failed / rate.lines:.1%}" if rate else ""
+
+
+def _say_checks(evaluation: Evaluation) -> None:
+    if (checks := evaluation.checks) is None or not checks.failed.failed:
+        return
+    say("", f"Lines of {evaluation.test_set} on which model {evaluation.model} fails a check:")
+    say(*(f"  {check}: {rate}" for check, rate in checks.rates.items()))
+    for line in checks.worst:
+        say(f"Line {line.position}: {line.problem}", f"  {line.source}", f"  {line.translation}")
 
 
 def _leak(evaluation: Evaluation) -> str:

@@ -8,7 +8,8 @@ import typer
 
 from corpusal.cli.options import Json, open_project
 from corpusal.cli.output import say, say_json, say_table
-from corpusal.corpus.records import Band, Order, Quote
+from corpusal.corpus.records import Order, Quote
+from corpusal.ledger.records import is_itemised
 from corpusal.text.display import cents, counted, money
 
 app = typer.Typer(help="Follow each vendor's part of a batch.", no_args_is_help=True)
@@ -36,13 +37,13 @@ def describe_quote(quote: Quote, currency: str) -> list[str]:
     line = (
         f"  Quote{f' for {quote.vendor}' if quote.vendor else ''}: {counted(quote.words, 'word')}"
     )
-    has_bands = any(band.match for band in quote.bands)
+    has_bands = is_itemised(quote.bands)
     if cost := money(quote.cost, currency):
         by_the_word = not has_bands and not quote.is_minimum
         line += f" × {_rate(quote.rate)} = {cost}" if by_the_word else f", {cost}"
     line += f"{' (the minimum)' * quote.is_minimum}, as order {quote.order}"
     return [line] + [
-        f"    {_band(band):<14}{band.quoted_words:>9,} × {_rate(quote.rate, band.share)}"
+        f"    {band.name:<14}{band.quoted_words:>9,} × {_rate(band.price)}"
         for band in quote.bands
         if has_bands
     ]
@@ -60,10 +61,10 @@ def say_invoice(orders: Sequence[Order], json: bool) -> None:
             order.pending_words,
         ))  # fmt: skip
         rows += [
-            (None, _band(band), _rate(order.rate, band.share), band.quoted_words, None,
+            (None, band.name, _rate(band.price), band.quoted_words, None,
              band.accepted_words, None, None)
             for band in order.bands
-            if any(each.match for each in order.bands)
+            if is_itemised(order.bands)
         ]  # fmt: skip
     headers = "order", "vendor", "rate", "quoted words", "quote", "accepted words", "to pay"
     say_table((*headers, "words still out"), rows, right=("rate", "quote", "to pay"))
@@ -71,7 +72,9 @@ def say_invoice(orders: Sequence[Order], json: bool) -> None:
 
 
 def _remarks(order: Order) -> list[str]:
-    remarks = ["at the post-editing rate"] * order.post_editing
+    remarks = ["what went out with drafts is at the post-editing rate"] * order.post_editing
+    if order.rate is None:
+        remarks.append("it has no rate; `corpusal order set ORDER --rate RATE` gives it one")
     if order.minimum and order.minimum in (order.quoted_cost, order.accepted_cost):
         remarks.append(f"the vendor's minimum is {money(order.minimum)}")
     if order.held:
@@ -89,12 +92,8 @@ def _remarks(order: Order) -> list[str]:
     return remarks
 
 
-def _rate(rate: Decimal | None, share: Decimal = Decimal(1)) -> str:
-    return "" if rate is None else format((rate * share).normalize(), "f")
-
-
-def _band(band: Band) -> str:
-    return f"match {band.match}+" if band.match else "new words"
+def _rate(rate: Decimal | None) -> str:
+    return "" if rate is None else format(rate.normalize(), "f")
 
 
 @app.command("list")
@@ -140,6 +139,9 @@ def update(
         str | None, typer.Option(metavar="SUM", help="What the vendor's invoice asks.")
     ] = None,
     instructions: Instructions = None,
+    rate: Annotated[
+        str | None, typer.Option(help="The price of a word, for an order that has none.")
+    ] = None,
     json: Json = False,
 ) -> None:
     """Record an order's due date, instructions or invoice. An empty value clears one.
@@ -148,7 +150,7 @@ def update(
     """
     project = open_project()
     details = {"vendor_reference": vendor_reference, "instructions": instructions}
-    updated = project.update_order(order, due=due, invoiced=invoiced, **details)
+    updated = project.update_order(order, due=due, invoiced=invoiced, rate=rate, **details)
     if json:
         say_json(updated)
     else:
@@ -165,3 +167,10 @@ def cancel(order: Reference, json: Json = False) -> None:
         say_json(cancelled)
     else:
         say(describe_order(cancelled, project.settings.currency))
+
+
+@app.command()
+def currency(name: Annotated[str, typer.Argument(help="Such as EUR.")]) -> None:
+    """Correct the name of the orders' currency, there and in corpusal.toml. No sum changes."""
+    open_project().rename_currency(name)
+    say(f"The orders are now in {name.strip()}. No sum has changed.")

@@ -56,7 +56,7 @@ def _say_plan(plan: Plan) -> None:
     columns: dict[str, list[Any]] = {
         "words": [f"{point.words:,}" for point in curve],
         f"cost {plan.currency}".strip(): [money(point.cost) or None for point in curve],
-        "on aim": [share(point.on_aim) for point in curve],
+        "on aim (est.)": [share(point.on_aim) for point in curve],
         "(random)": [share(point.random_on_aim) for point in curve],
         "coverage": [f"{point.coverage:.1f}%" for point in curve],
         "(random) ": [f"{point.random_coverage:.1f}%" for point in curve],
@@ -75,6 +75,8 @@ def _say_plan(plan: Plan) -> None:
     shown = {name: cells for name, cells in columns.items() if set(cells) != {None}}
     say(f"Buying toward {plan.aim}. Nothing has been bought.", "")
     say_table(list(shown), zip(*shown.values(), strict=True), right=figures)
-    say("", *(textwrap.fill(line, _WIDTH) for line in (*plan.findings, str(plan.suggestion))))
+    say("", textwrap.fill(plan.conclusion, _WIDTH), "")
+    advice = [] if str(plan.suggestion) in plan.conclusion else [str(plan.suggestion)]
+    say(*(textwrap.fill(line, _WIDTH) for line in (*plan.findings, *advice)))
     say("", "What this cannot know:")
     say(*(textwrap.fill(f"- {line}", _WIDTH, subsequent_indent="  ") for line in plan.limits))

@@ -9,9 +9,10 @@ from corpusal.cli.batches import describe_batch
 from corpusal.cli.options import Force, Json, open_project, project_folder
 from corpusal.cli.orders import describe_order
 from corpusal.cli.output import say, say_json, say_table, tell
+from corpusal.errors import UsageError
 from corpusal.text.display import counted, money
 
-Condition = Annotated[str, typer.Option(metavar="SQL", help="A condition on `sentences`.")]
+Condition = Annotated[str | None, typer.Option(metavar="SQL", help="A condition on `sentences`.")]
 
 
 def init(
@@ -63,9 +64,12 @@ def status(json: Json = False) -> None:
         spending += f", of a budget of {money(now.budget, now.currency)}"
     say("", f"{spending}.", *(describe_batch(batch, now.currency) for batch in now.open_batches))
     say(*(describe_order(order, now.currency) for order in now.overdue))
+    if now.unpriced_words and now.spent is not None:
+        say(f"No sum has the {counted(now.unpriced_words, 'word')} that were ordered at no rate.")
     if now.held:
         say(f"{counted(now.held, 'returned row')} held, so neither billed nor trained on.")
-    say(f"Aim: {now.aim.description}.", f"Next: {now.next_step}")
+    aim = "not set" if now.aim_question else now.aim.description
+    say(f"Aim: {aim}.", f"Next: {now.next_step}")
     if now.next_step.reason:
         say(f"Why: {now.next_step.reason}.")
 
@@ -108,7 +112,11 @@ def undo(
 
 
 def exclude(
-    where: Condition,
+    where: Condition = None,
+    personal: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="It is about people: hold back each line in doubt."),
+    ] = None,
     reason: Annotated[str, typer.Option(help="Shown as the flag.")] = "excluded by hand",
     json: Json = False,
 ) -> None:
@@ -116,28 +124,49 @@ def exclude(
 
     Example: corpusal exclude --where "words > 80 AND state = 'pool'"
     """
-    _say_count("Excluded", open_project().exclude(where, reason=reason), json)
+    if personal is not None and where is None:
+        _say_count("Excluded", open_project().set_personal(personal), json)
+    elif where is not None and personal is None:
+        _say_count("Excluded", open_project().exclude(where, reason=reason), json)
+    else:
+        raise UsageError("Give either --where or --personal.")
 
 
-def restore(where: Condition, json: Json = False) -> None:
+def restore(
+    where: Condition = None,
+    not_personal: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="It is not about people: its names may go out."),
+    ] = None,
+    json: Json = False,
+) -> None:
     """Clear the flags of excluded, rejected, junk or private sentences.
 
     Example: corpusal restore --where "flag = 'too long'"
     """
-    _say_count("Restored", open_project().restore(where), json)
+    if not_personal is not None and where is None:
+        _say_count("Restored", open_project().set_personal(not_personal, False), json)
+    elif where is not None and not_personal is None:
+        _say_count("Restored", open_project().restore(where), json)
+    else:
+        raise UsageError("Give either --where or --not-personal.")
 
 
 def mask(
     where: Annotated[
         str, typer.Option(metavar="SQL", help="A condition on `sentences`.", show_default="all")
     ] = "true",
+    model: Annotated[
+        str | None,
+        typer.Option(metavar="NAME|FOLDER", help="A named-entity model, to find further names."),
+    ] = None,
     json: Json = False,
 ) -> None:
-    """Offer private sentences for translation with placeholders, such as {EMAIL}, for their values.
+    """Offer private sentences for translation with placeholders, such as {NAME}, for their values.
 
     Example: corpusal mask --where "origin = 'tickets.csv'"
     """
-    _say_count("Masked", open_project().mask(where), json)
+    _say_count("Masked", open_project().mask(where, model=model), json)
 
 
 def remove(

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -33,15 +32,26 @@ def check(json: Json = False) -> None:
         raise typer.Exit(1)
 
 
-def recover(json: Json = False) -> None:
+def recover(
+    without_lost_files: Annotated[
+        bool, typer.Option("--without-lost-files", help="Go on without adding them again.")
+    ] = False,
+    json: Json = False,
+) -> None:
     """Bring a damaged project back, with its orders and paid translations."""
     from corpusal.project import Project
 
-    done = Project.recover(_folder())
+    done = Project.recover(_folder(), without_lost_files=without_lost_files)
     if json:
         say_json(done)
     elif done.before.is_sound:
-        say("The project is sound, so nothing was changed.")
+        is_same = done.before == done.after
+        say(
+            "The project is sound, so nothing was changed."
+            if is_same
+            else "The lost files are given up."
+        )
+        _say_files(done.after)
     else:
         _say_list("Found:", done.before.problems)
         if done.after.is_sound:
@@ -71,11 +81,8 @@ def _contents(checked: Checked) -> str:
 
 
 def _say_files(checked: Checked) -> None:
-    commands = (
-        f"corpusal {file.command} {shlex.join(filter(None, (file.path, file.target_path)))}".strip()
-        for file in checked.add_again
-    )
-    _say_list("Some text is lost. Add it again, with the options that you used:", (*commands,))
+    commands = tuple(map(str, checked.add_again))
+    _say_list("Some text is lost. Add it again, with the options that you used:", commands)
 
 
 def _say_list(title: str, lines: tuple[str, ...]) -> None:

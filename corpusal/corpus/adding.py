@@ -1,16 +1,20 @@
 """Adding text to a project."""
 
+import shlex
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
 
+from corpusal.corpus.history import list_origins
 from corpusal.corpus.holdout import free_set_name
 from corpusal.corpus.indexing import store_rows
 from corpusal.corpus.parts import Split, assign_parts
-from corpusal.corpus.records import Added, Addition
+from corpusal.corpus.personal_files import judge_added
+from corpusal.corpus.results import Added, Addition
 from corpusal.corpus.staging import AddOptions, Stage, StagedFile, staged
+from corpusal.corpus.versions import replace_versions
 from corpusal.errors import InputError, UsageError
 from corpusal.formats import expand_paths
 from corpusal.runtime import progress
@@ -41,7 +45,7 @@ def add_text(
             raise InputError(f"it holds no sentences to add{found}.", path)
         placings = [_place(stage, file, options.role, split) for file in stage.files]
         with progress.task("Adding"), database.writing() as db:
-            return _commit(db, stage, placings, options.role, name)
+            return _commit(db, stage, placings, options, name)
 
 
 def _files(path: Path, target_path: Path | None, role: str) -> list[tuple[str, Path, Path | None]]:
@@ -57,7 +61,11 @@ def _files(path: Path, target_path: Path | None, role: str) -> list[tuple[str, P
 def _place(stage: Stage, file: StagedFile, role: str, split: Split | None) -> pl.DataFrame:
     """The `role` of each `row` that is kept."""
     if split is None:
-        return pl.select(row=pl.int_range(file.rows.start, file.rows.stop), role=pl.lit(role))
+        is_owned = pl.col("row").is_in(file.translated.implode())
+        rows = pl.select(row=pl.int_range(file.rows.start, file.rows.stop))
+        return rows.with_columns(
+            role=pl.when(is_owned).then(pl.lit("labeled")).otherwise(pl.lit(role))
+        )
     # The hash only has to agree within this process.
     columns = ("row", "line", "junk", pl.col("loose_key").hash())
     rows = pl.concat(block.select(columns) for block in stage.blocks())
@@ -65,12 +73,17 @@ def _place(stage: Stage, file: StagedFile, role: str, split: Split | None) -> pl
 
 
 def _commit(
-    db: Connection, stage: Stage, placings: list[pl.DataFrame], role: str, name: str | None
+    db: Connection,
+    stage: Stage,
+    placings: list[pl.DataFrame],
+    options: AddOptions,
+    name: str | None,
 ) -> Addition:
+    role = options.role
     action: int | None = None
-    reports, placed, origins = [], [], []
+    reports, placed, origins, paths = [], [], [], set(list_origins(db)["path"])
     for number, (file, placing) in enumerate(zip(stage.files, placings, strict=True)):
-        earlier = _earlier_action(db, file, role, name)
+        earlier = _earlier_action(db, file, options, name)
         sizes = dict(placing["role"].value_counts().rows())
         parts = {part: sizes[part] for part in _ROLES if part in sizes}
         reports.append(
@@ -97,13 +110,28 @@ def _commit(
     if action is None:
         return Addition(None, tuple(reports))
 
-    leaked_before = _count_leaked(db)
+    leaked_before = _count_flagged(db, "test")
     incoming = store_rows(db, stage, pl.concat(placed))
+    files_and_reports = zip(stage.files, reports, strict=True)
+    unchanged = [file.source_digest for file, report in files_and_reports if report.already_added]
+    has_known_text = set(incoming.filter(~pl.col("is_new"))["origin_id"].unique())
+    for number, file in enumerate(stage.files):
+        own = [origin for origin, of in origins if of == number]
+        is_known = str(file.path.resolve()) in paths or has_known_text.intersection(own)
+        if own and (options.replaces or is_known):
+            replaced = replace_versions(db, action, file, own, options, unchanged)
+            reports[number] = replace(reports[number], replaces=replaced)
+    outdated_before = _count_flagged(db, "outdated")
     replace_lost_files(db, action, is_corpus=role == "corpus")
+    reports = judge_added(db, stage, incoming, dict(origins), reports)
     settle(db)
-    if role in ("dev", "test") and (leaked := _count_leaked(db) - leaked_before) > 0:
+    if role in ("dev", "test") and (leaked := _count_flagged(db, "test") - leaked_before) > 0:
         progress.note(
             f"Now excluded, for matching this set: {counted(leaked, 'labeled or pool sentence')}."
+        )
+    if (outdated := _count_flagged(db, "outdated") - outdated_before) > 0:
+        progress.note(
+            f"No longer for sale, as only in the old version: {counted(outdated, 'sentence')}."
         )
     files = pl.DataFrame(origins, ["origin_id", "file"], orient="row")
     addition = Addition(action, _with_outcomes(db, reports, incoming, files))
@@ -118,19 +146,21 @@ def _commit(
 
 
 def _earlier_action(
-    db: Connection, file: StagedFile, role: str, set_name: str | None
+    db: Connection, file: StagedFile, options: AddOptions, set_name: str | None
 ) -> int | None:
+    role = options.role
     digests = {"source_digest": file.source_digest, "target_digest": file.target_digest}
     found = db.rows(read_sql("adding/earlier_add"), role=role, set_name=set_name, **digests)
     if not found or not file.rows:
         return None
-    action, name, target_digest = found[0]
+    action, name, path, target_digest = found[0]
     if target_digest == file.target_digest:
         return int(action)
-    if role == "pool":  # it would count every sentence twice
+    is_version = options.replaces or (path == str(file.path.resolve()) and not options.keep_old)
+    if role == "pool" and not is_version:  # it would count every sentence twice
         raise UsageError(
             f"The sentences of {file.name} are in the pool already, from {name}, split otherwise"
-            f" or with other references. To replace them, first run `corpusal undo {action}`."
+            f" or with other references. To replace them, add --replaces {shlex.quote(path)}."
         )
     return None
 
@@ -159,6 +189,5 @@ def _with_outcomes(
     )
 
 
-def _count_leaked(db: Connection) -> int:
-    query = "SELECT count(*) FROM private.sentence WHERE flag = 'matches a dev or test sentence'"
-    return int(db.value(query))
+def _count_flagged(db: Connection, kind: str) -> int:
+    return int(db.value("SELECT count(*) FROM private.sentence WHERE flag_kind = $kind", kind=kind))

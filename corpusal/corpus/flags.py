@@ -15,10 +15,11 @@ _CHANGES = {
     "restore": """
         UPDATE private.sentence SET
             banned = NULL,
-            public_kinds = if(flag LIKE 'private: %', private_kinds, public_kinds),
-            junk = CASE WHEN banned IS NOT NULL OR flag LIKE 'private: %' THEN junk END
+            is_rejected = false,
+            public_kinds = if(flag_kind = 'private', private_kinds, public_kinds),
+            junk = CASE WHEN banned IS NOT NULL OR flag_kind = 'private' THEN junk END
         WHERE id IN (FROM chosen) AND (
-            state = 'excluded' AND (coalesce(banned, junk) IS NOT NULL OR flag LIKE 'private: %')
+            state = 'excluded' AND (coalesce(banned, junk) IS NOT NULL OR flag_kind = 'private')
         )
     """,
 }
@@ -47,6 +48,7 @@ def _flag(database: Database, kind: str, where: str, reason: str | None = None) 
         """
         if kind == "restore" and (held := db.value(query, chosen=chosen)):
             progress.note(
-                f"{held:,} stay excluded: they are junk or private too, or match a dev or test set."
+                f"{held:,} stay excluded: they are junk or private too, match a dev or test set, or"
+                " are no longer in their file."
             )
     return changed

@@ -6,16 +6,17 @@ from pathlib import Path
 import polars as pl
 
 from corpusal.corpus.outgoing import OutgoingScreen
-from corpusal.corpus.records import Added, Addition
+from corpusal.corpus.results import Added, Addition
 from corpusal.corpus.tally import SkipTally
 from corpusal.errors import InputError
-from corpusal.formats import Layout, read_segments
+from corpusal.formats import Layout, limits, read_terms, term_status
 from corpusal.runtime import progress
 from corpusal.store import Connection, Database
 from corpusal.store.actions import record_action, record_origin
 from corpusal.store.screens import current_rules, make_screen
 from corpusal.text.cleaning import clean_sources, clean_targets
 from corpusal.text.display import counted
+from corpusal.text.messages import without_tags
 
 _SYNONYM = r"[^|;； ](?:[^|;；]*[^|;； ])?"  # between the marks that part synonyms in a cell
 
@@ -25,6 +26,8 @@ def add_glossary(database: Database, path: Path, layout: Layout) -> Addition:
     tally, languages = SkipTally(), (database.settings.source, database.settings.target)
     read, kept = _read(path, languages, layout, tally)
     terms = kept.select(pl.col("source", "target").str.extract_all(_SYNONYM))
+    if terms.filter(pl.max_horizontal(pl.all().list.len()) > limits.MAX_SYNONYMS).height:
+        raise InputError(limits.TOO_MANY_SYNONYMS, path)
     terms = terms.explode("source").explode("target").drop_nulls().unique(maintain_order=True)
     if terms.is_empty():
         reasons = ", ".join(skipped.reason for skipped in tally.report())
@@ -88,20 +91,19 @@ def _read(
     path: Path, languages: tuple[str, str], layout: Layout, tally: SkipTally
 ) -> tuple[int, pl.DataFrame]:
     """How many rows the file has, and those with both a term and a translation."""
-    source, target = languages
     with progress.task(f"Reading {path.name}"):
-        frames = [
-            *read_segments(path, source=source, target=target, purpose="pairs", layout=layout)
-        ]
+        frames = read_terms(path, *languages, layout)
     if not frames:
         raise InputError("it holds no terms to add.", path)
     rows = pl.concat(frames)
     rows = rows.with_columns(
-        source=clean_sources(rows["source"].fill_null("")),
-        target=clean_targets(rows["target"].fill_null("")),
+        source=clean_sources(without_tags(rows["source"].fill_null(""))),
+        target=clean_targets(without_tags(rows["target"].fill_null(""))),
     )
     blanks = (
         pl.when(~pl.col(side).str.contains(_SYNONYM)).then(pl.lit(f"blank {side}"))
         for side in ("source", "target")
     )
-    return rows.height, tally.sift(rows.with_columns(pl.coalesce("skip", *blanks)))
+    is_marked = pl.Series(map(term_status.is_marked, rows["source"] + " " + rows["target"]))
+    marked = pl.when(is_marked).then(pl.lit("marked as forbidden, in brackets"))
+    return rows.height, tally.sift(rows.with_columns(pl.coalesce("skip", *blanks, marked)))

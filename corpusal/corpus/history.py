@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from corpusal.corpus.records import Action
+from corpusal.corpus.personal import screen_again, sentences_about_people
+from corpusal.corpus.results import Action
 from corpusal.errors import UsageError
 from corpusal.store import Connection, Database, read_sql
 from corpusal.store.states import settle
@@ -42,7 +44,7 @@ def undo(database: Database, action_id: int | None) -> Action:
             raise UsageError(
                 f"Action {action.id} ({action.kind}) cannot be undone: {'; '.join(obstacles)}."
             )
-        drop_origins(db, dropped, may_lose_ranks=False)
+        drop_origins(db, dropped, is_removal=False, may_lose_ranks=False)
     return replace(action, undone=True)
 
 
@@ -76,6 +78,20 @@ def list_origins(db: Connection) -> pl.DataFrame:
     """)
 
 
+def origins_named(origins: pl.DataFrame, origin: str) -> pl.DataFrame:
+    import polars as pl
+
+    path = str(Path(origin).resolve())
+    inside = pl.col("path").str.starts_with(str(Path(path) / "_")[:-1])
+    found = origins.filter((pl.col("path") == path) | (pl.col("target_path") == path) | inside)
+    if found.is_empty():
+        found = origins.filter(name=origin)
+        if found["path"].n_unique() > 1:
+            paths = ", ".join(map(str, found["path"].unique(maintain_order=True)))
+            raise UsageError(f"Several files are named {origin}. Give one of: {paths}")
+    return found
+
+
 def dependants(db: Connection, dropped: pl.DataFrame, *, may_lose_returns: bool) -> list[str]:
     obstacles = []
     for kind, name, state in db.rows(read_sql("history/dependants"), dropped=dropped.select("id")):
@@ -94,14 +110,21 @@ def dependants(db: Connection, dropped: pl.DataFrame, *, may_lose_returns: bool)
     return obstacles
 
 
-def drop_origins(db: Connection, dropped: pl.DataFrame, *, may_lose_ranks: bool) -> None:
-    ranks = db.value(_RANK_COUNT)
+def drop_origins(
+    db: Connection, dropped: pl.DataFrame, *, is_removal: bool, may_lose_ranks: bool
+) -> None:
+    ranks, personal = db.value(_RANK_COUNT), sentences_about_people(db, dropped["id"].to_list())
     db.run(read_sql("history/drop_returns"), dropped=dropped.select("id"))
     db.run(
         read_sql("history/drop_origins"),
         dropped=dropped.select("id"),
         actions=dropped["action"].to_list(),
+        is_removal=is_removal,
     )
+    # Those that stay, by another file, may now be under the ordinary rule.
+    ((rules, language),) = db.rows("SELECT screened_with, source FROM private.project")
+    if rules is not None:
+        screen_again(db, personal, rules, language)
     settle(db)
     if not may_lose_ranks and db.value(_RANK_COUNT) < ranks:  # the transaction is undone
         raise UsageError(

@@ -5,7 +5,7 @@ from itertools import count
 import numpy as np
 
 from corpusal.corpus.parts import Share, lines_in
-from corpusal.corpus.records import HeldOutSet
+from corpusal.corpus.results import HeldOutSet
 from corpusal.errors import UsageError
 from corpusal.store import Connection, Database
 from corpusal.store.actions import record_action, record_origin

@@ -24,6 +24,7 @@ _NGRAM_COLUMNS = ("first", "second", "third", "id")
 _SENTENCE_COLUMNS = (
     "sentence_id",
     "source",
+    "context",
     "words",
     "loose_key",
     "near_key",
@@ -93,7 +94,7 @@ def _assign_ids(db: Connection, stage: Stage, placed: pl.DataFrame) -> pl.DataFr
 
 
 def store_new_sentences(db: Connection, new: pl.DataFrame, tokeniser: Tokeniser) -> None:
-    """`new` has each one's `sentence_id`, and the columns of `describe_sentences`."""
+    """`new` has each one's `sentence_id` and `context`, and the columns of `describe_sentences`."""
     _store_sentences(db, new, finder_for_new_sentences(db))
     _index(db, new, tokeniser)
 
@@ -167,6 +168,7 @@ def _vocabulary(
     texts = pl.Series("text", list(tokeniser.vocabulary), pl.String)
     vocabulary = texts.to_frame().with_row_index("position")
     query = """
+        UPDATE private.project SET index_generation = uuid();
         INSERT INTO private.token
         SELECT first_free + row_number() OVER (ORDER BY position) - 1, text
         FROM (FROM vocabulary ANTI JOIN private.token USING (text)),

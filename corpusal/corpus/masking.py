@@ -6,34 +6,43 @@ from corpusal.corpus.staging import describe_sentences
 from corpusal.store import Database, find_experiment, read_sql, redo_if_stale
 from corpusal.store.actions import record_action
 from corpusal.store.queries import sentences_where
-from corpusal.store.screens import make_screen
+from corpusal.store.screens import make_screen, with_known_names
 from corpusal.store.states import settle
+from corpusal.text.messages import keeps_placeholders
 from corpusal.text.tokenising import Tokeniser
 
 
-def mask(database: Database, where: str) -> int:
+def mask(database: Database, where: str, model: str | None = None) -> int:
     """Put a masked copy of each private sentence that meets `where` into the pool, on its lines.
 
-    The original stays held back. Returns how many sentences got a copy.
+    The original stays held back. `model` finds further names. Returns how many got a copy.
     """
-    return redo_if_stale(lambda: _mask(database, where))
+    return redo_if_stale(lambda: _mask(database, where, model))
 
 
-def _mask(database: Database, where: str) -> int:
+def _mask(database: Database, where: str, model: str | None) -> int:
     settings = database.settings
     screen = make_screen(keep_screened(database), settings.source)
     query = """
-        SELECT id AS original_id, source FROM private.sentence
-        WHERE id IN (FROM chosen) AND flag LIKE 'private: %' ORDER BY id
+        SELECT id AS original_id, source, context FROM private.sentence
+        WHERE id IN (FROM chosen) AND flag_kind = 'private' ORDER BY id
     """
     with database.reading() as db:
         live = find_experiment(db)
+        screen = with_known_names(db, screen)
         originals = db.frame(query, chosen=sentences_where(db, where))
     if originals.is_empty():
         return 0
-    copies = originals.with_columns(source=screen.mask(originals["source"]))
+    entities = None
+    if model is not None:
+        from corpusal.embeddings.entities import find_entities
+
+        entities = find_entities(model, originals["source"].to_list())
+    copies = originals.with_columns(source=screen.mask(originals["source"], entities))
     with database.writing() as db:
         live.check_unmoved(db)
+        # `%s@example.org` would lose its `%s`, and the translation would not fit the program.
+        copies = copies.filter(list(map(keeps_placeholders, originals["source"], copies["source"])))
         new = db.frame(read_sql("adding/masked_ids"), copies=copies)
         if new.height:
             tokeniser = Tokeniser(settings.source, case_fold=settings.case_fold)

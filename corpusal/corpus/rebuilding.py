@@ -12,6 +12,8 @@ _LINES = {
     "pool_line": ["pool"],
     "translation": ["labeled"],
     "held_out_line": ["dev", "test"],
+    "personal_sentence": ["pool", "labeled"],
+    "person_word": ["pool", "labeled"],
 }
 # Tables that are of use only together, by what the user calls them.
 _GROUPS = {
@@ -31,13 +33,14 @@ _GROUPS = {
     ),
     "the expert's weights; `corpusal oov train` fits them again": ("oov_weights",),
 }  # fmt: skip
+_NOT_LINES = ("sentence", "personal_sentence", "person_word")
 _OF_SIMULATIONS = ("experiment", "start", "start_sentence", "simulation", "arm", "coverage")
 _SHARED_WITH_SIMULATIONS = ("batch", "selection", "experiment_model")
 
 
 def mend_text(db: Connection, incomplete: set[str]) -> None:
     """Mark the files to add again, and keep their sentences meanwhile. It works in any format."""
-    tables = [table for table in tables_with(db, "origin_id") if table != "sentence"]
+    tables = [table for table in tables_with(db, "origin_id") if table not in _NOT_LINES]
     supplying = " UNION ".join(f'SELECT DISTINCT origin_id FROM private."{t}"' for t in tables)
     returns = "returned_row" if "returned_row" in tables else "translation WHERE copies = 0"
     db.run(f"""

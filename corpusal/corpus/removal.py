@@ -13,8 +13,9 @@ from datetime import UTC
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from corpusal.corpus.history import dependants, drop_origins, list_origins
-from corpusal.corpus.records import Removal
+from corpusal.corpus.conditions import erase_conditions, erase_logged_conditions
+from corpusal.corpus.history import dependants, drop_origins, list_origins, origins_named
+from corpusal.corpus.results import Removal
 from corpusal.errors import BusyError, InputError, UsageError
 from corpusal.runtime import progress
 from corpusal.store import Connection, Database, model_folders, read_sql
@@ -31,12 +32,15 @@ def remove(database: Database, origin: str, *, with_translations: bool) -> int:
     """Returns how many sentences went with the file."""
     path = Path(origin).resolve()
     with database.writing() as db:
-        dropped = _origins_named(list_origins(db), origin)
+        dropped = _with_old_versions(db, origins_named(list_origins(db), origin))
         _check_dependants(db, dropped, origin, with_translations)
         db.run(read_sql("history/before_removal"), dropped=dropped.select("id"))
         if dropped.height:
-            drop_origins(db, dropped, may_lose_ranks=with_translations)
+            drop_origins(db, dropped, is_removal=True, may_lose_ranks=with_translations)
         removed = int(db.value(read_sql("history/after_removal")))
+        erase_conditions(db)
+        if dropped.filter(role="return").height:
+            progress.note("Its translations are deleted. What they cost stays on the bill.")
         sample_lines = _remove_from_aims(db, database, path, is_added=bool(dropped.height))
         if not dropped.height and not sample_lines:
             earlier = _earlier_removal(db, origin, path)
@@ -72,6 +76,7 @@ def finish_removals(database: Database) -> None:
         for backup in delete_backups(database):
             progress.note(f"Deleted {backup}, which may have held the text.")
     shutil.rmtree(database.folder / "cache", ignore_errors=True)
+    erase_logged_conditions(database.folder)
     for owner in (database.folder / model_folders.MODELS).glob("*/"):
         # An interrupted training keeps a copy of its text.
         with suppress(BusyError), model_folders.claim(database, owner.name, ""):
@@ -81,18 +86,11 @@ def finish_removals(database: Database) -> None:
         db.run("UPDATE private.removal SET finished = true WHERE action_id <= $id", id=latest)
 
 
-def _origins_named(origins: pl.DataFrame, origin: str) -> pl.DataFrame:
-    import polars as pl
-
-    path = str(Path(origin).resolve())
-    inside = pl.col("path").str.starts_with(str(Path(path) / "_")[:-1])
-    found = origins.filter((pl.col("path") == path) | (pl.col("target_path") == path) | inside)
-    if found.is_empty():
-        found = origins.filter(name=origin)
-        if found["path"].n_unique() > 1:
-            paths = ", ".join(map(str, found["path"].unique(maintain_order=True)))
-            raise UsageError(f"Several files are named {origin}. Give one of: {paths}")
-    return found
+def _with_old_versions(db: Connection, named: pl.DataFrame) -> pl.DataFrame:
+    query = """
+        SELECT unnest(list_prepend(id, replaces)) AS id FROM private.origin WHERE id IN (FROM named)
+    """
+    return list_origins(db).join(db.frame(query, named=named.select("id")), on="id", how="semi")
 
 
 def _check_dependants(
@@ -131,10 +129,11 @@ def _remove_from_aims(db: Connection, database: Database, path: Path, *, is_adde
     lines = db.frame("SELECT DISTINCT text FROM private.aim_line")
     if lines.is_empty():
         return 0
-    parts = lines.with_columns(part=split_paragraphs(lines["text"], settings.source)).explode(
-        "part"
+    cut = (  # whichever way it was split when it was added
+        split_paragraphs(lines["text"], settings.source, every_cut=every) for every in (False, True)
     )
-    parts = pl.concat([parts, lines.with_columns(part="text")])
+    split = (lines.with_columns(part=each).explode("part") for each in cut)
+    parts = pl.concat([*split, lines.with_columns(part="text")])
     in_file = [lines.clear()]
     if not is_added and path.is_file():  # older batches did not record their sample's file
         with suppress(InputError):

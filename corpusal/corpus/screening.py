@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from corpusal.corpus.personal import judge_stored_files, screen_again, sentences_about_people
 from corpusal.runtime import progress
 from corpusal.store import Connection, Database
 from corpusal.store.screens import current_rules, make_screen
@@ -32,12 +33,16 @@ def keep_screened(database: Database) -> str:
 def screen_all(db: Connection, rules: str, language: str) -> None:
     import polars as pl
 
+    from corpusal.text.private import weigh_surveyed
+
     screen = make_screen(rules, language)
-    found = [pl.DataFrame(schema={"id": pl.Int32, "kinds": pl.String})]
+    found = [pl.DataFrame(schema={"id": pl.Int32, "kinds": pl.String, "weight": pl.Int8})]
     with progress.task("Screening for personal data", unit="sentences") as work:
         for block in db.blocks("SELECT id, source FROM private.sentence", _BLOCK):
             rows = pl.DataFrame(block)
-            found.append(rows.select("id", kinds=screen.kinds_in(rows["source"])).drop_nulls())
+            rows = rows.hstack(screen.survey(rows["source"]))
+            rows = rows.select("id", kinds="private_kinds", weight=pl.Series(weigh_surveyed(rows)))
+            found.append(rows.filter(pl.col("kinds").is_not_null() | (pl.col("weight") > 0)))
             work.advance(rows.height)
     query = """
         UPDATE private.sentence SET private_kinds = NULL WHERE private_kinds IS NOT NULL;
@@ -46,10 +51,15 @@ def screen_all(db: Connection, rules: str, language: str) -> None:
     """
     before = count_withheld(db)
     db.run(query, found=pl.concat(found), rules=rules)
+    judge_stored_files(db, pl.concat(found), screen)
+    screen_again(db, sentences_about_people(db), rules, language)
     settle(db)
     if (more := count_withheld(db) - before) > 0:
         progress.note(f"{more:,} sentences hold personal data, and are now held back.")
+        if files := [name for (name,) in db.rows("SELECT origin FROM personal_files ORDER BY 1")]:
+            others = f" and {len(files) - 5:,} more" * (len(files) > 5)
+            progress.note(f"Text about people is in {', '.join(files[:5])}{others}.")
 
 
 def count_withheld(db: Connection) -> int:
-    return int(db.value("SELECT count(*) FROM private.sentence WHERE flag LIKE 'private: %'"))
+    return int(db.value("SELECT count(*) FROM private.sentence WHERE flag_kind = 'private'"))

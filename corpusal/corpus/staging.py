@@ -17,6 +17,7 @@ import pyarrow as pa
 import pyarrow.dataset
 from numpy.typing import NDArray
 
+from corpusal.corpus.evidence import Evidence, split_screened
 from corpusal.corpus.screening import keep_screened
 from corpusal.corpus.tally import SkipTally
 from corpusal.errors import InputError, ProjectError
@@ -28,16 +29,26 @@ from corpusal.runtime import progress
 from corpusal.store import Database
 from corpusal.store.screens import make_screen
 from corpusal.text.cleaning import clean_sources, clean_targets
-from corpusal.text.identification import ForeignLines, load_identifier_early, other_language
+from corpusal.text.identification import (
+    ForeignLines,
+    is_rather_in,
+    load_identifier_early,
+    other_language,
+    prevailing_other_language,
+)
 from corpusal.text.idlists import IdLists
-from corpusal.text.junk import first_of_keys, junk_reason
+from corpusal.text.junk import debris_reason, first_of_keys, junk_reason
 from corpusal.text.keys import loose_key, near_key
+from corpusal.text.languages import base_language
 from corpusal.text.private import Screen
-from corpusal.text.splitting import look_like_paragraphs, split_paragraphs
+from corpusal.text.splitting import look_like_paragraphs
 from corpusal.text.tokenising import Tokeniser
 from corpusal.text.words import count_words
 
 _BLOCK = 50_000  # lines
+_MOST_SOURCES = 3  # of one target, before it is taken for a note such as TODO
+_PATH = r"^[!-~]*[/\\][!-~]*[./\\][!-~]+$"
+_IS_FILLED = (pl.col("target") != "") & (pl.col("target") != pl.col("source"))
 _ABANDONED_AFTER = 24 * 3600  # seconds
 
 
@@ -49,6 +60,9 @@ class AddOptions:
     layout: Layout
     split_sentences: bool = False
     check_language: bool = False
+    hide_translations: bool = False  # of a pool's bilingual file, in place of owning them
+    replaces: str | Path | None = None  # the file that this is a new version of
+    keep_old: bool = False  # even if it is a new version
 
 
 @dataclass(frozen=True)
@@ -61,11 +75,12 @@ class StagedFile:
     tally: SkipTally
     source_digest: str
     target_digest: str
+    translated: pl.Series  # the rows of a pool's file that become labeled text
 
 
 class Stage:
     """Blocks of rows on disk: row, position, line, document, note, source, target, other_targets,
-    words, loose_key, near_key, junk, private_kinds, and `tokens` as ids of `tokeniser`."""
+    context, words, loose_key, near_key, junk, private_kinds, and `tokens` as ids of `tokeniser`."""
 
     def __init__(self, folder: Path, database: Database, options: AddOptions) -> None:
         if options.check_language or options.role in ("pool", "corpus"):
@@ -75,6 +90,7 @@ class Stage:
         self.rules = keep_screened(database)
         self._screen = make_screen(self.rules, self.settings.source)
         self._foreign = ForeignLines(self.settings.source)
+        self.evidence = Evidence()
         self.files: list[StagedFile] = []
         self.size = self.tokens = 0
         self._folder, self._options = folder, options
@@ -85,25 +101,35 @@ class Stage:
 
     def add(self, name: str, path: Path, target_path: Path | None) -> None:
         tally, sources, targets = SkipTally(), hashlib.sha256(), hashlib.sha256()
-        start, read = self.size, 0
+        start, read, options = self.size, 0, self._options
+        owns_targets = options.role == "pool" and not (target_path or options.hide_translations)
+        translated = [pl.Series("row", dtype=pl.Int64)]
         with progress.task(f"Reading {name}", unit="lines") as task:
             for segments in self._segments(path, target_path):
                 if not read:
                     self._refuse_keys(path, segments.filter(pl.col("skip").is_null()))
+                if not read and (target_path or owns_targets):
+                    self._refuse_other_text(path, target_path, segments)
                 if not read and self._suggests_splitting(segments):
                     progress.note(
-                        f"{name} seems to hold paragraphs. To buy by the sentence, run `corpusal"
-                        " undo`, and add it again with --split-sentences."
+                        f"{name} seems to hold paragraphs. To buy by the sentence, add it again"
+                        " with --split-sentences."
                     )
                 read += segments.height
+                self.evidence.add_columns(len(self.files), segments)
+                segments = segments.drop("person_columns", "person_names")
                 kept = tally.sift(self._with_skips(segments, aligned=target_path is not None))
                 for digest, side in ((sources, "unsplit"), (targets, "target")):
                     digest.update(_as_lines(kept[side].drop_nulls()))
+                if kept["context"].count():
+                    sources.update(_as_lines(kept["context"].filter(kept["unsplit"].is_not_null())))
                 if self._options.role in ("dev", "test"):
                     others = kept["other_targets"].list.join("\t")
                     targets.update(_as_lines(others.filter(others != "")))
                 rows = pl.int_range(self.size, self.size + kept.height)
                 self._waiting.append(kept.with_columns(row=rows, position=rows - start + 1))
+                if owns_targets:
+                    translated.append(self._translated_rows(self._waiting[-1]))
                 self.size += kept.height
                 if sum(map(len, self._waiting)) >= _BLOCK:
                     self._flush()
@@ -119,6 +145,7 @@ class Stage:
                 tally,
                 sources.hexdigest(),
                 targets.hexdigest(),
+                pl.concat(translated),
             )
         )
 
@@ -136,6 +163,10 @@ class Stage:
         for path in self._blocks:
             yield pl.read_ipc(path.read_bytes())
 
+    def blocks_of(self, rows: range) -> Iterator[pl.DataFrame]:
+        for block in self.blocks():
+            yield block.filter(pl.col("row").is_between(rows.start, rows.stop - 1))
+
     def _segments(self, path: Path, target_path: Path | None) -> Iterator[pl.DataFrame]:
         settings, options = self.settings, self._options
         purpose: Purpose = "pool" if options.role == "pool" else "pairs"
@@ -147,9 +178,12 @@ class Stage:
                 source=clean_sources(frame["source"].fill_null("")),
                 target=clean_targets(frame["target"].fill_null("")),
             )
-            if segments["note"].null_count() < segments.height:
-                segments = segments.with_columns(clean_sources(segments["note"]).replace("", None))
+            for name in ("note", "context"):
+                if segments[name].null_count() < segments.height:
+                    cleaned = clean_sources(segments[name]).replace("", None)
+                    segments = segments.with_columns(cleaned)
             segments = segments.with_columns(unsplit="source")  # what tells the file again
+            segments = segments.with_columns(is_marked=False)
             if options.split_sentences:
                 if (segments["target"] != "").any():
                     raise InputError(
@@ -157,7 +191,9 @@ class Stage:
                         " Leave out --split-sentences, or add the source side alone.",
                         path,
                     )
-                sentences = split_paragraphs(segments["source"], settings.source)
+                sentences = split_screened(segments["source"], self._screen)
+                is_marked = self._screen.marks(segments["source"]) & (sentences.list.len() > 1)
+                segments = segments.with_columns(is_marked=is_marked)
                 parts = segments.with_columns(source=sentences).with_row_index().explode("source")
                 first = pl.when(pl.col("index").is_first_distinct()).then("unsplit")
                 segments = parts.with_columns(unsplit=first).drop("index")
@@ -179,6 +215,38 @@ class Stage:
                     f"again with the {self.settings.source} text as the source.",
                     path,
                 )
+
+    def _translated_rows(self, rows: pl.DataFrame) -> pl.Series:
+        """What nobody has translated may have a copy of its source, a stock note or a path."""
+        target = pl.col("target")
+        filled = rows.filter(_IS_FILLED).with_columns(words=count_words(target))
+        is_stock = pl.col("source").n_unique().over("target") >= _MOST_SOURCES
+        is_debris = debris_reason(target, pl.col("words")).is_not_null() | target.str.contains(
+            _PATH
+        )
+        return filled.filter(~is_stock, ~is_debris)["row"]
+
+    def _refuse_other_text(self, path: Path, target_path: Path | None, rows: pl.DataFrame) -> None:
+        """What only stands where translations would must not pass for them."""
+        source, target = map(base_language, (self.settings.source, self.settings.target))
+        is_stand_in = pl.col("target").str.contains(pl.col("source"), literal=True)
+        filled = rows.filter(_IS_FILLED)
+        targets = filled.gather_every(filled.height // 500 + 1).filter(~is_stand_in)["target"]
+        if source == target:
+            return
+        if target_path and is_rather_in(targets, source, target):
+            raise InputError(
+                f"it is in {source}, so it is no translation of {path.name}. Add one file at a"
+                " time, or give a folder or a glob in quotes, as in 'new/*.txt'.",
+                target_path,
+            )
+        if not target_path and prevailing_other_language(targets, target):
+            raise InputError(
+                f"what stands beside its sources, such as {targets[0][:40]!r}, does not seem to be"
+                f" their translation into {target}. To read the sources alone, name their column"
+                " with --source-column, or add --hide-translations.",
+                path,
+            )
 
     def _suggests_splitting(self, segments: pl.DataFrame) -> bool:
         options = self._options
@@ -225,6 +293,7 @@ class Stage:
         block = describe_sentences(block, self._screen).with_columns(
             tokens=pl.Series(tokens.to_arrow())
         )
+        self.evidence.add_rows(block)
         foreign = None
         if self._options.check_language:
             foreign = other_language(block["source"], self.settings.source).is_not_null()
@@ -237,15 +306,15 @@ class Stage:
 
 
 def describe_sentences(rows: pl.DataFrame, screen: Screen) -> pl.DataFrame:
-    """With the `words`, keys, `junk` and `private_kinds` of each `source`."""
+    """With the `words`, keys, `junk` and the screen's survey of each `source`."""
     source = pl.col("source")
     return (
-        rows.lazy()  # which works out each shared part of an expression once
+        rows.hstack(screen.survey(rows["source"]))
+        .lazy()  # which works out each shared part of an expression once
         .with_columns(
             words=count_words(source),
             loose_key=loose_key(source),
             near_key=near_key(source),
-            private_kinds=screen.kinds_in(rows["source"]),
         )
         .with_columns(junk=junk_reason(source, pl.col("words"), screen.language))
         .collect(engine="in-memory")

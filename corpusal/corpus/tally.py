@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 
 import polars as pl
 
-from corpusal.corpus.records import Skipped
+from corpusal.corpus.results import Skipped
 
 _EXAMPLES = 10
 

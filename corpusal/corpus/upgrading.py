@@ -2,7 +2,8 @@
 
 import polars as pl
 
-from corpusal.corpus.indexing import index_again, index_some_again
+from corpusal.corpus.indexing import index_again
+from corpusal.corpus.recounting import count_again, make_keys_again
 from corpusal.corpus.screening import screen_all
 from corpusal.runtime import progress
 from corpusal.store import Connection, Database
@@ -10,12 +11,10 @@ from corpusal.store.migrations import migrate
 from corpusal.store.screens import current_rules
 from corpusal.text.identification import ForeignLines
 from corpusal.text.junk import debris_reason
-from corpusal.text.keys import loose_key, near_key
 from corpusal.text.languages import base_language
-from corpusal.text.placeholders import has_placeholders
 from corpusal.text.tokenising import Tokeniser
-from corpusal.text.words import count_words
 
+COUNTED_AGAIN = 16  # the last migration that changed what a word is
 _BLOCK = 50_000  # sentences
 
 
@@ -28,33 +27,14 @@ def upgrade(database: Database) -> None:
             return
         if 5 in applied and source.lower().replace("_", "-").split("-")[0] != base_language(source):
             index_again(db, source, case_fold)  # such as `eng`, which had no rules of its own
-        if 9 in applied:
-            _count_without_placeholders(db, source, case_fold)
+        if COUNTED_AGAIN in applied:
+            count_again(db, source, case_fold)
         if 6 in applied:
             _flag_debris(db, source)
         if 7 in applied:
-            _make_keys_again(db)
+            make_keys_again(db, db.frame("SELECT id, source FROM private.sentence"))
         screen_all(db, current_rules(database), source)  # which settles the states too
         _count_lines_trained_on(db)
-
-
-def _count_without_placeholders(db: Connection, language: str, case_fold: bool) -> None:
-    """What was sent or simulated keeps the words that it was billed at."""
-    query = """
-        SELECT id AS sentence_id, source FROM private.sentence
-        WHERE contains(source, '{') OR contains(source, '%') ORDER BY id
-    """
-    marked = db.frame(query).filter(has_placeholders(pl.col("source")))
-    if marked.is_empty():
-        return
-    query = """
-        UPDATE private.sentence s SET words = c.words FROM counted c WHERE c.sentence_id = s.id;
-        UPDATE private.selection l SET words = c.words FROM counted c
-        WHERE c.sentence_id = l.sentence_id
-            AND l.experiment_id = 0 AND l.sent_at IS NULL AND NOT l.returned
-    """
-    db.run(query, counted=marked.select("sentence_id", words=count_words(pl.col("source"))))
-    index_some_again(db, marked, language, case_fold)
 
 
 def _flag_debris(db: Connection, language: str) -> None:
@@ -72,23 +52,6 @@ def _flag_debris(db: Connection, language: str) -> None:
         )
         query = "UPDATE private.sentence s SET junk = reason FROM found WHERE found.id = s.id"
         db.run(query, found=block.select("id", reason=reason).drop_nulls())
-
-
-def _make_keys_again(db: Connection) -> None:
-    query = """
-        UPDATE private.sentence s SET loose_key = made.loose, near_key = made.near
-        FROM (
-            SELECT
-                id,
-                md5_number_lower(loose) AS loose,
-                md5_number_lower(coalesce(near, keys.loose)) AS near
-            FROM keys
-        ) made
-        WHERE made.id = s.id AND (made.loose <> s.loose_key OR made.near <> s.near_key)
-    """
-    source = pl.col("source")
-    for block in db.frame("SELECT id, source FROM private.sentence").iter_slices(10 * _BLOCK):
-        db.run(query, keys=block.select("id", loose=loose_key(source), near=near_key(source)))
 
 
 def _count_lines_trained_on(db: Connection) -> None:

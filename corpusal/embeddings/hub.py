@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path, PurePosixPath
 
 from corpusal.errors import EngineError
@@ -35,8 +35,11 @@ def default_model(kind: str, language: str) -> str:
     return "sentence-transformers/LaBSE"
 
 
-def model_folder(model: str) -> Path:
-    """The folder of a model named by path or by hub name. Only a first use needs the network."""
+def model_folder(model: str, check: Callable[[Path], None] | None = None) -> Path:
+    """The folder of a model named by path or by hub name. Only a first use needs the network.
+
+    Before a download, `check` gets a folder with the model's config.json, and may refuse it.
+    """
     path = Path(model).expanduser()
     if path.is_dir():
         if not _holds_model(path):
@@ -50,7 +53,7 @@ def model_folder(model: str) -> Path:
             f"There is no model folder {model}. Give a folder, or the OWNER/NAME of a model on "
             "the Hugging Face hub."
         )
-    return _cached(model) or _download(model)
+    return _cached(model) or _download(model, check)
 
 
 def find_folder(model: str) -> Path | None:
@@ -116,7 +119,7 @@ def _cached(model: str) -> Path | None:
     return None
 
 
-def _download(model: str) -> Path:
+def _download(model: str, check: Callable[[Path], None] | None) -> Path:
     from huggingface_hub import HfApi, constants
     from huggingface_hub.errors import RepositoryNotFoundError
     from huggingface_hub.utils import httpx
@@ -126,6 +129,8 @@ def _download(model: str) -> Path:
         listing = hub.model_info(model, files_metadata=True, timeout=30).siblings or []
         sizes = {file.rfilename: file.size for file in listing}
         names = _needed(sizes)
+        if check and "config.json" in names:
+            check(Path(hub.hf_hub_download(model, "config.json")).parent)
         megabytes = sum(sizes[name] or 0 for name in names) / 1e6
         size = f", {megabytes:,.0f} MB" if megabytes >= 1 else ""  # some mirrors give no sizes
         note(

@@ -54,6 +54,20 @@ class Translator(ABC):
         return [False] * len(sources)
 
 
+class BatchScorer(Translator):
+    """A translator that works the scores out itself, as on a GPU, for whole batches at once."""
+
+    @abstractmethod
+    def uncertainties(
+        self, sources: Sequence[str], names: Collection[str]
+    ) -> tuple[list[str], dict[str, Floats]]:
+        """The best translations, and those of lc, nse and cs that `names` holds."""
+
+    @abstractmethod
+    def round_trip_likelihoods(self, hypotheses: Sequence[str], sources: Sequence[str]) -> Floats:
+        """Of a reverse model: each source's rttl."""
+
+
 @dataclass(frozen=True)
 class TrainingData:
     """`pairs` and `dev` have the columns `source` and `target`."""
@@ -150,6 +164,17 @@ class Engine(ABC):
     def with_defaults(self, *, pairs: int, gpus: int) -> Self:
         """This engine with the choices that depend on data and hardware made, and fixed."""
         return self
+
+    def training_memory(self) -> int | None:
+        """The bytes of a GPU that one training needs. With None it has a GPU to itself."""
+        return None
+
+    def decoding_memory(self, folder: Path, gpu_memory: int) -> int | None:
+        """Likewise for a worker that runs the model in `folder`, on a GPU of `gpu_memory` bytes.
+
+        An engine that answers sizes its batches by the GPU, and is given shards to match.
+        """
+        return None
 
     def reversed(self) -> Self:
         return replace(self, source=self.target, target=self.source, reverse=not self.reverse)

@@ -89,8 +89,9 @@ def run_in_parts(step: Callable[[int], Result], rows: int, parts: int = 1) -> tu
 class Batcher:
     """Runs a model batch by batch, and remembers the size that fitted."""
 
-    def __init__(self, max_tokens: int) -> None:
-        self.max_tokens = max_tokens
+    def __init__(self, max_tokens: int, row_tokens: int = 0) -> None:
+        """A row counts as its length and `row_tokens`, for memory that it takes at any length."""
+        self.max_tokens, self._row_tokens = max_tokens, row_tokens
 
     def run(
         self,
@@ -102,7 +103,7 @@ class Batcher:
         """`step` gives a result for each position that it is handed; they return in order."""
         results: dict[int, Result] = {}
         while left := [row for row in range(len(lengths)) if row not in results]:
-            sizes = [lengths[row] for row in left]
+            sizes = [lengths[row] + self._row_tokens for row in left]
             for batch in length_sorted_batches(sizes, self.max_tokens, decoding=decoding):
                 rows = [left[position] for position in batch]
                 try:
@@ -116,6 +117,6 @@ class Batcher:
                         f"Memory ran out on one sentence of {lengths[rows[0]]} tokens. Lower"
                         " max_length or beam under [engine], or free the device."
                     )
-                self.max_tokens = len(rows) * lengths[rows[0]] // 2
+                self.max_tokens = len(rows) * sizes[batch[0]] // 2
                 break
         return [results[row] for row in range(len(lengths))]

@@ -1,6 +1,6 @@
 """Running a model over many sentences, shard by shard, on the workers."""
 
-from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
 from math import ceil
@@ -8,7 +8,7 @@ from math import ceil
 import polars as pl
 
 from corpusal.engines import uncertainty
-from corpusal.engines.base import Translator
+from corpusal.engines.base import BatchScorer, Translator
 from corpusal.engines.models import Model
 from corpusal.errors import EngineError, UsageError
 from corpusal.runtime.executor import Executor
@@ -16,9 +16,14 @@ from corpusal.runtime.progress import note, task
 
 Texts = Sequence[str] | pl.Series
 
-# Shards depend on the input alone, so that batches, and so scores, are the same on any workers.
+# Shards depend on the input and the GPUs' memory alone, so that batches, and so scores, are the
+# same on any number of workers.
 _SHARDS_WANTED = 8
 _SMALLEST_SHARD, _LARGEST_SHARD = 128, 2048
+# A GPU's shards start at that largest size, and may grow by as much for every 8 GiB that it has.
+_GPU_STEP, _LARGEST_GPU_SHARD = 8 << 30, 32_768
+# While one of two workers on a GPU turns text into ids and back, the other keeps the GPU busy.
+_WORKERS_A_GPU = 2
 
 
 def translate(model: Model, sources: Texts, executor: Executor) -> list[str]:
@@ -73,11 +78,14 @@ def _run(
 ) -> Generator[pl.DataFrame, None, None]:
     done = too_long = 0
     call = partial(_apply, function)
+    size, sharing = _plan_shards(len(columns[0]), model, executor)
+    given = _shards(columns, size)
     with task(title, len(columns[0]), "sentences") as work, ExitStack() as stack:
         # A server does its own computing, and its limit on requests is for all of them together.
-        shards: Iterator[pl.DataFrame] = map(call, _shards(columns))
+        shards: Iterator[pl.DataFrame] = map(call, given)
         if not model.engine.addresses():
-            shards = stack.enter_context(closing(executor.map(call, _shards(columns), pulse=work)))
+            results = executor.map(call, given, sharing=sharing, pulse=work)
+            shards = stack.enter_context(closing(results))
         for shard in shards:
             too_long += int(shard["too_long"].sum()) if "too_long" in shard else 0
             work.advance(shard.height)
@@ -90,10 +98,21 @@ def _run(
         )
 
 
-def _shards(columns: Sequence[Texts]) -> Iterator[list[list[str]]]:
-    rows = len(columns[0])
-    size = min(max(ceil(rows / _SHARDS_WANTED), _SMALLEST_SHARD), _LARGEST_SHARD)
-    for start in range(0, rows, size):
+def _plan_shards(rows: int, model: Model, executor: Executor) -> tuple[int, int]:
+    """The sentences of a shard, and how many shards one GPU works on at once."""
+    room, even = executor.room, ceil(rows / _SHARDS_WANTED)
+    need = model.engine.decoding_memory(model.folder, room.memory) if room.memory else None
+    if need is None:
+        return min(max(even, _SMALLEST_SHARD), _LARGEST_SHARD), 1
+    largest = min(_LARGEST_SHARD * ceil(room.memory / _GPU_STEP), _LARGEST_GPU_SHARD)
+    size = min(max(even, _LARGEST_SHARD), largest)
+    # Only a long job is worth the seconds that a second worker takes to start.
+    is_long = rows > size * _WORKERS_A_GPU * executor.workers
+    return size, min(room.sharing(need), _WORKERS_A_GPU) if is_long else 1
+
+
+def _shards(columns: Sequence[Texts], size: int) -> Iterator[list[list[str]]]:
+    for start in range(0, len(columns[0]), size):
         yield [list(column[start : start + size]) for column in columns]
 
 
@@ -110,28 +129,43 @@ def _score_shard(
     model: Model, reverse: Model | None, names: tuple[str, ...], sources: list[str]
 ) -> pl.DataFrame:
     translator = model.translator()
-    n_best = uncertainty.N_BEST if "nse" in names else 1
-    decoded = translator.translate(sources, n_best=n_best, attention="cs" in names)
-    # The hypothesis and its lc must be the same whether or not nse is asked for.
-    is_apart = "nse" in names and "nse" in model.engine.costly_scores
-    best = [each[0] for each in (translator.translate(sources) if is_apart else decoded)]
-    texts = [hypothesis.text for hypothesis in best]
+    scores: Mapping[str, Iterable[float]]
+    if isinstance(translator, BatchScorer):
+        texts, scores = translator.uncertainties(sources, names)
+    else:
+        texts, scores = _uncertainties(model, sources, names)
     table = _table(translator, sources, texts)
-    attention = (each.attention for each in best if each.attention is not None)
-    lazy = {
-        "lc": map(uncertainty.least_confidence, best),
-        "nse": map(uncertainty.n_best_sequence_entropy, decoded),
-        "cs": map(uncertainty.coverage_sampling, attention),
-    }
-    table = table.hstack([_column(model, n, lazy[n], len(sources)) for n in names if n in lazy])
+    table = table.hstack([_column(model, n, scores[n], len(sources)) for n in names if n in scores])
     if reverse and "rttl" in names:
         return table.hstack(_round_trip_shard(reverse, sources, texts))
     return table
 
 
+def _uncertainties(
+    model: Model, sources: list[str], names: tuple[str, ...]
+) -> tuple[list[str], Mapping[str, Iterable[float]]]:
+    """Sentence by sentence, from the hypotheses. A score is worked out only if it is read."""
+    translator = model.translator()
+    n_best = uncertainty.N_BEST if "nse" in names else 1
+    decoded = translator.translate(sources, n_best=n_best, attention="cs" in names)
+    # The hypothesis and its lc must be the same whether or not nse is asked for.
+    is_apart = "nse" in names and "nse" in model.engine.costly_scores
+    best = [each[0] for each in (translator.translate(sources) if is_apart else decoded)]
+    attention = (each.attention for each in best if each.attention is not None)
+    return [hypothesis.text for hypothesis in best], {
+        "lc": map(uncertainty.least_confidence, best),
+        "nse": map(uncertainty.n_best_sequence_entropy, decoded),
+        "cs": map(uncertainty.coverage_sampling, attention),
+    }
+
+
 def _round_trip_shard(reverse: Model, sources: list[str], hypotheses: list[str]) -> pl.DataFrame:
-    forced = reverse.translator().force_score(hypotheses, sources)
-    values = map(uncertainty.round_trip_likelihood, forced)
+    translator = reverse.translator()
+    values: Iterable[float]
+    if isinstance(translator, BatchScorer):
+        values = translator.round_trip_likelihoods(hypotheses, sources)
+    else:
+        values = map(uncertainty.round_trip_likelihood, translator.force_score(hypotheses, sources))
     return _column(reverse, "rttl", values, len(sources)).to_frame()
 
 

@@ -64,14 +64,17 @@ def train(
 ) -> list[Model]:
     """Train the models side by side, each on the cores or GPUs of `width` workers.
 
-    By default the workers are shared out evenly. A folder that holds the finished model is used
-    as it is, and one that holds an interrupted run on the same data and settings is resumed.
+    By default the workers are shared out evenly. If there are more models than GPUs, several share
+    one where they fit. A folder that holds the finished model is used as it is, and one that holds
+    an interrupted run on the same data and settings is resumed.
     """
     trainings = [_with_defaults(training, executor) for training in trainings]
     assignments = [each for training in trainings if (each := _prepare(training))]
     if assignments:
         width = width or max(1, executor.workers // len(assignments))
-        for _ in executor.completed(_train_in_worker, assignments, width=width):
+        fitting = min(executor.room.sharing(each.engine.training_memory()) for each in assignments)
+        sharing = fitting if len(assignments) > executor.workers else 1
+        for _ in executor.completed(_train_in_worker, assignments, width=width, sharing=sharing):
             pass
     return [
         replace(open_model(each.folder, root=each.engine.root), engine=each.engine)

@@ -8,8 +8,7 @@ from corpusal.engines.base import Floats, Hypothesis
 
 SCORES = ("lc", "nse", "cs", "rttl")
 N_BEST = 5
-
-_LEAST_COVERAGE = 1e-10  # keeps log 0 finite
+LEAST_COVERAGE = 1e-10  # keeps log 0 finite
 
 
 def least_confidence(best: Hypothesis) -> float:
@@ -28,7 +27,7 @@ def n_best_sequence_entropy(n_best: Sequence[Hypothesis]) -> float:
 def coverage_sampling(attention: Floats) -> float:
     """Equation 4: −Σⱼ log min(Σᵢ αᵢⱼ, 1) / |x|, for attention α of shape (|ŷ|, |x|)."""
     coverage = attention.sum(axis=0, dtype=np.float64)
-    return float(-np.log(coverage.clip(_LEAST_COVERAGE, 1)).sum() / max(len(coverage), 1))
+    return float(-np.log(coverage.clip(LEAST_COVERAGE, 1)).sum() / max(len(coverage), 1))
 
 
 def round_trip_likelihood(source_token_scores: Floats) -> float:

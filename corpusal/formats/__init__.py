@@ -2,7 +2,7 @@
 
 from corpusal.formats.brief import Brief
 from corpusal.formats.files import expand_paths
-from corpusal.formats.reading import read_lines, read_segments, read_table
+from corpusal.formats.reading import read_lines, read_segments, read_table, read_terms
 from corpusal.formats.segments import SEGMENT_SCHEMA, Layout, Purpose
 from corpusal.formats.writing import format_to_write, write_lines, write_segments, write_table
 
@@ -16,6 +16,7 @@ __all__ = [
     "read_lines",
     "read_segments",
     "read_table",
+    "read_terms",
     "write_lines",
     "write_segments",
     "write_table",

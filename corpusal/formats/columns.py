@@ -6,18 +6,21 @@ import polars as pl
 
 from corpusal.formats.files import InputFile
 from corpusal.formats.headers import REMARKS, ColumnRole, column_role
-from corpusal.formats.languages import fold, names
+from corpusal.formats.languages import fold, names, note_other_region
+from corpusal.formats.notes import CONTEXT_LABEL
 from corpusal.formats.segments import Request, as_segments
 from corpusal.formats.tables import Table, unguarded
+from corpusal.formats.term_columns import objections
 from corpusal.runtime.progress import note
 from corpusal.text.languages import base_language, closeness
+from corpusal.text.private_files import person_columns
 
 Columns = dict[str, int]  # positions by role
 
 _OR_NO_HEADER = ", or add --no-header if the first row is text to read"
 _WHOLE_NUMBER = r"^[0-9]+([.,]0+)?$"
-# Beside the text there may be scores, dates, bullets, item letters, and Tatoeba's credits.
-_NOT_TEXT = r"^(\P{L}+|[-+.,0-9]+[eE][-+]?[0-9]+|\(?[a-z]{1,4}\))$|^CC-BY "
+# Beside the text there may be scores, dates, flags, bullets, item letters, and Tatoeba's credits.
+_NOT_TEXT = r"^(\P{L}+|[-+.,0-9]+[eE][-+]?[0-9]+|\(?[a-z]{1,4}\)|(?i:true|false))$|^CC-BY "
 _LABEL = r"^[-A-Za-z0-9_./:]+$"
 _SPREADSHEET_ERROR = r"^(#(NAME\?|VALUE!|REF!|DIV/0!|N/A|NUM!|NULL!|SPILL!|ERROR!)|Err:5\d\d)$"
 
@@ -56,6 +59,9 @@ def read_columns(
 
     cells = {role: pl.col(str(at)) for role, at in columns.items()}
     texts = [role for role in ("source", "target") if role in cells]
+    for at, found in _recognised(table, request, {}).items():
+        if found.language and found.role in texts and columns[found.role] == at:
+            note_other_region(file, found.language, getattr(request, found.role))
     others = _recognised(table, request, columns)
     ours = [base_language(request.source), base_language(request.target)]
     rivals = [
@@ -77,6 +83,11 @@ def read_columns(
     if table.header is not None and len(columns) > 1:  # as when files are joined with `cat`
         same = [cells[role].str.strip_chars() == table.header[at] for role, at in columns.items()]
         skip = skip.fill_null(pl.when(pl.all_horizontal(same)).then(pl.lit("repeated header")))
+    for at, found in others.items():
+        if found == ColumnRole("context", 1) and request.purpose != "returns":
+            are_labels = table.values(at).str.contains(CONTEXT_LABEL)
+            if 2 * are_labels.sum() < len(are_labels):
+                others[at] = ColumnRole("note", 1)
     for role in REMARKS:
         parts = [pl.col(str(at)) for at, found in others.items() if found.role == role]
         if parts:
@@ -84,8 +95,25 @@ def read_columns(
             cells[role] = pl.concat_str(filled, separator=" | ", ignore_nulls=True)
     for role in cells.keys() - {"source"}:
         cells[role] = pl.when(cells[role] != "").then(cells[role])
+    cells |= _people(table, [columns[role] for role in texts])
     for frame in table.frames():
+        if request.is_glossary:
+            read = [columns[role] for role in texts]
+            frame = frame.with_columns(objections(table, frame, read, request))
         yield as_segments(frame.select("line", skip=skip, **cells))
+
+
+def _people(table: Table, texts: list[int]) -> dict[str, pl.Expr]:
+    header = [name * (at not in texts) for at, name in enumerate(table.header or [])]
+    telling, with_names = person_columns(header)
+    if not telling:
+        return {}
+    listed = f"column{'s' * (len(telling) > 1)} {', '.join(header[at] for at in telling)}"
+    cells = [pl.lit(""), *(pl.col(str(at)) for at in with_names)]
+    return {
+        "person_columns": pl.lit(listed),
+        "person_names": pl.concat_str(cells, separator=" ", ignore_nulls=True),
+    }
 
 
 def locate(file: InputFile, table: Table, name: str, role: str) -> int:

@@ -2,6 +2,7 @@
 
 import re
 
+from corpusal.formats import structured
 from corpusal.formats.decoding import peek_text, root_name
 from corpusal.formats.files import ZIP_MAGIC, InputFile
 from corpusal.formats.registry import FORMATS, TEXT, Format, format_of_extension, named_format
@@ -10,6 +11,9 @@ ARCHIVE = Format("zip", ("zip",))  # has no reader: its members are read one by 
 
 _UNSUPPORTED = {
     rb"\xd0\xcf\x11\xe0": "an old or password-protected Office file. Save it as plain .xlsx or CSV",
+    rb"\xde\x12\x04\x95|\x95\x04\x12\xde": (
+        "a compiled gettext catalogue. Give its .po file, or make one: `msgunfmt FILE -o text.po`"
+    ),
     rb"%PDF-": "a PDF. Save its text as a plain text file",
     rb"\{\\rtf": "an RTF document. Save it as plain text",
     rb"\x28\xb5\x2f\xfd": "compressed with Zstandard. Unpack it first",
@@ -36,7 +40,9 @@ def detect_format(file: InputFile, asked: str | None) -> Format:
     for each in FORMATS:
         if root in each.roots or (each.magic and head.startswith(each.magic)):
             return each
-    if named in (None, TEXT) and (file.extension in ("xml", "html", "htm") or text[:5] == "<?xml"):
+    if named in (None, TEXT) and (advice := structured.advice(file, text, root)):
+        raise file.error(f"{advice} To read its lines as they are, add --format text.")
+    if named in (None, TEXT) and (file.extension == "xml" or text[:5] == "<?xml"):
         found = f"its root is <{root}>" if root else "it has no root element"
         raise file.error(
             f"this is not TMX, XLIFF or WMT XML: {found}. Save its text as a plain text file, or "

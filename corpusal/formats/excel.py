@@ -5,6 +5,7 @@ string, confuse the escape `_x000D_` with that text, and pad a row to its last f
 """
 
 import io
+import re
 import warnings
 from collections.abc import Iterator
 from datetime import datetime, time
@@ -14,11 +15,13 @@ from corpusal.formats import limits, tables
 from corpusal.formats.files import InputFile
 from corpusal.formats.segments import Layout
 from corpusal.formats.tables import Recognise, Row, Table
+from corpusal.formats.text_meter import TextMeter
 from corpusal.runtime.progress import note
 
 Runs = list[tuple[str, bool | None]]  # text, and whether it is struck; None: as its cell is
 
 _CURE = "Save it again, or if it is another kind of file, name that with --format."
+_ROW_OR_STRING = re.compile(rb"<(?:\w{1,20}:)?(?:row|si)[ >/]")
 
 
 def read(file: InputFile, layout: Layout, recognise: Recognise) -> Iterator[Table]:
@@ -28,12 +31,15 @@ def read(file: InputFile, layout: Layout, recognise: Recognise) -> Iterator[Tabl
 
     if not (data := file.read_all()):
         return
+    meter = TextMeter(file)
     warnings.filterwarnings("ignore", module="openpyxl")  # about styles, not about text
     with file.parsed_as(".xlsx workbook", _CURE):
         reader: Any = ExcelReader(io.BytesIO(data), read_only=True, keep_links=False)
         unpacked = sum(entry.file_size for entry in reader.archive.infolist())
-        if unpacked > limits.max_unpacked_size(len(data)):
-            raise file.error(limits.UNPACKS_TOO_FAR)
+        if unpacked > meter.left:
+            raise file.error(limits.REPEATS_TOO_MUCH)
+        open_part = reader.archive.open
+        reader.archive.open = lambda *arguments: _BoundedPart(file, open_part(*arguments))
         reader.read_strings = lambda: None  # they are read here, with their runs
         reader.read()
         if part := reader.package.find(SHARED_STRINGS):
@@ -48,10 +54,33 @@ def read(file: InputFile, layout: Layout, recognise: Recognise) -> Iterator[Tabl
             titles = ", ".join(repr(sheet.title) for sheet in sheets)
             raise file.error(f"there is no sheet {asked!r}; the sheets are {titles}.")
     for sheet in chosen:
-        yield tables.from_rows(file, _rows(file, sheet), recognise, layout.header, sheet.title)
+        rows = _rows(file, sheet, meter)
+        yield tables.from_rows(file, rows, recognise, layout.header, sheet.title)
 
 
-def _rows(file: InputFile, sheet: Any) -> Iterator[Row]:
+class _BoundedPart(io.RawIOBase):
+    """A part of a workbook, refused before the parser holds too much of it at once."""
+
+    def __init__(self, file: InputFile, part: IO[bytes]) -> None:
+        self._file, self._part = file, part
+        self._size = self._tags = 0  # since the last block in which a row or a string began
+
+    def readinto(self, buffer: Any) -> int:
+        block = self._part.read(len(buffer))
+        if _ROW_OR_STRING.search(block):
+            self._size = self._tags = 0
+        self._size, self._tags = self._size + len(block), self._tags + block.count(b"<")
+        if self._size > limits.LARGEST_PIECE or self._tags > limits.MOST_TAGS:
+            raise self._file.error(
+                f"a row, a cell or a list of styles in {self._part.name} is over the limit of "
+                f"{limits.LARGEST_PIECE >> 20} MiB or {limits.MOST_TAGS:,} tags. If you trust the "
+                "workbook, save it as CSV."
+            )
+        buffer[: len(block)] = block
+        return len(block)
+
+
+def _rows(file: InputFile, sheet: Any, meter: TextMeter) -> Iterator[Row]:
     from openpyxl.utils.escape import unescape
     from openpyxl.worksheet._reader import WorkSheetParser
 
@@ -67,6 +96,8 @@ def _rows(file: InputFile, sheet: Any) -> Iterator[Row]:
             for node, cell in zip(row, cells, strict=True):
                 inline, whole = node.find("{*}is"), cell["style_id"] in styles
                 runs = _value(cell["value"]) if inline is None else _runs(inline)
+                size = sum(len(text) for text, _ in runs)
+                meter.add(size + len(runs), number, size)
                 kept = [text for text, struck in runs if not (whole if struck is None else struck)]
                 cut += len(kept) < len(runs)
                 if (text := unescape("".join(kept))).strip():

@@ -30,7 +30,7 @@ _IN_TARGET_LANGUAGE = ("target", "match_target", "draft")
 _WIDTHS = (
     dict.fromkeys(_IN_SOURCE_LANGUAGE + _IN_TARGET_LANGUAGE, 50)
     | dict.fromkeys(("comment", "note", "terms", "query"), 30)
-    | {"document": 20, "id": 10, "match": 10}
+    | {"context": 20, "document": 20, "id": 10, "match": 10}
 )
 # In a cell formatted as text, what a translator types stays as typed: 007, -5% or =Total.
 _TEXT = {"num_format": "@", "text_wrap": True, "valign": "top"}
@@ -39,6 +39,7 @@ _ALLOWED = dict.fromkeys(("format_cells", "format_columns", "format_rows", "auto
 _LEGEND = {
     "target": "your translation. Keep each placeholder, such as {name} or %s, as it is.",
     "comment": "your questions and remarks, if you have any.",
+    "context": "which meaning of the source is wanted. Rows with one source may differ.",
     "note": "what the author of the text says about it.",
     "match": "how much of the source equals match_source, whose translation is match_target.",
     "terms": "the glossary's translations. Inflect them as needed.",

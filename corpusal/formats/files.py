@@ -177,6 +177,7 @@ def expand_paths(pattern: str | Path) -> list[Path]:
             inner
             for inner in folder.rglob("*")
             if inner.is_file() and _is_content(inner.relative_to(folder))
+            if not (inner.suffix == ".mo" and inner.with_suffix(".po").is_file())  # made from it
         )
     if not found:
         raise InputError(cause, pattern)

@@ -11,6 +11,7 @@ from babel import Locale, UnknownLocaleError
 from corpusal.formats import languages
 from corpusal.formats.languages import fold
 from corpusal.formats.segments import Request
+from corpusal.formats.term_status import BANNING_WORDS
 from corpusal.text.languages import base_language, closeness
 
 _SIDES = {
@@ -40,9 +41,11 @@ _COMMENT = re.compile(
 )
 _NOTE = re.compile(
     r"((developer|dev|translator|source|string|extracted)( ?s)? )?"
-    r"(notes?|comments?|context|description|instructions?|meaning|msgctxt|disambiguation)"
-    r"( (for|to) (the )?translators?)?|contexto|descripcion|notas?|comentarios?|contexte|kontext"
+    r"(notes?|comments?|context|description|instructions?)"
+    r"( (for|to) (the )?translators?)?|descripcion|notas?|comentarios?"
 )
+_EXACT_CONTEXTS = ("msgctxt", "disambiguation")
+_CONTEXTS = ("context", "meaning", "contexto", "contexte", "kontext")
 # `Spanish (draft)` and `es_notes` name a language, but do not hold its text.
 _BESIDE_THE_TEXT = re.compile(
     r"\b(draft|machine|match|suggestion|old|previous|back|notes?|comments?|context|description"
@@ -51,7 +54,7 @@ _BESIDE_THE_TEXT = re.compile(
 # CLDR's Chinese has each name only in one script.
 _CHINESE = {"繁體中文": "zh-Hant", "正體中文": "zh-Hant", "簡體中文": "zh-Hans"}
 _LONGEST_NAME = 60
-REMARKS = ("comment", "note")  # roles that several columns may share
+REMARKS = ("comment", "note", "context")  # roles that several columns may share
 
 
 @dataclass(frozen=True)
@@ -72,6 +75,8 @@ def column_role(name: str, request: Request) -> ColumnRole | None:
         return ColumnRole("id", 9 if folded == "id" else 1)
     if folded in ("document", "doc", "document id", "doc id", "docid"):
         return ColumnRole("document", 1)
+    if folded in (*_EXACT_CONTEXTS, *_CONTEXTS) and not request.is_glossary:
+        return ColumnRole("context", 2 if folded in _EXACT_CONTEXTS else 1)
     if request.purpose == "returns" and folded == "order":
         return ColumnRole("order", 1)
     if request.purpose == "returns" and _COMMENT.fullmatch(folded):
@@ -84,6 +89,8 @@ def column_role(name: str, request: Request) -> ColumnRole | None:
     words = folded.split()
     sides = {_SIDES[word] for word in words if word in _SIDES}
     if code := _language(name, request):
+        if BANNING_WORDS.search(folded):
+            return None
         if _BESIDE_THE_TEXT.search(folded) and base_language(code) != "mt":
             return None
         side = languages.side_of(code, request.source, request.target)
@@ -98,6 +105,11 @@ def column_role(name: str, request: Request) -> ColumnRole | None:
             sides.pop(), 1 if {"language", "lang", "ref", "reference"} & {*words} else 3
         )
     return ColumnRole("source", 2) if _TEXT_WORDS.issuperset(words) else None
+
+
+def names_a_side(cell: str) -> bool:
+    """Whether it is a word such as `source` or `translation`, with no language."""
+    return fold(cell) in _SIDES
 
 
 def count_known(cells: Sequence[str], request: Request) -> int:

@@ -8,28 +8,55 @@ from typing import IO, Any
 
 import polars as pl
 
-from corpusal.formats import limits, tables
+from corpusal.formats import limits, structured, tables
 from corpusal.formats.decoding import numbered_lines, peek_text, text_blocks
 from corpusal.formats.files import InputFile
 from corpusal.formats.segments import FRAME_ROWS, Layout
 from corpusal.formats.tables import Recognise, Table
+from corpusal.formats.term_status import is_status_field
+from corpusal.formats.text_meter import TextMeter
 
 Record = tuple[int, dict[str, Any]]
 
 # Numbers stay as written, so that an id or a sentence such as 1.50 is not rounded.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
+_CELL_BYTES = 16  # in a frame, even if it is empty
+_OPEN_OBJECT = re.compile(r"\{(.*[,{])?[ \t\r]*\n(?!\s*\{)")  # which goes on past its first line
+_ONE_OBJECT = (
+    f"{structured.JSON_STRINGS.advice()} A table in JSON is an array of objects, or has one whole "
+    "object on each line."
+)
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
 def read(file: InputFile, layout: Layout, recognise: Recognise) -> Iterator[Table]:
-    is_array = peek_text(file).startswith("[")
+    start = peek_text(file)
+    is_array = start.startswith("[")
+    if _OPEN_OBJECT.match(start):
+        raise file.error(_ONE_OBJECT)
     records = _array(file, layout) if is_array else _lines(file, layout)
     first = list(islice(records, FRAME_ROWS))
     names = list(dict.fromkeys(key for _, record in first for key in record))
+    is_lone = len(first) == 1 and not is_array and file.extension == "json" and not layout.format
+    if is_lone and not all(recognise([name]) for name in names):
+        raise file.error(f"{_ONE_OBJECT} If it is a table of one row, add --format jsonl.")
     if len(names) > limits.MAX_COLUMNS:
         raise file.error(f"it has {len(names):,} keys, over the limit of {limits.MAX_COLUMNS:,}.")
+    TextMeter(file).add(_CELL_BYTES * len(names) * len(first))  # as when each row has its own key
     blocks = chain([first], iter(lambda: list(islice(records, FRAME_ROWS)), []))
-    yield tables.from_frames(names, (_frame(file, block, names) for block in blocks))
+
+    def frames() -> Iterator[pl.DataFrame]:
+        for block in blocks:
+            for key in sorted({key for _, record in block for key in record}.difference(names)):
+                if recognise([key]) or is_status_field(key):
+                    raise file.error(
+                        f"the key {key!r} is in none of the first {FRAME_ROWS:,} records, which "
+                        "set the columns. Add it to the first record, as null.",
+                        next(line for line, record in block if key in record),
+                    )
+            yield _frame(file, block, names)
+
+    yield tables.from_frames(file, names, frames())
 
 
 def write(frames: Iterable[pl.DataFrame], stream: IO[bytes]) -> None:
@@ -83,6 +110,8 @@ def _frame(file: InputFile, records: list[Record], names: list[str]) -> pl.DataF
     columns = [pl.Series("line", [line for line, _ in records], pl.Int64)]
     for position, name in enumerate(names):
         values = [record.get(name) for _, record in records]
+        if is_status_field(name):  # which may well be `true` or a list
+            values = [None if value in (None, []) else str(value) for value in values]
         texts = [value if type(value) is str else None for value in values]
         try:
             columns.append(pl.Series(str(position), texts, pl.String))

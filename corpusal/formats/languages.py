@@ -37,6 +37,11 @@ def side_of(code: str, source: str, target: str) -> tuple[str, int] | None:
     return ("source", to_source) if to_source > to_target else ("target", to_target)
 
 
+def note_other_region(file: InputFile, code: str, wanted: str) -> None:
+    if closeness(code, wanted) == 1:
+        note(f"{file} has no {wanted}, so its {code} is read in its place.")
+
+
 class Labels:
     """How the language codes of one bilingual file fit the project's."""
 
@@ -88,6 +93,8 @@ class Labels:
             closeness(other, wanted) > 1 and share_script(other, wanted) for other in self._stated
         ):
             return 0
+        if fit:
+            note_other_region(self._file, code, wanted)
         return fit
 
     @cached_property

@@ -53,6 +53,7 @@ def elements(file: InputFile, encoding: str | None, root: str, *tags: str) -> It
         huge_tree=True,  # Trados embeds the whole original document as one text
     )
     rest, problem = b"", "this is not well-formed XML: {}."
+    held = 0  # tags since the last block in which an element was complete
     try:
         for block in chain([first], blocks, [b""]):
             data = rest + block
@@ -62,7 +63,12 @@ def elements(file: InputFile, encoding: str | None, root: str, *tags: str) -> It
             # With entities off, lxml stops at an undefined one without raising.
             for entry in parser.feed_error_log.filter_from_fatals():
                 raise _refusal(file, problem, entry.message, entry.line)
-            yield from _complete(parser)
+            held += data.count(b"<")
+            for element in _complete(parser):
+                held = 0
+                yield element
+            if held > limits.MOST_TAGS:
+                raise file.error(f"one element holds over the limit of {limits.MOST_TAGS:,} tags.")
         problem = "the file is cut off or not well-formed: {}. Export or copy it again."
         found = name_of(parser.close())
     except etree.XMLSyntaxError as error:

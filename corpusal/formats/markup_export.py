@@ -7,41 +7,40 @@ from xml.sax.saxutils import escape, quoteattr
 import polars as pl
 
 from corpusal.text.languages import bcp_47
-from corpusal.text.placeholders import PLACEHOLDERS, has_placeholders
+from corpusal.text.messages import has_placeholders
+from corpusal.text.placeholders import PLACEHOLDERS
 
 DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 
-# Each source, and its translations: theirs are the same codes, under the same ids.
-_SEGMENTS = {"source": ("target", "draft"), "match_source": ("match_target",)}
-_NOT_NOTES = ("id", "match", "brief", "comment", "source", "target", "draft")
+SUGGESTIONS = ("match", "match_source", "match_target", "draft")
+_NOT_NOTES = ("id", "source", "target", "brief", "comment", *SUGGESTIONS)
 
 
-def as_xml(frame: pl.DataFrame, code: str | None) -> pl.DataFrame:
-    """Every column as XML text, with nulls for any segment, match, order or brief that it lacks.
+def as_xml(frame: pl.DataFrame, code: str) -> pl.DataFrame:
+    """Every column as XML text, with nulls for any suggestion, order or brief that it lacks.
 
-    `code` is the element for a placeholder, with `{id}` and `{text}` to fill in. With None,
-    placeholders stay text.
+    `code` is the element for a placeholder in the source or target, with `{id}` and `{text}` to
+    fill in. In the other columns, placeholders stay text.
     """
-    optional = ("draft", "match", "match_source", "match_target", "order", "brief")
+    optional = (*SUGGESTIONS, "order", "brief")
     frame = frame.with_columns(pl.lit(None).alias(n) for n in optional if n not in frame.columns)
     frame = frame.cast(pl.String)
     xml = frame.select(
         pl.all().str.replace_many(["&", "<", ">", '"'], ["&amp;", "&lt;", "&gt;", "&quot;"])
     )
-    for source, translations in _SEGMENTS.items():
-        rows = frame.select(has_placeholders(pl.col(source))).to_series().arg_true()
-        if code and len(rows):
-            names = (source, *translations)
-            coded = [list(_coded(texts, code)) for texts in frame[rows].select(names).iter_rows()]
-            xml = xml.with_columns(
-                xml[name].scatter(rows, pl.Series(texts, dtype=pl.String))
-                for name, texts in zip(names, zip(*coded, strict=True), strict=True)
-            )
-    return xml
+    rows = frame.select(has_placeholders(pl.col("source"))).to_series().arg_true()
+    if rows.is_empty():
+        return xml
+    sides = ("source", "target")
+    coded = [list(_coded(texts, code)) for texts in frame[rows].select(sides).iter_rows()]
+    return xml.with_columns(
+        xml[side].scatter(rows, pl.Series(texts, dtype=pl.String))
+        for side, texts in zip(sides, zip(*coded, strict=True), strict=True)
+    )
 
 
 def note_columns(frame: pl.DataFrame) -> list[str]:
-    return [name for name in frame.columns if name not in _NOT_NOTES and "match_" not in name]
+    return [name for name in frame.columns if name not in _NOT_NOTES]
 
 
 def wrapped(*parts: str | pl.Expr) -> pl.Expr:

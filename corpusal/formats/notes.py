@@ -1,6 +1,6 @@
 """The notes of a unit: those that an export writes, and telling them from anybody else's.
 
-Translation tools drop a note's attributes and keep its text, so each exported one has a label.
+Translation tools drop a note's attributes and keep its text, so each exported line has a label.
 """
 
 import re
@@ -11,6 +11,11 @@ from corpusal.formats.segments import ORDER_REFERENCE, Purpose
 LABELS = {
     "brief": "Order brief: ",
     "order": "Order reference: ",
+    "match": "Memory match, percent: ",
+    "match_source": "Memory match, source: ",
+    "match_target": "Memory match, target: ",
+    "draft": "Machine draft to post-edit: ",
+    "context": "Source context: ",
     "note": "Source note: ",
     "document": "Source document: ",
     "terms": "Glossary terms: ",
@@ -19,6 +24,9 @@ LABELS = {
 }
 _METADATA = "Metadata, "
 _LABELLED = (*LABELS.values(), _METADATA)
+# Programs also call a description, or the sentences around, a context. One that tells entries apart
+# is a short label, such as `verb`. For `re` and polars alike.
+CONTEXT_LABEL = r"^\s*[^\n]{0,59}[^\s.!?…。！？]\s*$"
 
 
 def label_of(column: str) -> str:
@@ -40,8 +48,14 @@ def order_in(texts: Iterable[str]) -> str | None:
     return found[1] if found else None
 
 
+def context_in(texts: Iterable[str]) -> str | None:
+    """The context in a note that an export wrote."""
+    found = re.search(f"(?m)^ *{LABELS['context']}(.+)", "\n".join(texts))
+    return found[1] if found else None
+
+
 def _without_exported(text: str, purpose: Purpose) -> str:
-    # A tool may put all the notes of a unit in one, a line each.
+    # A translator may add a line to the exported note.
     lines = (" ".join(line.split()) for line in text.splitlines())
     if purpose != "returns":
         lines = (line.removeprefix(LABELS["note"]) for line in lines)

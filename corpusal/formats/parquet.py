@@ -6,10 +6,12 @@ from typing import IO, Any
 
 import polars as pl
 
-from corpusal.formats import tables
+from corpusal.formats import limits, tables
 from corpusal.formats.files import InputFile
 from corpusal.formats.segments import FRAME_ROWS, Layout
 from corpusal.formats.tables import Recognise, Table
+
+_FRAME_BYTES = 32 << 20
 
 
 def read(file: InputFile, layout: Layout, recognise: Recognise) -> Iterator[Table]:
@@ -19,16 +21,26 @@ def read(file: InputFile, layout: Layout, recognise: Recognise) -> Iterator[Tabl
     with file.parsed_as("Parquet file", "Write it again."):
         data = pq.ParquetFile(pa.BufferReader(file.read_all()) if file.is_packed() else file.path)
         names = _as_text(data.schema_arrow.empty_table()).columns
+        leaves = map(data.schema.column, range(len(data.schema)))
+        unlisted = [leaf.path for leaf in leaves if not leaf.max_repetition_level]
+        groups = map(data.metadata.row_group, range(data.num_row_groups))
+        sizes = [group.total_byte_size for group in groups]
+    most = limits.max_unpacked_size(file.path.stat().st_size)
+    if sum(sizes) > most:
+        raise file.error(limits.REPEATS_TOO_MUCH)
+    # At worst, each row refers to one text that fills its whole row group.
+    rows_at_once = min(FRAME_ROWS, most // max([1, *sizes]))
 
     def frames() -> Iterator[pl.DataFrame]:
         done = 0
         with file.parsed_as("Parquet file", "Write it again."), data:
-            for batch in data.iter_batches(FRAME_ROWS):
-                frame = _as_text(pa.Table.from_batches([batch]))
+            batches = data.iter_batches(rows_at_once, columns=unlisted)
+            while gathered := _gather(batches):
+                frame = _as_text(pa.Table.from_batches(gathered))
                 yield frame.with_row_index(" line", done + 1)
                 done += frame.height
 
-    yield tables.from_frames(names, frames())
+    yield tables.from_frames(file, names, frames())
 
 
 def write(frames: Iterable[pl.DataFrame], stream: IO[bytes]) -> None:
@@ -39,6 +51,17 @@ def write(frames: Iterable[pl.DataFrame], stream: IO[bytes]) -> None:
     with pq.ParquetWriter(stream, first.schema, compression="zstd") as writer:
         for part in chain([first], parts):
             writer.write_table(part.cast(first.schema))
+
+
+def _gather(batches: Iterator[Any]) -> list[Any]:
+    """The next of Arrow's batches, until they fill a frame."""
+    gathered, rows, size = [], 0, 0
+    for batch in batches:
+        gathered.append(batch)
+        rows, size = rows + batch.num_rows, size + batch.get_total_buffer_size()
+        if rows >= FRAME_ROWS or size >= _FRAME_BYTES:
+            break
+    return gathered
 
 
 def _as_text(table: Any) -> pl.DataFrame:

@@ -9,10 +9,9 @@ import polib
 from babel import UnknownLocaleError
 from babel.messages.plurals import get_plural
 
-from corpusal.formats import languages, notes
+from corpusal.formats import languages, notes, term_status
 from corpusal.formats.decoding import peek_text, text_blocks
 from corpusal.formats.files import InputFile
-from corpusal.formats.inline import Markup, without_markup
 from corpusal.formats.segments import Request, Unit
 from corpusal.text.languages import base_language
 
@@ -36,7 +35,6 @@ def read(file: InputFile, request: Request) -> Iterator[Unit]:
         way, is_original = None, False
         labels.report_mismatch()
     one, several = _plural_forms(catalogue, language)
-    markup: Markup = "none" if request.purpose == "returns" else "paired"
     for entry in catalogue:
         skip = "obsolete entry" if entry.obsolete else "fuzzy entry" if entry.fuzzy else None
         pairs = [(entry.msgid, entry.msgstr)]
@@ -46,15 +44,18 @@ def read(file: InputFile, request: Request) -> Iterator[Unit]:
             pairs = [(entry.msgid, singular), (entry.msgid_plural, plural)]
         comments = f"{entry.comment}\n{entry.tcomment}".splitlines()
         kept = (line for line in comments if not re.match(r'\s*(msg(id|str|ctxt)|"|-\W*$)', line))
-        remarks = notes.comment_and_note([entry.msgctxt or "", "\n".join(kept)], request.purpose)
-        for pair in pairs:
-            original, translation = (without_markup(text, markup) for text in pair)
+        remarks = notes.comment_and_note(["\n".join(kept)], request.purpose)
+        if request.is_glossary:
+            said = (*entry.flags, *comments)
+            skip = skip or term_status.objection(("note", text) for text in said)
+        for original, translation in pairs:
             source, target, why = languages.oriented(original, translation or None, skip, way)
             if is_original:
                 source, target, why = source or original, None, None
             if entry.obsolete and way:
                 source, why = None if request.purpose == "pool" else source, skip
-            yield Unit(entry.linenum or 1, None, source, target, None, why, None, *remarks)
+            unit = Unit(entry.linenum or 1, None, source, target, None, why, None, *remarks)
+            yield unit._replace(context=entry.msgctxt or None)
 
 
 def _is_in_source_language(catalogue: polib.POFile, request: Request) -> bool:

@@ -15,10 +15,12 @@ from corpusal.formats.decoding import line_blocks
 from corpusal.formats.detection import ARCHIVE, detect_format
 from corpusal.formats.files import InputFile
 from corpusal.formats.headers import count_known
+from corpusal.formats.inline import without_markup
 from corpusal.formats.languages import fold
 from corpusal.formats.registry import TEXT, format_of_extension, named_format, table_extensions
 from corpusal.formats.segments import Layout, Purpose, Request, unit_frames
 from corpusal.formats.tables import Table, unguarded
+from corpusal.formats.text_meter import TextMeter
 from corpusal.runtime.progress import note
 from corpusal.text.languages import base_language, closeness
 
@@ -46,6 +48,15 @@ def read_segments(
     for frame in frames:
         if frame.height:
             yield frame
+
+
+def read_terms(path: Path, source: str, target: str, layout: Layout) -> list[pl.DataFrame]:
+    """A glossary's pairs, as `read_segments` gives them; a term that it forbids has a `skip`."""
+    request = Request(source, target, "pairs", layout, is_glossary=True)
+    frames = filter(len, _read(InputFile(Path(path), languages=(source, target)), request))
+    plain_text = partial(without_markup, markup="html")
+    terms = pl.col("source", "target").map_elements(plain_text, pl.String)
+    return [frame.with_columns(terms) for frame in frames]
 
 
 def read_lines(path: Path, *, encoding: str | None = None) -> list[str]:
@@ -118,7 +129,7 @@ def _read(file: InputFile, request: Request) -> Iterator[pl.DataFrame]:
     if kind.read_tables:
         return _read_tables(file, kind.read_tables(file, layout, recognise), request)
     if kind.read_units:
-        units = kind.read_units(file, request)
+        units = TextMeter(file).units(kind.read_units(file, request))
         return map(partial(_for_purpose, purpose=request.purpose), unit_frames(units))
     language = request.codes[request.purpose == "returns"]
     return plain.read_alone(file, _side(file, layout, language), request)
@@ -144,6 +155,7 @@ def _read_two(first: InputFile, second: InputFile, request: Request) -> Iterator
 
 
 def _side(file: InputFile, layout: Layout, language: str | None = None) -> plain.Side:
+    file = replace(file, languages=(language,) if language else ())
     kind = detect_format(file, layout.format)
     if kind.read_side is None:
         raise file.error(
@@ -160,7 +172,6 @@ def _side(file: InputFile, layout: Layout, language: str | None = None) -> plain
             f"its name says {named}, which is written in another script than {language}. If the "
             "text is in the project's script, rename the file."
         )
-    file = replace(file, languages=(language,) if language else ())
     return kind.read_side(file, layout.encoding, language)
 
 

@@ -18,8 +18,11 @@ SEGMENT_SCHEMA = pl.Schema(
         "skip": pl.String(),  # why the reader sets this segment aside, else null
         "order": pl.String(),  # the reference that an export carried, else null
         "comment": pl.String(),  # the translator's, in a return
-        "note": pl.String(),  # the context or comment that came with the source, for the translator
+        "note": pl.String(),  # the comment that came with the source, for the translator
         "other_targets": pl.List(pl.String),  # a test set's further references, else null
+        "context": pl.String(),  # tells apart entries with one source, as gettext's msgctxt does
+        "person_columns": pl.String(),  # the columns that show a table to be about people, in words
+        "person_names": pl.String(),  # the row's cells in its columns of names
     }
 )
 
@@ -54,6 +57,7 @@ class Request:
     target: str
     purpose: Purpose
     layout: Layout
+    is_glossary: bool = False  # if so, a pair whose status is not good is skipped
 
     @property
     def codes(self) -> tuple[str, str]:
@@ -77,6 +81,9 @@ class Unit(NamedTuple):
     comment: str | None = None
     note: str | None = None
     other_targets: list[str] | None = None
+    context: str | None = None
+    person_columns: str | None = None
+    person_names: str | None = None
 
 
 def as_segments(frame: pl.DataFrame) -> pl.DataFrame:

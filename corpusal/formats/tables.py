@@ -9,7 +9,9 @@ import polars as pl
 
 from corpusal.formats import limits
 from corpusal.formats.files import InputFile
+from corpusal.formats.headers import names_a_side
 from corpusal.formats.segments import FRAME_ROWS
+from corpusal.formats.text_meter import TextMeter
 
 Row = tuple[int, Sequence[str]]  # its line, and its cells
 Recognise = Callable[[Sequence[str]], int]  # how many wanted columns a row names
@@ -66,7 +68,7 @@ def from_rows(
     else:
         names, titles, sample = [name.strip() for name in sample[at][1]], at, sample[at + 1 :]
         second = [name.strip() for name in sample[0][1]] if sample else []
-        if 1 < recognise(second) == sum(map(bool, second)):  # languages under "Source, Target"
+        if _are_languages(second, names, recognise):
             names, titles, sample = max(second, names, key=recognise), titles + 1, sample[1:]
         width = len(names)
     if sheet is not None:  # a workbook's cells cannot slip sideways, so rows may be of any length
@@ -78,7 +80,7 @@ def from_rows(
     return Table(names, next(frames), frames, sheet, titles, guarded=True)
 
 
-def from_frames(names: Sequence[str], frames: Iterator[pl.DataFrame]) -> Table:
+def from_frames(file: InputFile, names: Sequence[str], frames: Iterator[pl.DataFrame]) -> Table:
     """A table whose format names its columns. Frames have `line` first, then those columns."""
     numbered = (
         frame.select(
@@ -86,7 +88,7 @@ def from_frames(names: Sequence[str], frames: Iterator[pl.DataFrame]) -> Table:
             pl.lit(None, pl.String).alias("skip"),
             *(pl.nth(position + 1).alias(str(position)) for position in range(len(names))),
         )
-        for frame in frames
+        for frame in TextMeter(file).frames(frames)
     )
     return Table(names, next(numbered, _frame([], len(names), strict=False)), numbered)
 
@@ -127,6 +129,15 @@ def _find_header(sample: list[Row], recognise: Recognise, certain: bool) -> int 
     if len(leading) > 1 and not leading[0].isdigit() and all(map(str.isdigit, leading[1:])):
         return 0
     return None
+
+
+def _are_languages(cells: list[str], header: list[str], recognise: Recognise) -> bool:
+    """As `en, es` under `Source, Target`. `IT, TI` and `Source, Ziel` are pairs to read."""
+    return (
+        1 < recognise(cells) == sum(map(bool, cells))
+        and recognise([*header, *cells]) == recognise(header)
+        and not any(map(names_a_side, cells))
+    )
 
 
 def _usual_width(sample: list[Row]) -> int:

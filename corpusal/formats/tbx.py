@@ -1,21 +1,16 @@
 """Reading TBX termbases, under the element names of version 2 and of version 3."""
 
-import re
 from collections.abc import Iterator
 from itertools import chain, filterfalse, product
 
-from corpusal.formats import languages, markup
+from corpusal.formats import languages, limits, markup, term_status
 from corpusal.formats.decoding import peek_text, root_name
 from corpusal.formats.files import InputFile
 from corpusal.formats.markup import Element
 from corpusal.formats.segments import Request, Unit
 
 _CONCEPTS = ("termEntry", "conceptEntry")
-# administrativeStatus and normativeAuthorization are the standard's; tools have a plain Status.
-_STATUS = re.compile(r"status|authorization", re.IGNORECASE)
-_DEPRECATED = re.compile(
-    r"deprecated|superseded|obsolete|forbidden|rejected|not ?recommended", re.IGNORECASE
-)
+_LEVELS = ("langSet", "langSec", "tig", "ntig", "termSec", "term")
 
 
 def read(file: InputFile, request: Request) -> Iterator[Unit]:
@@ -28,11 +23,13 @@ def read(file: InputFile, request: Request) -> Iterator[Unit]:
         found.update(map(_language, sections))
         sides = [_terms(_closest(sections, side, request)) for side in ("source", "target")]
         has_source, has_target = has_source or bool(sides[0]), has_target or bool(sides[1])
-        for term in filter(_is_deprecated, chain(*sides)):
-            yield Unit(markup.line_of(term), skip="deprecated term")
+        if max(map(len, sides)) > limits.MAX_SYNONYMS:
+            raise file.error(limits.TOO_MANY_SYNONYMS, markup.line_of(concept))
+        skips = {term: term_status.objection(_fields(term)) for term in chain(*sides)}
+        yield from (Unit(markup.line_of(term), skip=skip) for term, skip in skips.items() if skip)
         if not all(sides):
             yield Unit(markup.line_of(concept), skip=f"no term in {request.codes[bool(sides[0])]}")
-        for source, target in product(*(filterfalse(_is_deprecated, terms) for terms in sides)):
+        for source, target in product(*(filterfalse(skips.get, terms) for terms in sides)):
             yield Unit(markup.line_of(source), source=_text(source), target=_text(target))
     if found and not (has_source and has_target):
         raise file.error(
@@ -60,18 +57,21 @@ def _closest(sections: list[Element], side: str, request: Request) -> list[Eleme
 def _terms(sections: list[Element]) -> list[Element]:
     """The preferred ones first."""
     terms = (term for section in sections for term in section.iter("{*}term") if _text(term))
-    return sorted(terms, key=lambda term: "preferred" not in _status(term).lower())
+    return sorted(terms, key=lambda term: not term_status.is_preferred(_fields(term)))
 
 
-def _is_deprecated(term: Element) -> bool:
-    return bool(_DEPRECATED.search(_status(term)))
-
-
-def _status(term: Element) -> str:
-    """A data category is a `type`, or in version 3's DCT style the name of an element."""
-    group = next(term.iterancestors("{*}tig", "{*}ntig", "{*}termSec"), term)
-    notes = group.iter("{*}*")
-    return " ".join(_text(n) for n in notes if _STATUS.search(n.get("type") or markup.name_of(n)))
+def _fields(term: Element) -> Iterator[tuple[str, str]]:
+    """What is said of a term, of its language's section and of its concept: names and values."""
+    for holder in term.iterancestors():
+        for child in holder.iterchildren("{*}*"):
+            if markup.name_of(child) not in _LEVELS and term not in child:
+                # A data category is a `type`, or in version 3's DCT style the name of an element.
+                for field in child.iter("{*}*"):
+                    name = field.get("type") or markup.name_of(field)
+                    if not name.endswith("Grp"):
+                        yield name, _text(field)
+        if markup.name_of(holder) in _CONCEPTS:
+            return
 
 
 def _text(element: Element) -> str:

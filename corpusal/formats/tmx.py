@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from corpusal.formats import markup, notes
+from corpusal.formats import markup, notes, term_status
 from corpusal.formats.files import InputFile
 from corpusal.formats.inline import InlineText, markup_of
 from corpusal.formats.languages import Labels
@@ -12,7 +12,7 @@ from corpusal.formats.markup import XML_LANG, Element
 from corpusal.formats.segments import Request, Unit
 
 # Trados and memoQ keep hashes and neighbouring segments in properties with longer names.
-_CONTEXT = re.compile(r"(?i)(x-|txt::)?(context|msgctxt|note|comment|description)")
+_NOTE = re.compile(r"(?i)(x-|txt::)?(context|note|comment|description)")
 
 
 def read(file: InputFile, request: Request) -> Iterator[Unit]:
@@ -44,11 +44,15 @@ def read(file: InputFile, request: Request) -> Iterator[Unit]:
                 best[side[0]] = side[1], child
         datatype = unit.get("datatype") or header.get("datatype")
         is_own = header.get("creationtool") == "corpusal"
-        inline.start(markup_for(datatype, is_own=is_own, is_return=is_return), {})
+        inline.start(markup_for(datatype, keeps_tags=is_own, is_return=is_return), {})
         source = _text(inline, best.get("source"), remarks, is_source=True)
-        target = _text(inline, best.get("target"), remarks if is_return else [], is_source=False)
+        on_target = remarks if is_return or request.is_glossary else []
+        target = _text(inline, best.get("target"), on_target, is_source=False)
         skip = None if source is not None else f"no text in {source_code}"
-        said = _said(remarks, request) if remarks else ()
+        if request.is_glossary:
+            fields = ((each.get("type", "note"), each.text or "") for each in remarks)
+            skip = skip or term_status.objection(fields)
+        said = _said(remarks, request, is_own=is_own) if remarks else ()
         yield Unit(markup.line_of(unit), unit.get("tuid"), source, target, None, skip, *said)
 
     codes = list(labels.found)
@@ -79,21 +83,31 @@ def _text(
     return inline.read(segment, is_source=is_source)
 
 
-def _said(remarks: list[Element], request: Request) -> tuple[str | None, str | None, str | None]:
-    """The order, comment and note."""
-    texts, orders = [], []
+def _said(
+    remarks: list[Element], request: Request, *, is_own: bool
+) -> tuple[str | None, str | None, str | None, None, str | None]:
+    """A unit's fields from its order to its context."""
+    texts, orders, context = [], [], None
     for remark in remarks:
         kind, text = remark.get("type", ""), remark.text or ""
         if kind == "x-order":
             orders.append(text)
-        elif str(remark.tag).endswith("note") or _is_context(kind, text):
+        elif _is_context(kind, text) or (is_own and kind == "x-context"):
+            context = text
+        elif str(remark.tag).endswith("note") or (_NOTE.fullmatch(kind) and _has_letter(text)):
             texts.append(text)
     if not (texts or orders):
-        return None, None, None
+        return None, None, None, None, context
     order = notes.order_in(orders + texts) if request.purpose == "returns" else None
-    return order, *notes.comment_and_note(texts, request.purpose)
+    return order, *notes.comment_and_note(texts, request.purpose), None, context
 
 
 def _is_context(kind: str, text: str) -> bool:
+    name = re.sub("^(x-|txt::)", "", kind.lower())
+    is_label = name == "context" and _has_letter(text) and re.match(notes.CONTEXT_LABEL, text)
+    return bool(is_label) or name == "msgctxt"
+
+
+def _has_letter(text: str) -> bool:
     """Trados's `x-Context` is a pair of hashes."""
-    return bool(_CONTEXT.fullmatch(kind) and re.search(r"[^\W\d]", text))
+    return bool(re.search(r"[^\W\d]", text))

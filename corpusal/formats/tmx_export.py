@@ -11,6 +11,7 @@ from polars import col
 
 from corpusal.formats.markup_export import (
     DECLARATION,
+    SUGGESTIONS,
     as_xml,
     language_tag,
     note_columns,
@@ -20,7 +21,6 @@ from corpusal.formats.markup_export import (
 from corpusal.formats.notes import LABELS
 
 _CODE = '<ph x="{id}">{text}</ph>'
-_SUGGESTIONS = ("match", "match_source", "match_target", "draft")
 _PROPERTIES = {"before": "context-before", "after": "context-after", "draft": "machine-draft"}
 
 
@@ -39,13 +39,10 @@ def write(frames: Iterable[pl.DataFrame], stream: IO[bytes], source: str, target
         f'datatype="plaintext">{notes}</header>\n<body>\n'.encode()
     )
     for frame in chain(ahead, rest):
-        # A property holds only text.
-        xml = as_xml(frame, None).with_columns(
-            as_xml(frame.select("source", "target"), _CODE).select("source", "target")
-        )
+        xml = as_xml(frame, _CODE)
         unit = wrapped(
             wrapped('<tu tuid="', col("id"), '">\n'),
-            *map(_remark, (*note_columns(xml), *_SUGGESTIONS)),
+            *map(_remark, (*note_columns(xml), *SUGGESTIONS)),
             wrapped(f"  <tuv xml:lang={source}><seg>", col("source"), "</seg></tuv>\n"),
             wrapped(f"  <tuv xml:lang={target}><seg>", col("target"), "</seg></tuv>\n"),
             "</tu>\n",

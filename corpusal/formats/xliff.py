@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 
-from corpusal.formats import languages, markup, notes, xliff_states
+from corpusal.formats import languages, markup, notes, term_status, xliff_states
 from corpusal.formats.files import InputFile
 from corpusal.formats.inline import InlineText, markup_of
 from corpusal.formats.markup import Element, name_of
@@ -15,8 +15,14 @@ from corpusal.text.words import join_sentences
 
 _SIDES = ("source", "target")  # a unit with only these, and no codes, needs no further search
 _OWN_FILE = re.compile(f"corpusal|{ORDER_REFERENCE}")
+_CATALOGUE_TYPE = re.compile(r"(?i)(x-)?(po|resx|winres|java\w+bundle|(gettext|android|qt|json).*)")
+_CATALOGUE_NAME = re.compile(
+    r"(?i)(\.(pot?|properties|resx|(xc)?strings|json|arb|ya?ml|ts)|strings\.xml|ng2?\.template)$"
+)
 # Contexts that place a string in the program's files, which tells a translator nothing.
 _PLACE = re.compile(r"sourcefile|linenumber|database|record|element|numparams|x-mmq.*|x-sdl.*")
+# Kinds of context or note that tell entries apart: gettext's, Qt's and Angular's.
+_MEANING = re.compile(r"(?i)(x-)?([\w-]+-)?(msgctxt|meaning|disambiguation)|(x-)?context")
 # The notes that --with-metadata writes. Orders that are still out may have them with no label.
 _METADATA = ("batch", "rank", "score", "strategy", "words", "state", "vendor")
 
@@ -58,6 +64,7 @@ def read(file: InputFile, request: Request) -> Iterator[Unit]:
             shared = _group_notes(parent)
             document = inherited.get("original") or None
             is_own = bool(_OWN_FILE.fullmatch(document or ""))
+            keeps_tags = is_own or _is_catalogue(inherited, is_return=is_return)
             is_trados, is_phrase = (ns[1:-1] in unit.nsmap.values() for ns in (TRADOS, PHRASE))
         way = direction(
             inherited.get("source-language", inherited.get("srcLang")) or _language(unit, "source"),
@@ -68,10 +75,10 @@ def read(file: InputFile, request: Request) -> Iterator[Unit]:
         datatype = unit.get("datatype") or inherited.get("datatype")
         is_bare = all(not len(part) and str(part.tag).endswith(_SIDES) for part in unit)
         natives = trados.codes if is_trados or is_bare else _natives(unit)
-        kind = markup_of(datatype, is_own=is_own, is_return=is_return)
+        kind = markup_of(datatype or "plaintext", keeps_tags=keeps_tags, is_return=is_return)
         inline.start(kind, natives, is_phrase=is_phrase)
         read_texts = _version_2 if name == "unit" else _version_1
-        texts = read_texts(inline, unit, trusts_new=is_own or request.purpose != "pairs")
+        texts = read_texts(inline, unit, trusts_new=is_own or is_return)
         source, target, skip = languages.oriented(texts.source, texts.target, texts.skip, way)
         is_header = unit.get("restype") == "x-gettext-domain-header"
         if is_header or unit.get("translate", inherited.get("translate")) == "no":
@@ -81,13 +88,19 @@ def read(file: InputFile, request: Request) -> Iterator[Unit]:
         # These tools number units anew, so only the source says which sentence this is.
         unit_id = None if is_trados or is_phrase or unit.get(f"{MEMOQ}status") else unit.get("id")
         said = [*shared, *(() if is_bare else _notes(unit, trados, with_contexts=not is_return))]
+        if request.is_glossary:
+            flags = unit.get("weblate-flags", "").split(",")
+            skip = skip or term_status.objection(("note", text) for text in (*flags, *said))
+        context = None if is_bare else notes.context_in(said) or _context(unit)
+        said = [text for text in said if text != context]
         order = None
         if is_return:
-            contexts = (context.text or "" for context in unit.iter("{*}context"))
+            contexts = (each.text or "" for each in unit.iter("{*}context"))
             order = notes.order_in([document or "", *said, *contexts])
             said = said[len(shared) :]
         remarks = notes.comment_and_note(said, request.purpose) if said else ()
-        yield Unit(markup.line_of(unit), unit_id, source, target, document, skip, order, *remarks)
+        found = Unit(markup.line_of(unit), unit_id, source, target, document, skip, order, *remarks)
+        yield found._replace(context=context) if context else found
     if labels.found and not fitted:
         labels.report_mismatch()
 
@@ -98,13 +111,24 @@ def _inherited(unit: Element) -> dict[str, str]:
     return {str(name): str(value) for node in around for name, value in node.items()}
 
 
+def _is_catalogue(attributes: dict[str, str], *, is_return: bool) -> bool:
+    """Or a tool's file around an export, in which the tool may have made codes of the tags."""
+    name = attributes.get("original", "")
+    return bool(
+        _CATALOGUE_TYPE.fullmatch(attributes.get("datatype", ""))
+        or _CATALOGUE_NAME.search(name)
+        or (is_return and re.search(r"(?i)\.xli?f+2?$", name))
+    )
+
+
 def _language(unit: Element, side: str) -> str | None:
     text = unit.find(f"{{*}}{side}")
     return None if text is None else text.get(markup.XML_LANG)
 
 
 def _native(definition: Element) -> str:
-    return definition.findtext("{*}ph") or definition.findtext(f"{PHRASE}content") or ""
+    names = "{*}ph", "{*}bpt", f"{PHRASE}content"
+    return next(filter(None, map(definition.findtext, names)), "")
 
 
 def _natives(unit: Element) -> dict[str, str]:
@@ -135,6 +159,13 @@ def _notes(holder: Element, trados: _Trados, *, with_contexts: bool) -> Iterator
                 yield each.text or ""
         elif each.get("deleted") != "true" and _kind_of(each) not in (*_METADATA, "location"):
             yield each.text or ""
+
+
+def _context(unit: Element) -> str | None:
+    for each in unit.iter("{*}context", "{*}note"):
+        if _MEANING.fullmatch(each.get("context-type") or _kind_of(each) or "") and each.text:
+            return each.text
+    return None
 
 
 def _kind_of(note: Element) -> str | None:

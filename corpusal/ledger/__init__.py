@@ -1,1 +1,1 @@
-"""Batches and their prices, exports, and returns with their checks."""
+"""Batches, orders and their prices, exports and returns."""

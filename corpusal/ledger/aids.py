@@ -1,4 +1,4 @@
-"""What goes to a translator beside each sentence: its notes, document, best match and terms."""
+"""What goes to a translator beside each sentence: context, notes, document, match and terms."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,8 @@ import polars as pl
 
 from corpusal.corpus.glossary import screened_terms, stored_terms
 from corpusal.corpus.outgoing import OutgoingScreen
-from corpusal.ledger.matching import memory_matches
+from corpusal.ledger.matching import closest_earlier, memory_matches
+from corpusal.ledger.orders import order_prices
 from corpusal.runtime import progress
 from corpusal.store import Connection, read_sql
 from corpusal.text.cleaning import clean_sources
@@ -14,8 +15,8 @@ from corpusal.text.display import counted
 from corpusal.text.private import Screen
 from corpusal.text.terminology import find_terms
 
-_NAMES = ("note", "document", "match", "match_source", "match_target", "terms")
-_LOWEST_MATCH = 75
+_NAMES = ("context", "note", "document", "match", "match_source", "match_target", "terms")
+_LOWEST_MATCH = 75  # that is shown, unless a weaker one lowers the price
 _MOST_NOTES = 5
 _LONGEST_NOTE = 1000  # characters
 # Other names with slashes stay whole, such as WMT's "cnn/2009/09/29/104".
@@ -29,11 +30,12 @@ class Aids:
 
 
 def find_aids(db: Connection, rows: pl.DataFrame, screen: Screen, target: str) -> Aids:
-    """For `rows` of `id`, `source` and `state`. `target` is the project's target language."""
+    """For `rows` of `id`, `source`, `context`, `state` and `order_id`. `target` is a language."""
     outgoing, ids = OutgoingScreen(db, screen, target), rows.select("id")
     found = ids.with_columns(terms=_terms(db, rows["source"], outgoing))
-    pending = rows.filter(state="pending").select("id").unique(maintain_order=True)
+    pending = rows.filter(state="pending").unique("id", maintain_order=True)
     for part in (
+        _contexts(rows, outgoing),
         _notes(db, ids, outgoing),
         _documents(db, ids, outgoing),
         _matches(db, pending, outgoing),
@@ -45,10 +47,18 @@ def find_aids(db: Connection, rows: pl.DataFrame, screen: Screen, target: str) -
     )
 
 
+def _contexts(rows: pl.DataFrame, screen: OutgoingScreen) -> pl.DataFrame:
+    contexts = rows.select("id", "source", "context").drop_nulls().unique("id")
+    passes = screen.passes(contexts["context"], screen.about_people(contexts["source"]))
+    passes &= ~screen.quotes_excluded(contexts["context"])
+    _tell_left_out(contexts.filter(~passes)["context"].n_unique(), "context")
+    return contexts.filter(passes).drop("source")
+
+
 def _notes(db: Connection, ids: pl.DataFrame, screen: OutgoingScreen) -> pl.DataFrame:
     notes = db.frame(read_sql("export/notes"), chosen=ids)
     texts = clean_sources(notes["note"])
-    passes = screen.passes(texts) & ~screen.quotes_excluded(texts)
+    passes = screen.passes(texts, notes["is_personal"]) & ~screen.quotes_excluded(texts)
     _tell_left_out(texts.filter(~passes).n_unique(), "note")
     note = pl.col("note")
     cut = pl.when(note.str.len_chars() > _LONGEST_NOTE).then(note.str.head(_LONGEST_NOTE) + "…")
@@ -73,26 +83,38 @@ def _documents(db: Connection, ids: pl.DataFrame, screen: OutgoingScreen) -> pl.
     names = places.select("id", document=pl.coalesce(own, last_part(pl.col("origin"))))
     # A file's name has _ for a space, which would hide where a number starts and ends.
     spaced = names["document"].str.replace_all("_", " ")
-    passes = screen.passes(names["document"]) & screen.passes(spaced)
+    passes = screen.passes(names["document"]) & screen.passes(spaced) & ~screen.name_people(spaced)
     _tell_left_out(names.filter(~passes)["document"].n_unique(), "document name")
     return names.filter(passes)
 
 
-def _matches(db: Connection, ids: pl.DataFrame, screen: OutgoingScreen) -> pl.DataFrame:
+def _matches(db: Connection, rows: pl.DataFrame, screen: OutgoingScreen) -> pl.DataFrame:
+    """The best in the labeled text; or where an order's bands count those, in its earlier rows."""
+    bands = {order: order_prices(db, order).bands for order in rows["order_id"].unique()}
+    lowest = {order: min([_LOWEST_MATCH, *shares]) for order, shares in bands.items()}
+    is_shown = pl.col("match") >= pl.col("order_id").replace_strict(lowest)
     with progress.task("Matching"):
-        found = ids.hstack(memory_matches(db, ids["id"].to_list(), sendable=True))
-    found = found.filter(pl.col("match") >= _LOWEST_MATCH)
-    matches = db.frame(read_sql("export/matches"), found=found)
-    passes = screen.passes(matches["match_target"])
+        found = rows.hstack(memory_matches(db, rows["id"].to_list(), sendable=True))
+        matches = db.frame(read_sql("export/matches"), found=found.filter(is_shown))
+        earlier = [
+            (id, match, part["id"][at], part["source"][at], None)
+            for order in filter(bands.get, bands)
+            for part in [rows.filter(order_id=order)]
+            for id, closest in zip(part["id"], closest_earlier([*part["source"]]), strict=True)
+            for match, at in filter(None, [closest])
+            if match >= lowest[order]
+        ]
+    passes = screen.translations_pass(matches["match_source"], matches["match_target"])
     _tell_left_out(matches.filter(~passes).height, "match", "matches")
-    return matches.filter(passes)
+    both = pl.concat([matches.filter(passes), pl.DataFrame(earlier, matches.schema, orient="row")])
+    return both.sort("match", descending=True, maintain_order=True).unique("id", keep="first")
 
 
 def _terms(db: Connection, sources: pl.Series, screen: OutgoingScreen) -> pl.Series:
     stored = stored_terms(db)
     glossary = screened_terms(stored, screen)
     _tell_left_out(stored.height - glossary.height, "glossary term")
-    found = find_terms(glossary, sources)
+    found = find_terms(glossary, sources, db.value("SELECT source FROM private.project"))
     return pl.Series(["; ".join(map(str, terms)) or None for terms in found], dtype=pl.String)
 
 

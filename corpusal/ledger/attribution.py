@@ -1,13 +1,18 @@
 """Which order each returned row answers. Nothing is billed on a guess."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import polars as pl
 
 from corpusal.ledger.prices import is_same_vendor
 from corpusal.store import Connection, read_sql
+
+_NUMBER = re.compile(r"\s*\d{1,9}\s*")
+_FIRST_ROW = 5  # at the latest, below a title and a header
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,9 @@ class Version:
     order_id: int | None
     comment: str | None
     problem: str | None
+    run: int | None
+    is_unconfirmed: bool
+    earlier_keys: list[str] | None  # the MD5 of each target that it replaced, if that was undone
     status: str  # a translation is current or earlier; else held, replaced, refused or skipped
 
 
@@ -57,6 +65,8 @@ class Row:
     outcome: str = "skipped"  # or accepted, corrected, held, unchanged
     problems: list[str] = field(default_factory=list)
     run: int | None = None  # the first line of the shifted rows that it is one of
+    missing_terms: str | None = None  # of the glossary
+    unconfirmed: str | None = None  # why its id alone is not trusted to say what it translates
 
     @property
     def order_id(self) -> int | None:
@@ -78,7 +88,7 @@ class Sender:
 
 
 def attribute(db: Connection, rows: Sequence[Row], sender: Sender) -> None:
-    """Give each row its `versions`, and its `order` or a reason to `skip` it."""
+    """Give each row its `versions`, its `order` or a reason to `skip` it, and `unconfirmed`."""
     wanted = pl.Series("id", [row.sentence_id for row in rows], pl.Int32).to_frame()
     lines, versions = defaultdict(list), defaultdict(list)
     for line in db.records(Line, read_sql("returns/lines"), wanted=wanted):
@@ -132,6 +142,53 @@ def attribute(db: Connection, rows: Sequence[Row], sender: Sender) -> None:
                 " of ".join(filter(None, (n.reference, n.vendor))) for n in likeliest
             )
             row.skip = f"went out in {names}: say which with --order"
+    if not sender.is_user:
+        _doubt_bare_ids([row for row in rows if row.source is None], sender)
+    for row in rows:
+        if not row.unconfirmed:  # what became of such a row says nothing about this one
+            row.versions = [version for version in row.versions if not version.is_unconfirmed]
+
+
+def _doubt_bare_ids(rows: Sequence[Row], sender: Sender) -> None:
+    """A row with no source needs its order, named or shared with most of the file, to confirm it.
+
+    The file's order, where nobody named it, confirms only new work that went out in it.
+    """
+    filled = [row for row in rows if row.target and not row.skip]
+    orders = Counter(row.order_id for row in filled)
+    half = sum(bool(row.target) for row in rows) / 2
+    home = next((order for order, count in orders.items() if count > half), None)
+    targets = defaultdict(set)
+    for row in filled:
+        targets[row.sentence_id, row.order_id].add(row.target)
+    is_named = sender.batch is not None or sender.vendor is not None
+    counts_rows = _counts_rows(rows)
+    for row in filled:
+        line = row.order
+        if counts_rows:
+            row.unconfirmed = "the ids seem to number the rows"
+        elif len(targets[row.sentence_id, row.order_id]) > 1:
+            row.unconfirmed = "another row has the same id"
+        elif len(filled) < half and not row.reference:
+            row.unconfirmed = "most of the file's ids are of no such order"
+        elif line is not None and (row.reference or sender.order):
+            continue
+        elif row.is_translated and not (line and line.order_id == home and is_named):
+            row.unconfirmed = "it would replace a translation"
+        elif line is None or line.order_id != home:
+            row.unconfirmed = "most rows are of another order"
+        elif not line.is_sent and not is_named:
+            row.unconfirmed = "its sentence has not gone out"
+
+
+def _counts_rows(rows: Sequence[Row]) -> bool:
+    """Whether the ids start as a table's rows do and mostly rise by one, as no order's did."""
+    numbered = [(int(row.id), row.order) for row in rows if row.id and _NUMBER.fullmatch(row.id)]
+    steps = [after[0] - before[0] for before, after in pairwise(numbered)]
+    if len(steps) < 2 or numbered[0][0] > _FIRST_ROW or 3 * steps.count(1) < 2 * len(steps):
+        return False
+    places = [(line.batch, line.rank) for _, line in numbered if line]
+    return len(places) < len(numbered) or places != sorted(places)
 
 
 def _could_answer(line: Line) -> bool:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from corpusal.corpus.records import Batch
 from corpusal.errors import UsageError
+from corpusal.ledger.records import Batch
 from corpusal.store import LIVE, Connection, find_experiment, read_sql
 
 if TYPE_CHECKING:

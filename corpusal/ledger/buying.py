@@ -9,12 +9,12 @@ import numpy as np
 import pyarrow as pa
 
 from corpusal.corpus.holdout import free_set_name
-from corpusal.corpus.records import Batch
 from corpusal.corpus.screening import keep_screened
 from corpusal.errors import BudgetError, EmptyPoolError
 from corpusal.ledger.batches import find_batch
 from corpusal.ledger.orders import budget_left, check_overall_budget, open_order, spending
 from corpusal.ledger.pricing import price_order, priced_picks
+from corpusal.ledger.records import Batch
 from corpusal.ledger.terms import Terms, agree_terms
 from corpusal.options import SelectOptions
 from corpusal.runtime import progress
@@ -24,6 +24,7 @@ from corpusal.selection.choosing import Scoring, score_pool
 from corpusal.settings import SETTINGS_FILE, Settings
 from corpusal.store import LIVE, Connection, Database, find_experiment, read_sql, redo_if_stale
 from corpusal.store.actions import record_action
+from corpusal.store.lost_files import require_lost_files
 from corpusal.store.revisions import move_revision
 from corpusal.store.states import settle
 
@@ -58,6 +59,7 @@ def open_batch(
         with database.reading() as db:
             standing = find_experiment(db, experiment)
             if standing.is_live:
+                require_lost_files(db)
                 check_budget(db, database.settings, terms)
             if for_test:
                 free_set_name(db, "test", test_set)
@@ -92,7 +94,10 @@ def open_batch(
                 aim=store_aim(db, aim),
                 **vars(made_by),
             )
-            order = open_order(db, number, terms.vendor, terms.prices) if standing.is_live else None
+            order = None
+            if standing.is_live:
+                currency = database.settings.currency
+                order = open_order(db, number, terms.vendor, terms.prices, currency)
             record_picks(db, database.settings, standing.id, number, picks, order)
             batch = find_batch(db, number, experiment)
             if standing.is_live:
@@ -110,7 +115,7 @@ def check_budget(db: Connection, settings: Settings, terms: Terms) -> None:
     is_known = terms.budget.unit == "words" and (terms.money or not terms.prices.bands)
     if settings.budget is None or not rate or not is_known:
         return
-    left = budget_left(settings.budget, spending(db, settings).committed)
+    left = budget_left(settings.budget, spending(db).committed)
     if words * rate > left:
         raise BudgetError(
             f"{words:,} words would cost {words * rate:,.2f}, but {left:,.2f} is left of the"
@@ -143,7 +148,7 @@ def record_picks(
         db.run(query, experiment=experiment, batch=batch, picks=picks, order=None)
         move_revision(db, experiment)
         return
-    before = spending(db, settings).committed
+    before = spending(db).committed
     db.run(query, experiment=experiment, batch=batch, picks=picks, order=order)
     price_order(db, order)
     check_overall_budget(db, settings, before, _CURE)

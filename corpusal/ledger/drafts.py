@@ -2,19 +2,20 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
 
+from corpusal.checks.shifts import find_shifted_runs
 from corpusal.errors import InputError
 from corpusal.formats import Layout, archives, read_lines, read_segments
 from corpusal.formats.detection import detect_format
 from corpusal.formats.registry import TEXT
-from corpusal.ledger.shifts import find_shifted_runs
 from corpusal.runtime import progress
 from corpusal.settings import Settings
 from corpusal.store import Database
-from corpusal.store.screens import current_rules, make_screen
+from corpusal.store.screens import are_about_people, current_rules, make_screen, with_known_names
 from corpusal.text.cleaning import clean_sources, clean_targets
 from corpusal.text.display import counted
 
@@ -30,9 +31,12 @@ def find_drafts(database: Database, rows: pl.DataFrame, drafter: Drafter) -> pl.
     else:
         drafts = clean_targets(pl.Series(drafter(out["source"].to_list()), dtype=pl.String))
     # A model may repeat a value from its training text, which the sentence itself does not hold.
-    rules = current_rules(database)
-    in_source = make_screen(rules, settings.source).kinds_in(out["source"]).is_not_null()
-    leaks = make_screen(rules, settings.target).kinds_in(drafts).is_not_null() & ~in_source
+    screen = make_screen(current_rules(database), settings.source)
+    with database.reading() as db:
+        screen, personal = with_known_names(db, screen), are_about_people(db, out["source"])
+    in_source = screen.kinds_in(out["source"], personal=personal).is_not_null()
+    in_draft = replace(screen, language=settings.target).kinds_in(drafts, personal=personal)
+    leaks = in_draft.is_not_null() & ~in_source
     unusable = int((leaks | (drafts == out["source"])).sum())
     if isinstance(drafter, Path) and 2 * unusable > out.height:
         raise InputError(
@@ -47,7 +51,7 @@ def find_drafts(database: Database, rows: pl.DataFrame, drafter: Drafter) -> pl.
 
 
 def _from_file(path: Path, out: pl.DataFrame, settings: Settings) -> pl.Series:
-    """Every sentence needs one, as the order is then billed at the post-editing rate."""
+    """Every sentence needs one: a file that lacks some is likely of another batch."""
     is_plain = detect_format(archives.single_file(path), None) is TEXT
     drafts = _by_line(path, out) if is_plain else _by_id_or_source(path, out, settings)
     if (lacking := out.filter(drafts.fill_null("") == "")).height:

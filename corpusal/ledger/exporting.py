@@ -8,7 +8,6 @@ from pathlib import Path
 
 import polars as pl
 
-from corpusal.corpus.records import Band, Exported, Order, Quote
 from corpusal.corpus.screening import count_withheld, keep_screened
 from corpusal.errors import UsageError
 from corpusal.formats import Brief, format_to_write, write_segments
@@ -21,18 +20,22 @@ from corpusal.ledger.orders import (
     check_overall_budget,
     find_order,
     list_orders,
+    order_prices,
     spending,
     store_details,
 )
-from corpusal.ledger.pricing import check_batch_money
+from corpusal.ledger.pricing import check_batch_money, store_matches
+from corpusal.ledger.records import Band, Exported, Order, Quote
 from corpusal.ledger.since import Since, batch_or_time
 from corpusal.runtime import progress
 from corpusal.settings import Settings
 from corpusal.store import LIVE, Connection, Database, find_experiment, read_sql, redo_if_stale
 from corpusal.store.actions import record_action
+from corpusal.store.lost_files import require_lost_files
 from corpusal.store.outputs import Contents, OutputGuard
 from corpusal.store.screens import make_screen
-from corpusal.text.private import Screen
+from corpusal.text.display import counted
+from corpusal.text.private import VALUES, Screen
 
 _METADATA = ("batch", "rank", "score", "strategy", "words", "state", "vendor")
 
@@ -55,6 +58,7 @@ class ExportOptions:
     force: bool = False
     bare: bool = False  # with no notes, documents, matches or terms
     with_held_out: bool = False
+    for_drafts: bool = False  # for the user's own system, so nothing counts as sent
 
 
 def export(
@@ -62,6 +66,8 @@ def export(
 ) -> Exported:
     if options.order is not None and (options.batches or options.since) is not None:
         raise UsageError("An order is of one batch: give --order without --batch or --since.")
+    with database.reading() as db:
+        require_lost_files(db)
     if not labeled:
         if options.with_held_out or shape_named(format):
             flag = "--with-held-out" if options.with_held_out else f"--format {format}"
@@ -93,7 +99,11 @@ def export_batches(
     if options.drafter is not None and not has_columns:
         progress.note("Plain text has no room for drafts, so the order is one for translation.")
         options = replace(options, drafter=None)
-    is_out = pl.col("state") == "pending"
+    if options.for_drafts:
+        if options.drafter is not None or options.due or options.instructions:
+            raise UsageError("--for-drafts sends nothing, so it takes no drafts, date or brief.")
+        options = replace(options, pending_only=True, bare=True)
+    is_out = (pl.col("state") == "pending") & (not options.for_drafts)
 
     def attempt() -> Exported:
         rules = keep_screened(database)
@@ -112,18 +122,32 @@ def export_batches(
             table = rows.select("id", "source", "target")
             if screen:
                 table = table.with_columns(comment=pl.lit(None, pl.String))
-            if experiment.is_live:
+            if experiment.is_live and not options.for_drafts:
                 table = table.with_columns(rows["order"])
             contents: Contents = rows["id"].to_list()
             if screen and has_columns and not options.bare:
                 aids = find_aids(db, rows, screen, target)
                 table, contents = table.with_columns(aids.columns), [*rows["id"], *aids.match_ids]
+            elif (contexts := rows["context"].count()) and not screen:
+                table = table.with_columns(rows["context"])
+            elif contexts and not options.for_drafts:
+                progress.note(
+                    f"This file leaves out the context of {counted(contexts, 'sentence')}, which"
+                    " says what is meant. A table or XLIFF, without --bare, has it."
+                )
             if options.with_context:
                 context = db.frame(read_sql("export/context"), chosen=rows.select("id"))
                 table, contents = table.join(context, "id", "left", maintain_order="left"), "any"
-        rows = rows.with_columns(draft=pl.lit(None, pl.String))
+        rows = rows.with_columns(match=table.get_column("match", default=None))
         if options.drafter is not None:
-            rows = rows.with_columns(draft=find_drafts(database, rows, options.drafter))
+            drafts = find_drafts(database, rows, options.drafter)
+            rows = rows.with_columns(draft=pl.coalesce(drafts, "draft"))
+        if options.drafter is not None or rows.filter(is_out)["draft"].count():
+            if not has_columns:
+                raise UsageError(
+                    "These sentences went out for post-editing, and plain text has no room for"
+                    " their drafts. Export a table or XLIFF, or add --for-drafts."
+                )
             table = table.with_columns(rows["draft"])
         if options.with_metadata:
             table = table.hstack(rows.select(_METADATA))
@@ -135,7 +159,7 @@ def export_batches(
                 record_action(db, "export", f"batch {', '.join(map(str, numbers))} to {path.name}")
             orders = {order.reference: order for order in list_orders(db)}
             sent = [orders[reference] for reference in out["order"].unique(maintain_order=True)]
-            quotes = tuple(_quote(order, out.filter(order=order.reference)) for order in sent)
+            quotes = tuple(_quote(db, order, out) for order in sent)
             files = write_segments(
                 [table],
                 path,
@@ -151,25 +175,36 @@ def export_batches(
 
 
 def _send(db: Connection, settings: Settings, out: pl.DataFrame, options: ExportOptions) -> None:
-    before = spending(db, settings).committed
+    """A line's price is agreed when it first goes out, by the match and the draft that it has."""
+    before = {number: spending(db, number).committed for number in (None, *set(out["batch"]))}
+    for (order,), lines in out.filter(~pl.col("is_sent")).group_by("order_id"):
+        if order_prices(db, order).bands:
+            store_matches(db, order, {rank: at or 0 for rank, at in lines["rank", "match"].rows()})
     query = """
-        UPDATE private.selection l
-        SET sent_at = coalesce(l.sent_at, make_timestamp(epoch_us(now()))),
-            draft = coalesce(sent.draft, l.draft)
-        FROM sent
+        UPDATE private.selection l SET
+            sent_at = coalesce(l.sent_at, make_timestamp(epoch_us(now()))),
+            draft = coalesce(sent.draft, l.draft),
+            is_post_editing = l.is_post_editing OR (
+                l.sent_at IS NULL AND sent.draft IS NOT NULL AND o.post_editing_rate IS NOT NULL
+            )
+        FROM sent JOIN private.purchase_order o ON o.id = sent.order_id
         WHERE l.order_id = sent.order_id AND l.rank = sent.rank;
 
-        -- Drafts change the price only while none of the work has come back.
-        UPDATE private.purchase_order SET is_post_editing = true
-        WHERE post_editing_rate IS NOT NULL
-            AND id IN (SELECT order_id FROM sent WHERE draft IS NOT NULL)
-            AND id NOT IN (SELECT order_id FROM private.returned_row WHERE order_id IS NOT NULL)
+        SELECT count(*)
+        FROM sent
+        JOIN private.selection l USING (order_id, rank)
+        JOIN private.purchase_order o ON o.id = l.order_id
+        WHERE sent.draft IS NOT NULL AND o.post_editing_rate IS NOT NULL AND NOT l.is_post_editing
     """
-    db.run(query, sent=out.select("order_id", "rank", "draft"))
-    if spending(db, settings).committed > before:
-        check_overall_budget(db, settings, before, "Send no drafts")
-        for number in out["batch"].unique():
-            check_batch_money(db, settings, number, "At the post-editing rate")
+    if kept := db.value(query, sent=out.select("order_id", "rank", "draft")):
+        progress.note(
+            f"{counted(kept, 'sentence')} had gone out for translation, at a price that drafts do"
+            " not change. To get the text for your system unsent, use `export --for-drafts`."
+        )
+    check_overall_budget(db, settings, before.pop(None), "Send the matches, and no drafts")
+    for number, earlier in before.items():
+        if number and spending(db, number).committed > earlier:
+            check_batch_money(db, number, "Priced by the matches and drafts that this file shows,")
     for reference in out["order"].unique():
         store_details(db, reference, {"due": options.due, "instructions": options.instructions})
 
@@ -188,13 +223,17 @@ def _fit_to_send(db: Connection, rows: pl.DataFrame, screen: Screen) -> tuple[pl
     if count := rows.filter(is_reference).height:
         progress.note(f"{count:,} translated sentences are left out: they are dev or test text.")
     rows = rows.filter(~is_reference)
-    kinds = ", ".join(dict.fromkeys((*screen.kinds, *screen.patterns))).replace("_", " ")
-    line = f"Screened for {kinds}: {count_withheld(db):,} of the pool's sentences are held back"
+    values = [kind for kind in screen.kinds if kind in VALUES]
+    kinds = ", ".join(dict.fromkeys((*values, *screen.patterns))).replace("_", " ")
+    line = f"Screened for {kinds or 'names'}: "
+    line += f"{count_withheld(db):,} of the pool's sentences are held back"
     if count := rows.filter("is_private", ~needless).height:
         line += f", and {count:,} that went out earlier are left out of this file"
+    files = db.value("SELECT count(*) FROM personal_files")
+    names = f"Names are looked for only in text about people, found in {counted(files, 'file')}."
     return (
         rows.filter(~pl.col("is_private"), ~needless),
-        f"{line}. Names are not looked for." if kinds else "Not screened for personal data.",
+        f"{line}. {names}" if screen.kinds or kinds else "Not screened for personal data.",
     )
 
 
@@ -230,16 +269,19 @@ def _check_rows(rows: pl.DataFrame, numbers: list[int], options: ExportOptions) 
         )
 
 
-def _quote(order: Order, rows: pl.DataFrame) -> Quote:
-    words = int(rows["words"].sum())
-    by_band = rows.group_by("band", "share").agg(pl.sum("words")).sort("band", descending=True)
-    bands = tuple(Band(match, share, words, 0) for match, share, words in by_band.rows())
-    cost = None
+def _quote(db: Connection, order: Order, out: pl.DataFrame) -> Quote:
+    rows = out.filter(order=order.reference).select("order_id", "rank")
+    query = """
+        SELECT band, share, sum(words), 0, rate, is_post_editing
+        FROM private.ledger SEMI JOIN quoted USING (order_id, rank)
+        GROUP BY ALL ORDER BY is_post_editing DESC, band DESC
+    """
+    bands = tuple(Band(*band) for band in db.rows(query, quoted=rows))
+    words, cost = sum(band.quoted_words for band in bands), None
     if order.rate is not None:
-        cost = order.rate * sum((band.share * band.quoted_words for band in bands), Decimal(0))
+        cost = Decimal(sum((band.price or 0) * band.quoted_words for band in bands))
+    rate = bands[0].rate if len({band.rate for band in bands}) == 1 else order.rate
     # The minimum is the whole order's, so a file with a part of it is quoted by the word.
     is_minimum = words == order.quoted_words and (cost or 0) < (order.minimum or 0)
     cost = order.minimum if is_minimum else cost
-    return Quote(
-        order.reference, order.vendor, order.rate, rows.height, words, cost, bands, is_minimum
-    )
+    return Quote(order.reference, order.vendor, rate, rows.height, words, cost, bands, is_minimum)

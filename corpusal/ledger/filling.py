@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from corpusal.corpus.records import Exported
 from corpusal.errors import UsageError
 from corpusal.formats import write_segments
 from corpusal.ledger.batches import find_open_batch
+from corpusal.ledger.records import Exported
 from corpusal.runtime import progress
 from corpusal.store import Database
 from corpusal.store.outputs import OutputGuard

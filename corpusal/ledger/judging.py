@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from hashlib import md5
 
 import polars as pl
 
+from corpusal.checks.problems import find_problems
+from corpusal.checks.shifts import find_shifted_runs
 from corpusal.ledger.attribution import Row
-from corpusal.ledger.checks import find_problems
-from corpusal.ledger.shifts import find_shifted_runs
 from corpusal.runtime import progress
 from corpusal.settings import Settings
 from corpusal.text.terminology import missing_terms
@@ -25,7 +26,7 @@ _DRAFT = "the machine draft, unchanged"
 class Rules:
     strict: bool = False  # skip what would be held
     accept_copies: bool = False
-    accept_doubtful: bool = False  # but for late work, which costs money that was not set aside
+    accept_doubtful: bool = False  # but for late work, and a row that may overwrite the wrong text
     is_typed: bool = False  # what the user typed stands, even an old version
     is_old_file: bool = False  # these very bytes have been imported before
 
@@ -57,7 +58,8 @@ def judge(
     for row in fresh:
         is_late = row.order is not None and row.order.state not in ("pending", "returned")
         is_copy = COPIED in row.problems
-        is_doubtful = bool(row.problems) and not (rules.accept_doubtful and not is_copy)
+        needs_a_look = is_copy or row.unconfirmed or _GOES_BACK in row.problems
+        is_doubtful = bool(row.problems) and (needs_a_look or not rules.accept_doubtful)
         if is_late:
             row.problems.append(_LATE)
         if rules.strict and is_doubtful:
@@ -71,16 +73,15 @@ def judge(
                 row.problems.append("translated twice in this file; the last stands")
             answered.add(place)
     if glossary is not None:
-        _query_terms(fresh, glossary)
+        _query_terms(fresh, glossary, settings.source)
 
 
-def _query_terms(fresh: Sequence[Row], glossary: pl.DataFrame) -> None:
+def _query_terms(fresh: Sequence[Row], glossary: pl.DataFrame, language: str) -> None:
     """Words inflect, so a missing term is a query that changes no row's outcome."""
     taken = (row for row in fresh if row.outcome in ("accepted", "corrected", "held"))
-    rows = [row for row in taken if row.run is None and COPIED not in row.problems]
-    for row, terms in zip(rows, missing_terms(glossary, *_texts(rows)), strict=True):
-        if terms:  # the last of its problems: history/before_removal.sql cuts it off there
-            row.problems.append(f"glossary term missing: {', '.join(map(str, terms))}")
+    rows = [row for row in taken if not (row.run or row.unconfirmed or COPIED in row.problems)]
+    for row, terms in zip(rows, missing_terms(glossary, *_texts(rows), language), strict=True):
+        row.missing_terms = ", ".join(map(str, terms)) or None
 
 
 def _is_owed(row: Row) -> bool:
@@ -109,7 +110,8 @@ def _is_news(row: Row, rules: Rules, repeats: Callable[[int], bool], has_current
         if rules.accept_doubtful or (rules.accept_copies and row.target == row.original):
             return True
         row.outcome = "unchanged"
-        row.problems = [v.problem or "" for v in row.versions if v.status == "held"][-1:]
+        held = [version for version in row.versions if version.status == "held"][-1]
+        row.problems, row.run = [held.problem or ""], held.run
     elif "earlier" in anywhere and not _is_owed(row):
         if not (rules.is_old_file or has_current):
             # A delivery that is sent again, mended or grown, must not undo the corrections since.
@@ -120,6 +122,9 @@ def _is_news(row: Row, rules: Rules, repeats: Callable[[int], bool], has_current
     elif in_order & {"refused", "replaced"}:
         row.skip = REFUSED if "refused" in in_order else EARLIER
     else:
+        key = md5(row.target.encode(), usedforsecurity=False).hexdigest()
+        if any(key in (v.earlier_keys or ()) for v in row.versions if v.status == "current"):
+            row.problems = [_GOES_BACK]
         return True
     return False
 
@@ -130,6 +135,8 @@ def _check(fresh: Sequence[Row], rows: Sequence[Row], settings: Settings, rules:
     languages = settings.source, settings.target
     found = find_problems(*_texts(fresh), *languages)
     for row, problem in zip(fresh, found, strict=True):
+        if row.unconfirmed:
+            row.problems.insert(0, f"only an id, and {row.unconfirmed}")
         if row.target == row.original:
             has_letters = any(map(str.isalpha, row.target))
             row.problems += [COPIED] * (has_letters and not rules.accept_copies)
@@ -137,15 +144,34 @@ def _check(fresh: Sequence[Row], rows: Sequence[Row], settings: Settings, rules:
             row.problems.append(problem)
         if row.order and row.order.draft == row.target:
             row.problems.append(_DRAFT)
-    if rules.is_typed:
-        return
-    unchecked = set(map(id, fresh))
-    for run in find_shifted_runs(*_texts(rows), *languages):
-        if shifted := [rows[at] for at in run if id(rows[at]) in unchecked]:
-            first, last = shifted[0].line, shifted[-1].line
+    if not rules.is_typed:
+        _find_shifts(fresh, rows, languages)
+
+
+def _find_shifts(fresh: Sequence[Row], rows: Sequence[Row], languages: tuple[str, str]) -> None:
+    """In the file's order, and in the order of sending, in case the file was sorted afterwards."""
+    places = {id(row): (row.order.batch, row.order.rank) for row in rows if row.order}
+    in_file = [row for row in rows if id(row) in places]
+    as_sent = sorted(in_file, key=lambda row: places[id(row)])
+    orders = [rows] if [*map(id, as_sent)] == [*map(id, in_file)] else [rows, as_sent]
+    runs = [
+        (ordered is rows, ordered[run.start : run.stop])
+        for ordered in orders
+        for run in find_shifted_runs(*_texts(ordered), *languages)
+    ]
+    open_rows = {id(row) for row in fresh if not row.unconfirmed}
+    for is_in_file, run in sorted(runs, key=lambda each: -len(each[1])):
+        if shifted := [row for row in run if id(row) in open_rows]:
+            open_rows -= {*map(id, shifted)}
+            first, last = min(row.line for row in shifted), max(row.line for row in shifted)
+            problem = f"shifted: lines {first} to {last} hold their neighbours' targets"
+            if not is_in_file:
+                problem = (
+                    f"shifted: {len(shifted)} rows from line {first} on hold the targets of those"
+                    " that were their neighbours when they were sent"
+                )
             for row in shifted:
-                row.run = first
-                row.problems = [f"shifted: lines {first} to {last} hold their neighbours' targets"]
+                row.run, row.problems = first, [problem]
 
 
 def _texts(rows: Sequence[Row]) -> tuple[pl.Series, pl.Series]:

@@ -8,12 +8,12 @@ from pathlib import Path
 import polars as pl
 
 from corpusal.corpus.browsing import held_out_sets
-from corpusal.corpus.records import Exported
 from corpusal.errors import UsageError
 from corpusal.formats import trainers
 from corpusal.formats.files import split_compression
 from corpusal.formats.output import Outputs, on_one_line, writing
 from corpusal.formats.writing import put_segments
+from corpusal.ledger.records import Exported
 from corpusal.ledger.since import Since, batch_or_time
 from corpusal.runtime import progress
 from corpusal.settings import Settings
@@ -44,7 +44,8 @@ def export_labeled(
         if shape is None:
             languages = settings.source, settings.target
             return put_segments(outputs, frames, path, *languages, format, exact=True)
-        rows = (on_one_line(frame if with_metadata else frame.drop("id")) for frame in frames)
+        unused = () if with_metadata else ("id", "context")
+        rows = (on_one_line(frame.drop(unused, strict=False)) for frame in frames)
         trainers.write(rows, outputs.open(path), shape, _prompt(settings))
         return [path]
 
@@ -64,18 +65,22 @@ def _labeled(
 ) -> Iterator[pl.DataFrame]:
     batch, time = batch_or_time(since)
     query = """
-        SELECT p.sentence_id AS id, p.source, p.target, p.version, t.batch, t.vendor,
+        SELECT p.sentence_id AS id, p.source, p.target, c.context, p.version, t.batch, t.vendor,
             t.origin, t.imported_at
         FROM private.labeled_pair p
+        LEFT JOIN (FROM private.sentence WHERE context IS NOT NULL) c ON c.id = p.sentence_id
         JOIN translations t USING (sentence_id, version)
         WHERE ($batch::INTEGER IS NULL OR t.batch >= $batch)
             AND ($since::TIMESTAMP IS NULL OR t.imported_at >= $since)
-        ORDER BY id, p.version
+        ORDER BY p.sentence_id, p.version
     """
+    has_contexts = db.value("SELECT count(context) FROM private.sentence WHERE state = 'labeled'")
+    columns = ["id", "source", "target", "context"] if has_contexts else ["id", "source", "target"]
+    columns += ["version", "batch", "vendor", "origin", "imported_at"] if with_metadata else []
     for block in db.blocks(query, 100_000, batch=batch, since=time):
         frame = pl.DataFrame(block)
         task.advance(frame.height)
-        yield frame if with_metadata else frame.select("id", "source", "target")
+        yield frame.select(columns)
 
 
 def _held_out(db: Connection, path: Path) -> dict[Path, pl.DataFrame]:

@@ -26,13 +26,17 @@ def memory_matches(db: Connection, ids: Sequence[int], *, sendable: bool = False
 
 def earlier_matches(sources: Sequence[str]) -> list[int]:
     """For each source its best match among those before it; 0 below LOWEST_BAND."""
+    return [closest[0] if closest else 0 for closest in closest_earlier(sources)]
+
+
+def closest_earlier(sources: Sequence[str]) -> list[tuple[int, int] | None]:
+    """For each source that match, and the position of the source that it matches."""
     texts = pl.Series(sources, dtype=pl.String)
     index = WordIndex(texts, Vocabulary(texts))
-    found = (
+    return [
         index.closest(query, LOWEST_BAND, without=slice(row, None))
         for row, query in enumerate(index.strings)
-    )
-    return [closest[0] if closest else 0 for closest in found]
+    ]
 
 
 def _best_matches(

@@ -9,13 +9,15 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
-from corpusal.corpus.records import Band, Batch, Order
 from corpusal.errors import BudgetError, UsageError
 from corpusal.ledger.batches import find_batch, find_open_batch
 from corpusal.ledger.prices import Prices, is_same_vendor
-from corpusal.settings import SETTINGS_FILE, Settings, parse_amount
+from corpusal.ledger.records import Band, Batch, Order
+from corpusal.runtime import progress
+from corpusal.settings import SETTINGS_FILE, Amount, Settings, parse_amount
 from corpusal.store import Connection, Database
 from corpusal.store.actions import record_action
+from corpusal.store.currency import check_currency
 from corpusal.store.states import settle
 from corpusal.text.display import counted
 
@@ -26,6 +28,7 @@ class Spending:
     accepted: Decimal
     words: int  # accepted or still out
     committed: Decimal  # for those
+    unpriced_words: int  # of those, in orders with no rate; the sums leave them out
 
 
 def list_orders(db: Connection, batch: int | None = None) -> list[Order]:
@@ -36,12 +39,14 @@ def list_orders(db: Connection, batch: int | None = None) -> list[Order]:
     """
     orders = db.records(Order, query, batch=batch)
     query = """
-        SELECT reference, band, share, sum(words), coalesce(sum(words) FILTER (returned), 0)
+        SELECT
+            reference, band, share, sum(words), coalesce(sum(words) FILTER (returned), 0), rate,
+            is_post_editing
         FROM private.ledger
         WHERE order_id IS NOT NULL AND ($batch::INTEGER IS NULL OR batch = $batch)
             AND (bought OR (struck = 'cancelled' AND sent_at IS NOT NULL))
         GROUP BY ALL
-        ORDER BY band DESC
+        ORDER BY is_post_editing DESC, band DESC
     """
     bands = defaultdict(list)
     for reference, *band in db.rows(query, batch=batch):
@@ -58,11 +63,13 @@ def find_order(db: Connection, name: str | int) -> Order:
     raise UsageError(f"There is no order {name}; `corpusal order list` shows them.")
 
 
-def open_order(db: Connection, batch: int, vendor: str | None, prices: Prices) -> int:
+def open_order(
+    db: Connection, batch: int, vendor: str | None, prices: Prices, currency: str
+) -> int:
     """The id of the vendor's order in the batch, which is made if there is none at these prices."""
+    check_currency(db, currency)
     query = """
-        SELECT id, vendor FROM private.purchase_order
-        WHERE batch = $batch AND cancelled_at IS NULL AND NOT is_post_editing
+        SELECT id, vendor FROM private.purchase_order WHERE batch = $batch AND cancelled_at IS NULL
     """
     for id, name in db.rows(query, batch=batch):
         if is_same_vendor(name, vendor) and order_prices(db, id) == prices:
@@ -70,44 +77,40 @@ def open_order(db: Connection, batch: int, vendor: str | None, prices: Prices) -
     query = """
         -- The random part tells this project's files from another's.
         INSERT INTO private.purchase_order
-            (id, reference, batch, vendor, rate, bands, minimum, post_editing_rate)
+            (id, reference, batch, vendor, rate, bands, minimum, post_editing_rate, currency)
         SELECT
             coalesce(max(id), 0) + 1 AS next, 'ORD' || next || '-' || $random, $batch, $vendor,
-            $rate, $bands, $minimum, $post_editing_rate
+            $rate, $bands, $minimum, $post_editing_rate, nullif($currency, '')
         FROM private.purchase_order
         RETURNING id
     """
-    stored = vars(prices) | {"bands": json.dumps(prices.bands, default=str)}
+    stored = vars(prices) | {"bands": json.dumps(prices.bands, default=str), "currency": currency}
     random = secrets.token_hex(2).upper()
     return int(db.value(query, batch=batch, vendor=vendor, random=random, **stored))
 
 
 def order_prices(db: Connection, order: int) -> Prices:
     query = """
-        SELECT CASE WHEN is_post_editing THEN post_editing_rate ELSE rate END,
-            bands, minimum, post_editing_rate
-        FROM private.purchase_order WHERE id = $id
+        SELECT rate, bands, minimum, post_editing_rate FROM private.purchase_order WHERE id = $id
     """
     ((rate, bands, *others),) = db.rows(query, id=order)
     shares = {int(match): Decimal(share) for match, share in json.loads(bands).items()}
     return Prices(rate, shares, *others)
 
 
-def spending(db: Connection, settings: Settings, batch: int | None = None) -> Spending:
-    """Of one batch or of all. Words bought at no stated rate count at today's."""
+def spending(db: Connection, batch: int | None = None) -> Spending:
+    """Of one batch or of all."""
     query = """
         SELECT
             coalesce(sum(accepted_words), 0)::BIGINT AS accepted_words,
-            coalesce(sum(private.charge(accepted_words, accepted_weighted, price, minimum)), 0)
-                AS accepted,
+            coalesce(sum(accepted_cost), 0) AS accepted,
             coalesce(sum(bought_words), 0)::BIGINT AS words,
-            coalesce(sum(private.charge(bought_words, bought_weighted, price, minimum)), 0)
-                AS committed
-        FROM (SELECT *, coalesce(rate, $rate::DECIMAL(18, 6)) AS price FROM private.order_words) w
-        JOIN private.purchase_order o ON o.id = w.order_id
+            coalesce(sum(bought_cost), 0) AS committed,
+            coalesce(sum(bought_words) FILTER (o.rate IS NULL), 0)::BIGINT AS unpriced_words
+        FROM private.order_words w JOIN private.purchase_order o ON o.id = w.order_id
         WHERE $batch::INTEGER IS NULL OR batch = $batch
     """
-    return db.records(Spending, query, rate=settings.rate, batch=batch)[0]
+    return db.records(Spending, query, batch=batch)[0]
 
 
 def budget_left(budget: Decimal, committed: Decimal) -> Decimal:
@@ -116,20 +119,55 @@ def budget_left(budget: Decimal, committed: Decimal) -> Decimal:
 
 def check_overall_budget(db: Connection, settings: Settings, before: Decimal, cure: str) -> None:
     """Refuse a change that takes the project's cost up from `before`, past its budget."""
-    total = spending(db, settings).committed
-    if settings.budget is not None and total > max(settings.budget, before):
+    if settings.budget is None:
+        return
+    now = spending(db)
+    total = now.committed
+    if now.unpriced_words and total > before:
+        orders = [
+            o for o in list_orders(db) if o.rate is None and o.accepted_words + o.pending_words
+        ]
+        raise BudgetError(
+            f"What is left of the budget is not known, since {counted(now.unpriced_words, 'word')}"
+            f" were ordered at no rate, in {', '.join(order.reference for order in orders)}. Give"
+            " each its rate: `corpusal order set ORDER --rate RATE`."
+        )
+    if total > max(settings.budget, before):
         raise BudgetError(
             f"The project would cost {total:,.2f}, over its budget of {settings.budget}. {cure},"
             f" or raise budget in {SETTINGS_FILE}."
         )
 
 
-def update_order(database: Database, name: str | int, changes: Mapping[str, Any]) -> Order:
+def update_order(
+    database: Database, name: str | int, changes: Mapping[str, Any], rate: Amount | None
+) -> Order:
     with database.writing() as db:
-        reference = find_order(db, name).reference
-        if changed := store_details(db, reference, changes):
+        order = find_order(db, name)
+        reference, changed = order.reference, []
+        if rate is not None:
+            changed += _give_rate(db, order, parse_amount(rate, "The rate"), database.settings)
+        changed += store_details(db, reference, changes)
+        if changed:
             record_action(db, "order", f"{reference}: {', '.join(changed).replace('_', ' ')}")
         return find_order(db, reference)
+
+
+def _give_rate(db: Connection, order: Order, rate: Decimal, settings: Settings) -> list[str]:
+    if order.rate == rate:
+        return []
+    if order.rate is not None:
+        raise UsageError(
+            f"{order.reference} was agreed at {order.rate.normalize():f} a word, and keeps that."
+            " Record what the vendor asks with --invoiced."
+        )
+    check_currency(db, settings.currency)
+    query = """
+        UPDATE private.purchase_order SET rate = $rate, currency = nullif($currency, '')
+        WHERE reference = $reference
+    """
+    db.run(query, rate=rate, currency=settings.currency, reference=order.reference)
+    return ["rate"]
 
 
 def store_details(db: Connection, reference: str, changes: Mapping[str, Any]) -> list[str]:
@@ -202,6 +240,17 @@ def _cancel(db: Connection, orders: list[Order], what: str) -> None:
         )
     """
     db.run(query, batch=batch, references=references)
-    freed -= find_batch(db, batch).pending
-    record_action(db, "cancel", f"{what}: {counted(freed, 'sentence')} back to the pool")
+    query = """
+        SELECT count(DISTINCT sentence_id) FROM private.returned
+        WHERE status = 'held' AND NOT is_unconfirmed AND order_id IN (FROM cancelled)
+            AND sentence_id IN (SELECT id FROM private.sentence WHERE state = 'pending')
+    """
+    held = db.value(query)
+    freed -= find_batch(db, batch).pending + held
+    record_action(db, "cancel", f"{what}: {counted(max(freed, 0), 'sentence')} back to the pool")
     settle(db)
+    if held:
+        progress.note(
+            f"Work has come back, and is held, for {counted(held, 'sentence')}. None of it is"
+            " ordered again until you accept or refuse it: `corpusal returns list`."
+        )

@@ -1,6 +1,6 @@
 """Giving each line of an order its match and band, and picking within a sum of money."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from itertools import accumulate
 
@@ -15,7 +15,6 @@ from corpusal.ledger.terms import Terms, stored_terms
 from corpusal.runtime import progress
 from corpusal.selection import Budget
 from corpusal.selection.choosing import Scoring
-from corpusal.settings import Settings
 from corpusal.store import Connection
 
 _PRICED = 3  # times the words that a sum buys at the full rate: the best picks, priced beforehand
@@ -61,13 +60,22 @@ def price_order(db: Connection, order: int) -> None:
         WHERE order_id = $order AND bought AND sentence_id IN (SELECT id FROM private.sentence)
         ORDER BY rank
     """
-    lines, prices = db.rows(query, order=order), order_prices(db, order)
+    lines = db.rows(query, order=order)
     own = earlier_matches(_sources(db, [line[1] for line in lines]))
+    matches = {
+        rank: max(in_memory, in_order)
+        for (rank, _, in_memory, is_open), in_order in zip(lines, own, strict=True)
+        if is_open
+    }
+    store_matches(db, order, matches)
+
+
+def store_matches(db: Connection, order: int, matches: Mapping[int, int]) -> None:
+    """Price the order's lines with these ranks at these matches."""
+    prices = order_prices(db, order)
     priced = [
         {"rank": rank, "match": match, "band": prices.band(match), "share": prices.share(match)}
-        for (rank, _, in_memory, is_open), in_order in zip(lines, own, strict=True)
-        for match in [max(in_memory, in_order)]
-        if is_open
+        for rank, match in matches.items()
     ]
     query = """
         UPDATE private.selection l SET match = p.match, band = p.band, share = p.share
@@ -77,9 +85,9 @@ def price_order(db: Connection, order: int) -> None:
         db.run(query, order=order, priced=pa.Table.from_pylist(priced))
 
 
-def check_batch_money(db: Connection, settings: Settings, batch: int, how: str) -> None:
+def check_batch_money(db: Connection, batch: int, how: str) -> None:
     """Refuse a change that takes a batch past the sum that it was chosen for."""
-    money, cost = stored_terms(db, batch).money, spending(db, settings, batch).committed
+    money, cost = stored_terms(db, batch).money, spending(db, batch).committed
     if money is not None and cost > money:
         raise BudgetError(f"{how} batch {batch} costs {cost:,.2f}, over its {money}.")
 
@@ -88,7 +96,7 @@ def _with_matches(scoring: Scoring, picks: pa.Table, known: dict[int, int]) -> p
     ids = picks["sentence_id"].to_pylist()
     if new := [id for id in ids if id not in known]:
         with scoring.candidates.context.reading() as db, progress.task("Matching"):
-            known.update(zip(new, memory_matches(db, new)["match"], strict=True))
+            known.update(zip(new, memory_matches(db, new, sendable=True)["match"], strict=True))
     return picks.append_column("memory_match", pa.array([known[id] for id in ids], pa.int8()))
 
 

@@ -1,25 +1,26 @@
 """Striking sentences out of a batch, and spending what that frees."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
 import polars as pl
 
-from corpusal.corpus import flags
-from corpusal.corpus.records import Batch
+from corpusal.corpus import flags, personal_files
 from corpusal.corpus.screening import keep_screened
 from corpusal.errors import CancelledError, CorpusalError, UsageError
 from corpusal.ledger.batches import batch_lines, find_batch, find_open_batch
 from corpusal.ledger.buying import record_picks
 from corpusal.ledger.orders import order_prices, spending
 from corpusal.ledger.pricing import check_batch_money, price_order, priced_picks
+from corpusal.ledger.records import Batch
 from corpusal.ledger.terms import stored_terms
 from corpusal.runtime import progress
 from corpusal.selection import Budget
 from corpusal.selection.choosing import score_pool
 from corpusal.store import Database, find_experiment, redo_if_stale
 from corpusal.store.actions import record_action
+from corpusal.store.lost_files import require_lost_files
 from corpusal.store.queries import sentences_where
 from corpusal.store.states import settle
 from corpusal.text.display import counted
@@ -49,15 +50,15 @@ def reject(
             UPDATE private.selection SET struck = 'rejected'
             WHERE experiment_id = 0 AND batch = $batch AND sentence_id IN (FROM lost)
                 AND struck IS NULL;
-            UPDATE private.sentence SET banned = 'rejected'
+            UPDATE private.sentence SET banned = 'rejected', is_rejected = true
             WHERE id IN (FROM lost) AND state = 'pending'
         """
-        before = spending(db, database.settings, number).committed
+        before = spending(db, number).committed
         db.run(query, batch=number, lost=lost.select("sentence_id"))
         for order in lost["order_id"].unique():  # later rows may have matched the lost ones
             price_order(db, order)
-        if spending(db, database.settings, number).committed > before:
-            check_batch_money(db, database.settings, number, "With nothing for its rows to match,")
+        if spending(db, number).committed > before:
+            check_batch_money(db, number, "With nothing for its rows to match,")
         record_action(db, "reject", f"batch {number}: {counted(lost.height, 'sentence')}")
         settle(db)
     if sent := lost["sent"].sum():
@@ -70,11 +71,20 @@ def reject(
 
 
 def exclude(database: Database, where: str, reason: str) -> int:
+    return _refilling(database, partial(flags.exclude, database, where, reason))
+
+
+def set_personal(database: Database, origin: str, *, personal: bool) -> int:
+    change = partial(personal_files.set_personal, database, origin, personal=personal)
+    return _refilling(database, change)
+
+
+def _refilling(database: Database, flag: Callable[[], int]) -> int:
     """Flag sentences, and refill each batch that loses unsent ones by it."""
     query = "SELECT batch, rank FROM private.ledger WHERE experiment_id = 0 AND state = $state"
     with database.reading() as db:
         pending = db.frame(query, state="pending")
-    excluded = flags.exclude(database, where, reason)
+    excluded = flag()
     with database.reading() as db:
         lost = db.frame(query, state="withdrawn").join(pending, on=("batch", "rank"))
     for number, rank in lost.group_by("batch").max().sort("batch").rows():
@@ -97,14 +107,15 @@ def _refill(database: Database, number: int, lost_rank: int, unwanted: str | Non
 def _buy_more(database: Database, number: int, lost_rank: int, unwanted: str | None) -> int:
     keep_screened(database)
     with database.reading() as db:
+        require_lost_files(db)
         live, batch = find_experiment(db), find_batch(db, number)
         terms = stored_terms(db, number, with_aim=True)
         # In a batch that was split, the newcomers go to the vendor who lost the last sentence.
         lines = batch_lines(db, number)
         order = lines.filter(rank=lost_rank)["order_id"].item()
-        prices, spent = order_prices(db, order), spending(db, database.settings, number).committed
-        query = "SELECT bought_words, bought_weighted FROM private.order_words WHERE order_id = $id"
-        ((words, weighted),) = db.rows(query, id=order)
+        prices, spent = order_prices(db, order), spending(db, number).committed
+        query = "SELECT bought_words, bought_amount FROM private.order_words WHERE order_id = $id"
+        ((words, amount),) = db.rows(query, id=order)
         query = """
             -- Another vendor's part that was cancelled is not to be spent again.
             SELECT count(*), coalesce(sum(words), 0), coalesce(sum(words * share * rate), 0)
@@ -120,7 +131,7 @@ def _buy_more(database: Database, number: int, lost_rank: int, unwanted: str | N
     left, money = terms.budget.amount - sizes[terms.budget.unit], None
     if terms.money is not None and prices.rate:
         # What the order pays to reach its minimum can buy words.
-        unused = max((prices.minimum or 0) - weighted * prices.rate, 0) if words else 0
+        unused = max((prices.minimum or 0) - amount, 0) if words else 0
         money = terms.money - spent - gone_money + unused
         is_enough = words > 0 or money >= (prices.minimum or 0)
         left = int(money // prices.rate) if is_enough else 0

@@ -64,8 +64,10 @@ def _mended(
                     for each in by_outline[outline]
                     if (not ids or each.id in ids) and _fits(pieces, each.source)
                 ]
-                if len(fitting) == 1:
-                    row, end = _joined(pieces, fitting[0]), stop
+                if len({each.source for each in fitting}) == 1:
+                    # Which of several entries with this source it is, is settled later.
+                    number = fitting[0].id if ids else None
+                    row, end = _joined(pieces, fitting[0]) | {"number": number}, stop
         yield row
         start = end
 
@@ -97,7 +99,6 @@ def _joined(pieces: Sequence[_Row], sentence: _Bought) -> _Row:
     is_partial = any(targets) and (not all(targets) or (any(skips) and not all(skips)))
     comments = dict.fromkeys(filter(None, (piece["comment"] for piece in pieces)))
     return pieces[0] | {
-        "number": sentence.id,
         "source": sentence.source,
         "target": join_sentences(targets),
         "skip": "partly translated" if is_partial else skips[0],

@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from functools import cache
 from pathlib import Path
 
 import polars as pl
 
 from corpusal.corpus.glossary import vendors_glossary
-from corpusal.corpus.records import Imported, Query
 from corpusal.corpus.tally import SkipTally
 from corpusal.errors import InputError, UsageError
 from corpusal.formats import Layout, read_lines, read_segments, write_table
@@ -17,9 +17,11 @@ from corpusal.formats.plain import order_file
 from corpusal.formats.segments import ORDER_REFERENCE, as_segments
 from corpusal.ledger.attribution import Row, Sender, attribute
 from corpusal.ledger.batches import batch_lines, find_batch, list_batches
+from corpusal.ledger.contexts import told_apart
 from corpusal.ledger.judging import EARLIER, REFUSED, Rules, judge
-from corpusal.ledger.orders import find_order
-from corpusal.ledger.prices import is_same_vendor
+from corpusal.ledger.orders import find_order, open_order
+from corpusal.ledger.prices import Prices, is_same_vendor
+from corpusal.ledger.records import Imported, Query
 from corpusal.ledger.rejoining import rejoined
 from corpusal.ledger.review import store_accepted
 from corpusal.runtime import progress
@@ -125,7 +127,7 @@ def _take(
 ) -> Imported:
     with database.reading() as db:
         live = find_experiment(db)
-        rows = _identified(db, segments)
+        rows = _identified(db, segments, options)
         attribute(db, rows, options.sender)
         query = "SELECT count(*) FROM private.origin WHERE role = 'return' AND target_digest = $it"
         rules = replace(options.rules, is_old_file=bool(db.value(query, it=digest)))
@@ -148,6 +150,8 @@ def _take(
     with database.writing() if news and not options.dry_run else database.reading() as db:
         if news and not options.dry_run:
             live.check_unmoved(db)
+            if options.sender.is_user and options.sender.vendor is None:
+                _take_over_unsent(db, news, database.settings.currency)
             action = _record(db, news, options, digest)
         touched = {row.order.batch for row in rows if row.order}
         batches = tuple(batch for batch in list_batches(db) if batch.batch in touched)
@@ -172,23 +176,26 @@ def _take(
     )
 
 
-def _identified(db: Connection, segments: pl.DataFrame) -> list[Row]:
-    """A row with no id is matched by its source."""
+def _identified(db: Connection, segments: pl.DataFrame, options: ImportOptions) -> list[Row]:
+    """A row with no id is matched by its source and context."""
     column = pl.col
     rows = segments.with_row_index("row").with_columns(
         number=parse_ids(column("id")),
         source=clean_sources(segments["source"].fill_null("")).replace("", None),
         target=clean_targets(segments["target"].fill_null("")),
         comment=clean_targets(segments["comment"].fill_null("")).replace("", None),
+        context=clean_sources(segments["context"].fill_null("")).replace("", None),
         reference=column("order").str.to_uppercase().str.extract(ORDER_REFERENCE, 0),
     )
     rows = rejoined(db, rows)
     if rows["reference"].drop_nulls().n_unique() == 1:  # for a row whose cell was cleared
         rows = rows.with_columns(column("reference").fill_null(column("reference").min()))
+    rows = told_apart(db, rows, options.sender, in_sequence=options.paths[1] is not None)
     query = """
         SELECT s.id AS sentence_id, s.source AS original, coalesce(l.words, s.words) AS words
         FROM returned r
-        LEFT JOIN private.sentence same ON r.number IS NULL AND same.source = r.source
+        LEFT JOIN private.sentence same
+            ON r.number IS NULL AND same.source = r.source AND same.context IS NULL
         LEFT JOIN private.sentence s ON s.id = coalesce(r.number, same.id)
         LEFT JOIN (  -- as billed, which an upgrade does not change
             SELECT sentence_id, arg_max(words, batch) AS words FROM private.selection
@@ -217,8 +224,14 @@ def _plain_quotes(name: str) -> pl.Expr:
     return pl.col(name).str.replace_all("[“”„]", '"').str.replace_all("[‘’]", "'")
 
 
-def _problem(row: Row) -> str | None:
+def _fault(row: Row) -> str | None:
     return "; ".join(row.problems) or (row.skip if row.target and row.skip != EARLIER else None)
+
+
+def _problem(row: Row) -> str | None:
+    """As the view `returns` words it."""
+    terms = row.missing_terms and f"glossary term missing: {row.missing_terms}"
+    return "; ".join(filter(None, (_fault(row), terms))) or None
 
 
 def _status(row: Row) -> str:
@@ -229,15 +242,11 @@ def _status(row: Row) -> str:
 
 def _queries(rows: Sequence[Row]) -> tuple[Query, ...]:
     """A run of shifted rows is one query."""
-    problems = Counter(map(_problem, rows))
-    queries, runs = [], set()
+    runs, queries = Counter(row.run for row in rows), []
     for row in rows:
-        if (problem := _problem(row)) and problem not in runs:
-            is_run = problem.startswith("shifted")
-            runs.update([problem] * is_run)
+        if (problem := _problem(row)) and (size := runs.pop(row.run, 0) if row.run else 1):
             id = str(row.sentence_id) if row.sentence_id else row.id
             text = id, row.source or row.original, row.target, problem
-            size = problems[problem] if is_run else 1
             queries.append(Query(row.line, *text, _status(row), row.comment, size))
     return tuple(queries)
 
@@ -252,14 +261,15 @@ def _write_queries(
         (
             str(row.sentence_id or row.id or ""),
             # A wrong id may point at text that was never meant to leave the project.
-            row.source or (row.original if row.order and row.order.is_sent else None),
+            row.source or (row.original if line and line.is_sent else None),
             row.target,
-            row.order.reference if row.order else row.reference,
+            line.reference if line else row.reference,
             _problem(row) if row.line in raised else None,
             "yes" if _status(row) == "accepted" else "no",
             row.comment,
         )
         for row in rows
+        for line in [None if row.unconfirmed else row.order]
     ]
     names = "id", "source", "target", "order", "query", "accepted", "comment"
     guard = OutputGuard(database, force, [row.sentence_id for row in rows if row.sentence_id])
@@ -279,6 +289,22 @@ def _is_worth_keeping(row: Row) -> bool:
     return bool(is_query) and all(version.problem != _problem(row) for version in row.versions)
 
 
+def _take_over_unsent(db: Connection, rows: Sequence[Row], currency: str) -> None:
+    """A vendor is owed nothing for what the user typed before it went out, so such a line moves
+    to an order of its own. It is struck, so that refusing the row sends it back to the pool."""
+    for row in rows:
+        line = row.order
+        if line and line.vendor and not line.is_sent and row.outcome == "accepted":
+            own = open_order(db, line.batch, None, Prices(Decimal(0)), currency)
+            query = """
+                UPDATE private.selection
+                SET order_id = $own, struck = 'withdrawn', band = 0, share = 1
+                WHERE order_id = $order AND rank = $rank
+            """
+            db.run(query, own=own, order=line.order_id, rank=line.rank)
+            row.order = replace(line, order_id=own, vendor=None)
+
+
 def _record(db: Connection, rows: Sequence[Row], options: ImportOptions, digest: str | None) -> int:
     stored = pl.DataFrame(
         [
@@ -286,15 +312,15 @@ def _record(db: Connection, rows: Sequence[Row], options: ImportOptions, digest:
                 row.line, row.sentence_id, row.order_id, row.order and row.order.rank,
                 (row.order and row.order.vendor) or options.sender.vendor,
                 row.target if is_kept else None, row.comment,
-                _problem(row) if row.outcome != "unchanged" else None,
-                row.run, _status(row) if is_kept else "skipped",
+                _fault(row) if row.outcome != "unchanged" else None, row.missing_terms,
+                row.run, _status(row) if is_kept else "skipped", bool(row.unconfirmed),
             )
             for row in rows
             for is_kept in [row.outcome not in ("skipped", "unchanged")]
         ],
         dict.fromkeys(("line", "sentence_id", "order_id", "rank"), pl.Int32())
-        | dict.fromkeys(("vendor", "target", "comment", "problem"), pl.String())
-        | {"run": pl.Int32(), "status": pl.String()},
+        | dict.fromkeys(("vendor", "target", "comment", "problem", "missing_terms"), pl.String())
+        | {"run": pl.Int32(), "status": pl.String(), "is_unconfirmed": pl.Boolean()},
         orient="row",
     )  # fmt: skip
     statuses = Counter(stored["status"])
@@ -313,7 +339,7 @@ def _record(db: Connection, rows: Sequence[Row], options: ImportOptions, digest:
         -- What a vendor has worked on has gone out, by whatever way, and stays in its order.
         UPDATE private.selection l SET sent_at = make_timestamp(epoch_us(now()))
         FROM stored s
-        WHERE s.status = 'held' AND l.sent_at IS NULL
+        WHERE s.status = 'held' AND NOT s.is_unconfirmed AND l.sent_at IS NULL
             AND s.order_id = l.order_id AND s.rank = l.rank
     """
     db.run(query, stored=stored, origin=origin)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from corpusal.corpus.records import Reviewed
 from corpusal.errors import UsageError
 from corpusal.ledger.batches import find_batch
 from corpusal.ledger.orders import check_overall_budget, find_order, list_orders, spending
 from corpusal.ledger.pricing import check_batch_money
+from corpusal.ledger.records import Reviewed
 from corpusal.runtime import progress
 from corpusal.store import Connection, Database, find_experiment, read_sql, redo_if_stale
 from corpusal.store.actions import record_action
@@ -67,10 +67,8 @@ def accept(database: Database, choice: RowChoice, *, over_budget: bool) -> Revie
         rows = rows.filter(pl.struct("order_reference", "sentence_id").is_last_distinct())
         with database.writing() as db:
             live.check_unmoved(db)
-            before = spending(db, database.settings)
-            batches = {
-                n: spending(db, database.settings, n) for n in set(rows["batch"].drop_nulls())
-            }
+            before = spending(db)
+            batches = {n: spending(db, n) for n in set(rows["batch"].drop_nulls())}
             query = """
                 UPDATE private.returned_row
                 SET status = 'accepted', decided_at = make_timestamp(epoch_us(now()))
@@ -82,9 +80,9 @@ def accept(database: Database, choice: RowChoice, *, over_budget: bool) -> Revie
                 cure = "Accept fewer rows, add --over-budget"
                 check_overall_budget(db, database.settings, before.committed, cure)
                 for number, earlier in batches.items():
-                    if spending(db, database.settings, number).committed > earlier.committed:
+                    if spending(db, number).committed > earlier.committed:
                         how = "Add --over-budget to accept this late work: with it"
-                        check_batch_money(db, database.settings, number, how)
+                        check_batch_money(db, number, how)
             _note_other_orders(db, rows)
             return _reviewed(db, database, "accept", rows, before.accepted_words)
 
@@ -99,7 +97,7 @@ def refuse(database: Database, choice: RowChoice) -> Reviewed:
             live, rows = find_experiment(db), _chosen(db, choice, "refuse", "accepted")
         with database.writing() as db:
             live.check_unmoved(db)
-            before = spending(db, database.settings)
+            before = spending(db)
             db.run(read_sql("returns/refuse"), refused=rows.select("row_id"))
             settle(db)
             return _reviewed(db, database, "refuse", rows, before.accepted_words)
@@ -124,7 +122,7 @@ def _note_other_orders(db: Connection, accepted: pl.DataFrame) -> None:
     query = """
         SELECT l.reference, count(*)
         FROM private.ledger l JOIN accepted a USING (sentence_id)
-        WHERE l.bought AND l.reference <> a.order_reference
+        WHERE l.bought AND NOT l.is_erased AND l.reference <> a.order_reference
         GROUP BY ALL ORDER BY ALL
     """
     for reference, count in db.rows(query, accepted=accepted["sentence_id", "order_reference"]):
@@ -168,7 +166,7 @@ def _reviewed(
     record_action(
         db, verb, ": ".join(filter(None, (", ".join(references), counted(rows.height, "row"))))
     )
-    words = abs(spending(db, database.settings).accepted_words - words_before)
+    words = abs(spending(db).accepted_words - words_before)
     return Reviewed(
         rows.height, words, tuple(o for o in list_orders(db) if o.reference in references)
     )

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from corpusal.corpus.records import Scored
 from corpusal.errors import UsageError
+from corpusal.ledger.records import Scored
 from corpusal.options import ScoreOptions
 from corpusal.selection.choosing import score_pool
 from corpusal.selection.registry import strategy_names

@@ -3,26 +3,25 @@
 import polars as pl
 
 from corpusal.errors import UsageError
-from corpusal.settings import Settings
 from corpusal.store import Connection, read_sql
 
 GROUPINGS = ("batch", "vendor", "period")
 
 
-def acceptances(db: Connection, settings: Settings) -> pl.DataFrame:
+def acceptances(db: Connection) -> pl.DataFrame:
     """`at`, `is_test`, `sentences`, `words` and `cost` of each delivery, in order of time."""
-    return db.frame(read_sql("ledger/acceptances"), rate=settings.rate)
+    return db.frame(read_sql("ledger/acceptances"))
 
 
-def spending_by(db: Connection, settings: Settings, by: str) -> pl.DataFrame:
+def spending_by(db: Connection, by: str) -> pl.DataFrame:
     """`sentences`, `words` and `cost` are of what was accepted; `committed` adds what is out."""
     if by not in GROUPINGS:
         raise UsageError(f"Spending is by {', '.join(GROUPINGS)}, not by {by!r}.")
     if by == "period":
         month = pl.col("at").dt.strftime("%Y-%m").alias("period")
-        months = acceptances(db, settings).group_by(month, maintain_order=True)
+        months = acceptances(db).group_by(month, maintain_order=True)
         return months.agg(_totals("sentences", "words", "cost"))
-    orders = db.frame(read_sql("ledger/order_costs"), rate=settings.rate)
+    orders = db.frame(read_sql("ledger/order_costs"))
     totals = _totals("sentences", "words", "cost", "words_out", "committed")
     if by == "vendor":
         vendors = orders.group_by(key=pl.col("vendor").str.to_lowercase(), maintain_order=True)

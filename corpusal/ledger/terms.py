@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from corpusal.errors import BudgetError, UsageError
 from corpusal.ledger.prices import Prices, vendor_prices
+from corpusal.ledger.question import check_answered
 from corpusal.options import PurchaseOptions
 from corpusal.selection import Budget
 from corpusal.selection.aim import stored_aim
@@ -53,4 +54,6 @@ def agree_terms(database: Database, options: PurchaseOptions) -> Terms:
         raise BudgetError(f"{money} does not buy one word at {rate}.")
     else:
         budget = Budget(int(money // rate), "words")
-    return Terms(Request.of(options, database), budget, money, vendor, prices)
+    request = Request.of(options, database)
+    check_answered(database, request)
+    return Terms(request, budget, money, vendor, prices)

@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import polars as pl
 
-from corpusal.corpus.records import Order
 from corpusal.errors import UsageError
 from corpusal.ledger.batches import batch_lines, find_open_batch
 from corpusal.ledger.orders import check_overall_budget, list_orders, open_order, spending
 from corpusal.ledger.prices import vendor_prices
 from corpusal.ledger.pricing import check_batch_money, price_order
+from corpusal.ledger.records import Order
 from corpusal.settings import Amount
 from corpusal.store import Database
 from corpusal.store.actions import record_action
@@ -46,7 +46,7 @@ def split_batch(
         words = lines["words"].to_numpy()
         middles = (words.cumsum() - words / 2) / words.sum()
         turns = np.searchsorted(weights.cumsum() / weights.sum(), middles)
-        before = spending(db, settings).committed
+        before = spending(db).committed
         query = """
             -- An order that only stood in until the batch had vendors gives up its number.
             DELETE FROM private.purchase_order
@@ -62,7 +62,8 @@ def split_batch(
         orders = set(lines["order_id"]) - {id for (id,) in db.rows(query, batch=number)}
         for turn, vendor in enumerate(prices):
             if ranks := lines["rank"].filter(turns == turn).to_list():
-                orders.add(order := open_order(db, number, vendor, prices[vendor]))
+                order = open_order(db, number, vendor, prices[vendor], settings.currency)
+                orders.add(order)
                 query = """
                     UPDATE private.selection SET order_id = $order
                     WHERE experiment_id = 0 AND batch = $batch AND rank IN (SELECT unnest($ranks))
@@ -70,7 +71,7 @@ def split_batch(
                 db.run(query, batch=number, order=order, ranks=ranks)
         for order in orders:
             price_order(db, order)
-        check_batch_money(db, settings, number, "At these prices")
+        check_batch_money(db, number, "At these prices")
         check_overall_budget(db, settings, before, "Share the batch out otherwise")
         record_action(db, "split", f"batch {number}: {', '.join(map(str, prices))}")
         move_revision(db)

@@ -9,6 +9,7 @@ import subprocess
 import tempfile
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -36,6 +37,7 @@ _FILES = ("source", "hypothesis", "reference")
 _PLACEHOLDERS = (*_FILES, "source_language", "target_language")
 _COMET_LINE = re.compile(r"\tSegment (\d+)\tscore: (\S+)")
 _LOG_TAIL = 1500
+_SCRIPTS = (".py", ".sh", ".pl", ".perl", ".r", ".rb", ".js", ".jl", ".awk", ".ps1", ".bat")
 
 
 @dataclass(frozen=True)
@@ -69,8 +71,12 @@ class SentenceMetric(ABC):
 
     def signature(self) -> str:
         described = json.dumps([self.version, self.options], sort_keys=True, default=str)
-        digest = hashlib.sha256(described.encode()).hexdigest()[:8]
+        digest = hashlib.sha256(described.encode() + self._code()).hexdigest()[:8]
         return _signature(f"{OWN}{digest}", self.lower_is_better)
+
+    def _code(self) -> bytes:
+        """What decides the scores, beyond the version and the options."""
+        return b""
 
 
 @dataclass(frozen=True)
@@ -97,6 +103,17 @@ class _Program(SentenceMetric):
 
     def permissions(self) -> list[str]:
         return [shlex.join(self.options["command"])]
+
+    def _code(self) -> bytes:
+        """The scripts that the command names. Another file may be a log, or a large model."""
+        scripts = []
+        for argument in self.options["command"]:
+            with suppress(OSError, ValueError, RuntimeError):  # it names no file
+                if (path := self.root / Path(argument).expanduser()).is_file():
+                    with path.open("rb") as file:
+                        if file.read(2) == b"#!" or path.suffix.lower() in _SCRIPTS:
+                            scripts.append(path.read_bytes())
+        return b"".join(scripts)
 
     def scores(
         self, sources: Sequence[str], hypotheses: Sequence[str], references: Sequence[str]
@@ -165,14 +182,15 @@ def measure_own(
     return _mean(scores, metric.signature())
 
 
-def read_scores(
-    path: Path, ids: Sequence[int | None], lower_is_better: bool = False
-) -> Measurement:
+def measure_given(scores: Sequence[float], lower_is_better: bool = False) -> Measurement:
+    return _mean(scores, _signature(FROM_FILE, lower_is_better))
+
+
+def read_scores(path: Path, ids: Sequence[int | None]) -> list[float]:
     """From lines, or from a table's column `score`. `ids` are those of the set's sentences."""
     kind = format_of_extension(split_compression(path)[0].suffix[1:].lower())
     if not (kind and kind.read_tables):
-        scores = _parse(read_lines(path), len(ids), path)
-        return _mean(scores, _signature(FROM_FILE, lower_is_better))
+        return _parse(read_lines(path), len(ids), path)
     table = read_table(path, ["score"], optional=["id"])
     scores = _numbers(table.select("line", "score").rows(), len(ids), path)
     given = table["id"].str.strip_chars().cast(int, strict=False)
@@ -183,7 +201,7 @@ def read_scores(
         raise InputError(
             "its ids are neither the set's nor in order. Put it in the set's order.", path
         )
-    return _mean(scores, _signature(FROM_FILE, lower_is_better))
+    return scores
 
 
 def _signature(start: str, lower_is_better: bool) -> str:

@@ -2,17 +2,20 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
+from itertools import compress
 
 import numpy as np
 import polars as pl
 
 from corpusal.corpus.browsing import held_out_sets
-from corpusal.errors import UsageError
+from corpusal.engines import Model
+from corpusal.errors import EngineError, UsageError
 from corpusal.metrics import METRIC_LABELS
 from corpusal.metrics.own import FROM_FILE, SentenceMetric, measure_own
 from corpusal.metrics.scoring import Measurement, measure
 from corpusal.models.cache import digest_tables
+from corpusal.models.output_checks import with_checks
 from corpusal.models.records import Evaluation
 from corpusal.models.translating import translate_lines
 from corpusal.runtime import progress
@@ -30,8 +33,12 @@ from corpusal.store.models import (
     find_model,
     list_models,
 )
+from corpusal.text.display import counted
 
 Measurements = dict[str, Measurement]
+
+_PART = "|lines:"  # in the signature of a score that is not of the whole set
+_MOST_BLANK = 0.01  # of a set. Without so few lines, a score is still a point of the set's curve
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +47,24 @@ class HeldOut:
     lines: pl.DataFrame  # position, sentence_id, source, target
     digest: str
     references: list[list[str | None]]  # a list for each translator, with None where one has none
+    left_out: int = 0  # lines of the whole set that this part of it lacks
+
+    def only(self, kept: pl.Series) -> "HeldOut":
+        """The lines where `kept` is true. Their digest keeps their scores apart from the set's."""
+        if kept.all():
+            return self
+        lines = self.lines.filter(kept)
+        digest = digest_tables(pl.DataFrame({"set": [self.digest]}), lines.select("position"))
+        references = [list(compress(each, kept)) for each in self.references]
+        return HeldOut(self.name, lines, digest, references, self.left_out + int((~kept).sum()))
+
+
+@dataclass(frozen=True)
+class ModelScores:
+    measurements: Measurements
+    held_out: HeldOut  # the lines that were scored
+    trained_on: int = 0  # lines of the set
+    place: Mapping[str, object] | None = None  # where they are stored, if they are
 
 
 def read_test_sets(db: Connection, names: Sequence[str] | None = None) -> list[HeldOut]:
@@ -92,7 +117,7 @@ def evaluate_models(
     if not models:
         raise UsageError(f"{experiment} has no models. See `corpusal model list --all`.")
     with open_executor(cluster) as executor:
-        return evaluate(database, models, sets, executor, compared)
+        return with_checks(database, evaluate(database, models, sets, executor, compared))
 
 
 def evaluate(
@@ -105,11 +130,10 @@ def evaluate(
     """Scores that are stored, and still hold, are not computed again."""
     evaluations = []
     for held_out in sets:
-        theirs = measure_model(database, baseline, held_out, executor)[0] if baseline else None
+        theirs = measure_model(database, baseline, held_out, executor) if baseline else None
         for info in models:
-            ours, trained_on = measure_model(database, info, held_out, executor)
-            if ours:
-                evaluations.append(make_evaluation(info, held_out, ours, theirs, trained_on))
+            if (ours := measure_model(database, info, held_out, executor)).measurements:
+                evaluations.append(make_evaluation(info, ours, theirs))
     return evaluations
 
 
@@ -123,28 +147,47 @@ def measurement_table(measurements: Measurements) -> pl.DataFrame:
 
 def measure_model(
     database: Database, info: ModelInfo, held_out: HeldOut, executor: Executor
-) -> tuple[Measurements, int]:
-    """The scores, and how many of the set's lines the model was trained on.
-
-    There are no scores for a model that is not here to run, and was never scored on this set.
-    """
+) -> ModelScores:
+    """There are no scores for a model that is not here to run, and was never scored on this set."""
     own = project_metrics(database)
     model = load_model(database, info.folder) if is_on_disk(database, info.folder) else None
+    held_out = _sendable(model, held_out) if model else held_out
     place = score_key(info.model, held_out, decoding_options(model) if model else {})
     with database.reading() as db:
         measurements, trained_on = stored_scores(db, place, any_decoding=model is None)
-    if not measurements and model is None:
+        hypotheses = stored_hypotheses(db, place) if "bleu" in measurements else []
+    # A line that a server left blank says nothing of its model. It is left out, and asked again.
+    is_served = bool(model and model.engine.addresses())
+    is_partial = "bleu" in measurements and _PART in measurements["bleu"].signature
+    if model and (not measurements or (is_served and "" in hypotheses)):
+        earlier, hypotheses = hypotheses, translate_lines(model, held_out.lines["source"], executor)
+        part, texts = _translated(held_out, hypotheses) if is_served else (held_out, hypotheses)
+        if blank := len(hypotheses) - len(texts):
+            is_kept = blank <= _MOST_BLANK * len(hypotheses)
+            progress.note(
+                f"The server left {counted(blank, 'line')} of {held_out.name} blank. Model"
+                f" {info.model}'s scores are of the other {len(texts):,}"
+                f"{'' if is_kept else ', and are not stored: no curve has them'}. The next"
+                " `corpusal evaluate` asks for the rest."
+            )
+            if not is_kept:
+                return _measure_unstored(database, info, texts, part)
+        if hypotheses != earlier or not is_partial:
+            if lost := [
+                n for n, old in measurements.items() if old.signature.startswith(FROM_FILE)
+            ]:
+                progress.note(f"Dropped {', '.join(lost)}, as those scores were of other lines.")
+            measurements = measure_text(database, texts, part)
+            with database.writing() as db:
+                trained_on = store_scores(db, place, held_out, hypotheses, measurements)
+        held_out, hypotheses = part, texts
+    elif is_partial:
+        held_out, hypotheses = _translated(held_out, hypotheses)
+    elif not measurements:
         progress.note(f"Model {info.model} is not here to translate {held_out.name}.")
-    elif not measurements and model is not None:
-        hypotheses = translate_lines(model, held_out.lines["source"], executor)
-        measurements = measure_text(database, hypotheses, held_out)
-        with database.writing() as db:
-            trained_on = store_scores(db, place, held_out, hypotheses, measurements)
-    for metric in own if "bleu" in measurements else ():  # so the translations are stored
+    for metric in own if hypotheses else ():
         stored = measurements[metric.name].signature if metric.name in measurements else ""
         if stored != metric.signature() and not stored.startswith(FROM_FILE):
-            with database.reading() as db:
-                hypotheses = stored_hypotheses(db, place)
             measurements[metric.name] = measure_by(metric, hypotheses, held_out)
             with database.writing() as db:
                 store_own(db, place, {metric.name: measurements[metric.name]})
@@ -154,7 +197,40 @@ def measure_model(
             " scores there are too good, and are left out of curves and reports. Train again for"
             " true ones."
         )
-    return measurements, trained_on
+    return ModelScores(measurements, held_out, trained_on, place)
+
+
+def _sendable(model: Model, held_out: HeldOut) -> HeldOut:
+    """The set without the lines that the model's server may not be sent."""
+    if model.engine.gate is None:
+        return held_out
+    sources = held_out.lines["source"].fill_null("")
+    part = held_out.only(model.engine.gate.sources(sources) & (sources != ""))
+    if part.lines.is_empty():
+        raise UsageError(f"Every line of {held_out.name} holds personal data, so none is sent.")
+    if part.left_out:
+        progress.note(
+            f"Not sent, for being blank or holding personal data: {counted(part.left_out, 'line')}"
+            f" of {held_out.name}. The scores are of the other {part.lines.height:,}, and are"
+            " compared only with scores of the same lines."
+        )
+    return part
+
+
+def _translated(held_out: HeldOut, hypotheses: list[str]) -> tuple[HeldOut, list[str]]:
+    """The lines whose hypothesis is not blank, and those hypotheses."""
+    if not any(hypotheses):
+        raise EngineError(f"The server translated no line of {held_out.name}.")
+    return held_out.only(pl.Series(hypotheses) != ""), list(filter(None, hypotheses))
+
+
+def _measure_unstored(
+    database: Database, info: ModelInfo, hypotheses: list[str], held_out: HeldOut
+) -> ModelScores:
+    place = {"model": info.model, "test_set": held_out.name}
+    with database.writing() as db:
+        trained_on = int(db.value(read_sql("models/forget_blank_scores"), **place))
+    return ModelScores(measure_text(database, hypotheses, held_out), held_out, trained_on)
 
 
 def stored_scores(
@@ -189,10 +265,12 @@ def measure_by(metric: SentenceMetric, hypotheses: list[str], held_out: HeldOut)
 
 def measure_text(database: Database, hypotheses: list[str], held_out: HeldOut) -> Measurements:
     language, cache = database.settings.target, database.scratch() / "metrics"
-    return {
-        name: measure(name, hypotheses, held_out.references, language=language, cache=cache)
-        for name in METRIC_LABELS
-    }
+    lines, measurements = held_out.lines.height, {}
+    part = f"{_PART}{lines}/{lines + held_out.left_out}" if held_out.left_out else ""
+    for name in METRIC_LABELS:
+        found = measure(name, hypotheses, held_out.references, language=language, cache=cache)
+        measurements[name] = replace(found, signature=found.signature + part)
+    return measurements
 
 
 def score_key(model: int, held_out: HeldOut, decoding: Mapping[str, object]) -> dict[str, object]:
@@ -224,15 +302,14 @@ def store_own(db: Connection, place: Mapping[str, object], measurements: Measure
         db.run(read_sql("models/store_own"), measured=measurement_table(measurements), **place)
 
 
-def make_evaluation(
-    info: ModelInfo,
-    held_out: HeldOut,
-    ours: Measurements,
-    theirs: Measurements | None,
-    trained_on: int = 0,
-) -> Evaluation:
-    names = [name for name in dict.fromkeys([*METRIC_LABELS, *sorted(ours)]) if name in ours]
-    scores = {name: ours[name].score((theirs or {}).get(name)) for name in names}
+def make_evaluation(info: ModelInfo, ours: ModelScores, baseline: ModelScores | None) -> Evaluation:
+    measured, test_set = ours.measurements, ours.held_out.name
+    theirs = baseline.measurements if baseline else {}
+    if baseline and theirs and baseline.held_out.digest != ours.held_out.digest:
+        progress.note(f"No p-values: the baseline was scored on other lines of {test_set}.")
+        theirs = {}
+    names = dict.fromkeys([*METRIC_LABELS, *sorted(measured)])
+    scores = {name: measured[name].score(theirs.get(name)) for name in names if name in measured}
     return Evaluation(
-        info.experiment, info.model, info.iteration, held_out.name, scores, trained_on
+        info.experiment, info.model, info.iteration, test_set, scores, ours.trained_on
     )

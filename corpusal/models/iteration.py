@@ -5,6 +5,7 @@ from corpusal.ledger.buying import check_budget, open_batch
 from corpusal.ledger.terms import agree_terms
 from corpusal.models.evaluation import evaluate, read_test_sets
 from corpusal.models.live import train_live
+from corpusal.models.output_checks import with_checks
 from corpusal.models.records import Round
 from corpusal.options import IterateOptions
 from corpusal.runtime import progress
@@ -46,6 +47,6 @@ def iterate(database: Database, options: IterateOptions) -> Round:
                 progress.note("There is no test set to score on. Add one with `corpusal add test`.")
         else:
             progress.note("There are no labeled pairs yet, so nothing is trained.")
-        evaluations = tuple(evaluate(database, models, test_sets, executor))
+        evaluations = tuple(with_checks(database, evaluate(database, models, test_sets, executor)))
         batch = open_batch(database, terms, cluster=executor)
     return Round(next(iter(models), None), evaluations, batch)

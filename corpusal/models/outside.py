@@ -2,18 +2,19 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import polars as pl
 
-from corpusal.errors import InputError, UsageError
+from corpusal.errors import EngineError, InputError, UsageError
 from corpusal.formats import read_lines
 from corpusal.metrics import lower_is_better
-from corpusal.metrics.own import FROM_FILE, checked_name, read_scores
+from corpusal.metrics.own import FROM_FILE, checked_name, measure_given, read_scores
 from corpusal.models.evaluation import (
     HeldOut,
     Measurements,
+    ModelScores,
     make_evaluation,
     measure_by,
     measure_model,
@@ -25,6 +26,7 @@ from corpusal.models.evaluation import (
     stored_hypotheses,
     stored_scores,
 )
+from corpusal.models.output_checks import with_checks
 from corpusal.models.records import BASELINE, CEILING, Evaluation
 from corpusal.runtime import progress
 from corpusal.runtime.executors import open_executor
@@ -41,6 +43,7 @@ from corpusal.store.models import (
     place_model,
 )
 from corpusal.text.cleaning import clean_targets
+from corpusal.text.display import counted
 
 _OTHER_SCALE = 20  # times the usual score
 
@@ -66,7 +69,7 @@ def evaluate_file(
     if not system.strip() or not system.isprintable() or system in (LIVE, BASELINE, CEILING):
         raise UsageError(f"{system!r} cannot name a system.")
     held_out, own = _one_set(database, test_set), project_metrics(database)
-    given = {} if scores is None else _read_scores(database, scores, held_out)
+    given = _measure_scores(database, scores, _read_scores(scores, held_out)) if scores else {}
     hypotheses = None if path is None else _read_hypotheses(path, held_out)
     built_in = {} if hypotheses is None else measure_text(database, hypotheses, held_out)
     if hypotheses is not None:
@@ -86,7 +89,8 @@ def evaluate_file(
             store_scores(db, place, held_out, hypotheses, built_in)
         store_own(db, place, given)
         ours = stored_scores(db, place, any_decoding=True)[0]
-        return make_evaluation(find_model(db, model), held_out, ours, theirs)
+        evaluation = make_evaluation(find_model(db, model), ModelScores(ours, held_out), theirs)
+    return with_checks(database, [evaluation])[0]
 
 
 def evaluate_scores(
@@ -98,15 +102,20 @@ def evaluate_scores(
 ) -> Evaluation:
     """Record a file's scores as those of one of the project's models."""
     held_out = _one_set(database, test_set)
-    given = _read_scores(database, scores, held_out)
+    read = _read_scores(scores, held_out)
     with database.reading() as db:
         info = find_model(db, model)
     with open_executor() as executor:
-        ours, trained_on = measure_model(database, info, held_out, executor)
+        ours = measure_model(database, info, held_out, executor)
+    if ours.place is None:
+        raise EngineError(f"No score is recorded until the server has translated {held_out.name}.")
+    kept = held_out.lines["position"].is_in(ours.held_out.lines["position"].implode())
+    given = _measure_scores(database, scores, read.filter(kept))
     theirs = _measure_baseline(database, baseline, held_out)
     with database.writing() as db:
-        store_own(db, score_key(info.model, held_out, {}), given)
-    return make_evaluation(info, held_out, {**ours, **given}, theirs, trained_on)
+        store_own(db, ours.place, given)
+    ours = replace(ours, measurements=ours.measurements | given)
+    return with_checks(database, [make_evaluation(info, ours, theirs)])[0]
 
 
 def _from_files(db: Connection, place: Mapping[str, object], hypotheses: list[str]) -> Measurements:
@@ -136,10 +145,18 @@ def _read_hypotheses(path: Path, held_out: HeldOut) -> list[str]:
             f" {held_out.lines.height:,}. Give one translation a line, in the set's order.",
             path,
         )
-    return clean_targets(pl.Series(lines, dtype=pl.String)).fill_null("").to_list()
+    hypotheses = clean_targets(pl.Series(lines, dtype=pl.String)).fill_null("").to_list()
+    if blank := hypotheses.count(""):
+        progress.note(f"{path} has {counted(blank, 'blank line')}, scored as empty translations.")
+    return hypotheses
 
 
-def _read_scores(database: Database, scores: ScoreFile, held_out: HeldOut) -> Measurements:
+def _read_scores(scores: ScoreFile, held_out: HeldOut) -> pl.Series:
+    checked_name(scores.metric)  # before any translating
+    return pl.Series(read_scores(scores.path, held_out.lines["sentence_id"].to_list()))
+
+
+def _measure_scores(database: Database, scores: ScoreFile, values: pl.Series) -> Measurements:
     name = checked_name(scores.metric)
     query = """
         SELECT coalesce(arg_max(signature, created_at), ''), median(abs(value))
@@ -149,7 +166,7 @@ def _read_scores(database: Database, scores: ScoreFile, held_out: HeldOut) -> Me
         ((signature, usual),) = db.rows(query, name=name)
     is_lower = scores.lower_is_better
     is_lower = lower_is_better(name, signature) if is_lower is None else is_lower
-    read = read_scores(scores.path, held_out.lines["sentence_id"].to_list(), is_lower)
+    read = measure_given(values.to_list(), is_lower)
     if usual and read.value and not 1 / _OTHER_SCALE < abs(read.value) / usual < _OTHER_SCALE:
         progress.note(
             f"These scores average {read.value:.4g}, and earlier ones by {name} {usual:.4g}. If"
@@ -160,10 +177,10 @@ def _read_scores(database: Database, scores: ScoreFile, held_out: HeldOut) -> Me
 
 def _measure_baseline(
     database: Database, baseline: int | None, held_out: HeldOut
-) -> Measurements | None:
+) -> ModelScores | None:
     if baseline is None:
         return None
     with database.reading() as db:
         compared = find_model(db, baseline)
     with open_executor() as executor:
-        return measure_model(database, compared, held_out, executor)[0]
+        return measure_model(database, compared, held_out, executor)

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
-from corpusal.corpus.records import Status, StrategyInfo
 from corpusal.engines import Engine
 from corpusal.errors import CorpusalError, UsageError
-from corpusal.ledger.status import status
 from corpusal.models.evaluation import require_test_sets
+from corpusal.planning.records import Status, StrategyInfo
+from corpusal.planning.status import status
 from corpusal.selection.registry import make_strategy, strategy_names
 from corpusal.selection.request import Request
 from corpusal.selection.requirements import PlannedModel, check_request, live_context

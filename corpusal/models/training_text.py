@@ -5,11 +5,13 @@ import polars as pl
 from corpusal.corpus.glossary import stored_terms
 from corpusal.engines import Engine
 from corpusal.store import Connection
+from corpusal.store.lost_files import require_lost_files
 
 _MOST_BPE_SENTENCES = 1_000_000
 
 
 def labeled_pairs(db: Connection) -> pl.DataFrame:
+    require_lost_files(db)
     return db.frame("SELECT source, target FROM private.labeled_pair ORDER BY sentence_id, version")
 
 

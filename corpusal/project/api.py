@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
 
 from corpusal.corpus import browsing, flags, history, removal
 from corpusal.errors import UsageError
-from corpusal.ledger import batches, orders
-from corpusal.ledger.status import status
+from corpusal.ledger import batches, orders, picks
 from corpusal.oov import stored_rankings
 from corpusal.options import (
     AnyPath,
+    ChoiceOptions,
     IterateOptions,
     PlanOptions,
     ScoreOptions,
@@ -24,6 +24,7 @@ from corpusal.options import (
     split_names,
     takes,
 )
+from corpusal.planning.status import status
 from corpusal.project.folder import create_folder, find_folder, open_folder
 from corpusal.project.jobs import Jobs
 from corpusal.runtime import trust
@@ -44,7 +45,7 @@ if TYPE_CHECKING:
     from corpusal.formats import Layout
     from corpusal.ledger.since import Since
     from corpusal.models.readiness import Readiness
-    from corpusal.models.records import Evaluation, Round, Simulation
+    from corpusal.models.records import CheckedModel, Evaluation, Round, Simulation
     from corpusal.oov import records as oov
     from corpusal.project.repair import Checked, Recovered
     from corpusal.runtime.jobs import Job
@@ -135,11 +136,14 @@ class Project:
         return check(self._database)
 
     @classmethod
-    def recover(cls, folder: AnyPath = ".") -> Recovered:
-        """Bring back a project that is damaged, even one that does not open."""
+    def recover(cls, folder: AnyPath = ".", *, without_lost_files: bool = False) -> Recovered:
+        """Bring back a project that is damaged, even one that does not open.
+
+        `without_lost_files` gives up the files that are to be added again, so that work can go on.
+        """
         from corpusal.project.repair import recover
 
-        return recover(_path(folder).resolve())
+        return recover(_path(folder).resolve(), without_lost_files=without_lost_files)
 
     # Text. Each `add_` method takes one bilingual file, or a source file and its target file.
 
@@ -151,16 +155,33 @@ class Project:
         layout: Layout | None = None,
         split_sentences: bool = False,
         check_language: bool = False,
+        hide_translations: bool = False,
+        replaces: AnyPath | None = None,
+        keep_old: bool = False,
     ) -> Addition:
-        """Add untranslated text: a file, a folder or a glob. Translations stay hidden."""
+        """Add text to choose from: a file, a folder or a glob.
+
+        A bilingual file's translations become labeled text; those of `target_path` stay hidden.
+        A new version of a file replaces the old one, which `replaces` names if its path differs.
+        """
         switches = {"split_sentences": split_sentences, "check_language": check_language}
-        return self._add("pool", path, target_path, layout, None, None, **switches)
+        switches |= {"hide_translations": hide_translations, "keep_old": keep_old}
+        return self._add(
+            "pool", path, target_path, layout, None, None, replaces=replaces, **switches
+        )
 
     def add_labeled(
-        self, path: AnyPath, target_path: AnyPath | None = None, *, layout: Layout | None = None
+        self,
+        path: AnyPath,
+        target_path: AnyPath | None = None,
+        *,
+        layout: Layout | None = None,
+        replaces: AnyPath | None = None,
+        keep_old: bool = False,
     ) -> Addition:
         """Add translations that you already own."""
-        return self._add("labeled", path, target_path, layout, None, None)
+        versions = {"replaces": replaces, "keep_old": keep_old}
+        return self._add("labeled", path, target_path, layout, None, None, **versions)
 
     def add_dev(
         self,
@@ -224,11 +245,20 @@ class Project:
         """Clear the flags of the rows of `sentences` that meet an SQL condition."""
         return flags.restore(self._database, where)
 
-    def mask(self, where: str = "true") -> int:
-        """Offer private sentences with placeholders for their values. Returns how many."""
+    def set_personal(self, origin: AnyPath, personal: bool = True) -> int:
+        """Say whether a file is about people. Returns how many sentences that holds or frees."""
+        from corpusal.ledger.rejecting import set_personal
+
+        return set_personal(self._database, str(origin), personal=personal)
+
+    def mask(self, where: str = "true", *, model: str | None = None) -> int:
+        """Offer private sentences with placeholders for their values. Returns how many.
+
+        `model` is a named-entity model's folder or name on Hugging Face, to find further names.
+        """
         from corpusal.corpus.masking import mask
 
-        return mask(self._database, where)
+        return mask(self._database, where, model)
 
     def remove(self, origin: AnyPath, *, with_translations: bool = False) -> int:
         """Delete a file's text for good. Returns how many sentences went."""
@@ -297,24 +327,24 @@ class Project:
         with self._database.reading() as db:
             return browsing.sentence_page(db, start, backward, search, state, limit)
 
-    def ranks(self, batch: int, sentence: int, *, experiment: str = LIVE) -> list[browsing.Rank]:
+    def ranks(self, batch: int, sentence: int, *, experiment: str = LIVE) -> list[picks.Rank]:
         """Where each strategy that had scored the pool by that batch placed the sentence."""
         with self._database.reading() as db:
-            return browsing.ranks(db, batches.find_batch(db, batch, experiment), sentence)
+            return picks.ranks(db, batches.find_batch(db, batch, experiment), sentence)
 
     def nearest_labeled(
         self, batch: int, sentence: int, *, experiment: str = LIVE
-    ) -> browsing.Neighbour | None:
+    ) -> picks.Neighbour | None:
         """The sentence labeled before that batch which shares the most n-grams with this one."""
         with self._database.reading() as db:
-            return browsing.nearest_labeled(db, batches.find_batch(db, batch, experiment), sentence)
+            return picks.nearest_labeled(db, batches.find_batch(db, batch, experiment), sentence)
 
     def histograms(
         self, batch: int | None = None, *, experiment: str = LIVE, bins: int = 20
-    ) -> dict[str, browsing.Histogram]:
+    ) -> dict[str, picks.Histogram]:
         """The `score` and the `words` of a batch's sentences, beside the pool's."""
         with self._database.reading() as db:
-            return browsing.histograms(db, batches.find_batch(db, batch, experiment), bins)
+            return picks.histograms(db, batches.find_batch(db, batch, experiment), bins)
 
     # Choosing. The keywords of `score`, `select` and other jobs are declared in corpusal.options.
 
@@ -324,23 +354,41 @@ class Project:
         *,
         where: str | None = None,
         topics: Iterable[int] = (),
+        origins: str | None = None,
+        labeled: bool = False,
+        pool: bool = False,
     ) -> AimInfo:
-        """Store what purchases aim at: sample files, a condition on `sentences`, or topics."""
-        from corpusal.ledger.aiming import set_aim
+        """Store what purchases aim at: sample files, a condition on `sentences`, topics, files of
+        the pool ("70% ui/*, 30% help"), text like the labeled text, or the pool as it is."""
+        from corpusal.planning.aiming import set_aim
 
-        return set_aim(self._database, _paths(files), where, list(topics))
+        return set_aim(self._database, _paths(files), where, list(topics), origins, labeled, pool)
 
     def clear_aim(self) -> AimInfo:
         """Go back to the dev sets, or to the pool as it is."""
-        from corpusal.ledger.aiming import clear_aim
+        from corpusal.planning.aiming import clear_aim
 
         return clear_aim(self._database)
 
     def topics(self, *, batch: int | None = None) -> list[records.Topic]:
         """What the pool holds, beside the labeled text, the aim and a batch."""
-        from corpusal.ledger.aiming import list_topics
+        from corpusal.planning.aiming import list_topics
 
         return list_topics(self._database, batch)
+
+    @takes(ChoiceOptions)
+    def aim_question(self, options: ChoiceOptions) -> str | None:
+        """Why a batch with these options cannot be chosen until the aim is set; None if it can."""
+        from corpusal.ledger.question import question_before
+        from corpusal.selection.request import Request
+
+        return question_before(self._database, Request.of(options, self._database))
+
+    def pool_files(self, *, batch: int | None = None) -> list[records.PoolFile]:
+        """Each file of the pool: its share translated, its cost to finish, its part in a batch."""
+        from corpusal.planning.aiming import list_files
+
+        return list_files(self._database, batch)
 
     def strategies(self) -> list[records.StrategyInfo]:
         """Every strategy, with what it lacks to run on this project now."""
@@ -372,13 +420,13 @@ class Project:
     @takes(PlanOptions)
     def plan(self, options: PlanOptions) -> records.Plan:
         """What each further tenth of the budget would bring. Nothing is bought."""
-        from corpusal.ledger.planning import plan
+        from corpusal.planning.plans import plan
 
         return plan(self._database, options)
 
     def plot_plan(self, plan: records.Plan, path: AnyPath, *, force: bool = False) -> Path:
         """Write it as .png, .svg or .pdf."""
-        from corpusal.simulation.report.plan_plot import write_plot
+        from corpusal.reports.plan_plot import write_plot
         from corpusal.store.outputs import OutputGuard
 
         write_plot(plan, _path(path), OutputGuard(self._database, force, contents=()))
@@ -413,9 +461,15 @@ class Project:
         with self._database.reading() as db:
             return batches.selections(db, batches.find_batch(db, batch, experiment), limit, offset)
 
+    def outgoing(self, batch: int | None = None) -> pl.DataFrame:
+        """Each row that an export would send, with its note, document, match, terms and context."""
+        from corpusal.ledger.preview import outgoing
+
+        return outgoing(self._database, batch)
+
     def make_up(self, batch: int | None = None, *, experiment: str = LIVE) -> records.MakeUp:
         """A batch's words by origin and by topic."""
-        from corpusal.ledger.aiming import make_up
+        from corpusal.planning.aiming import make_up
 
         return make_up(self._database, batch, experiment)
 
@@ -479,10 +533,18 @@ class Project:
         vendor_reference: str | None = None,
         invoiced: Amount | None = None,
         instructions: str | None = None,
+        rate: Amount | None = None,
     ) -> records.Order:
-        """Set what is given. An empty string clears it."""
+        """Set what is given. An empty string clears it. `rate` is for an order that has none."""
         details = {"due": due, "vendor_reference": vendor_reference, "invoiced": invoiced}
-        return orders.update_order(self._database, order, details | {"instructions": instructions})
+        details |= {"instructions": instructions}
+        return orders.update_order(self._database, order, details, rate)
+
+    def rename_currency(self, name: str) -> None:
+        """Correct the currency's name, on the orders and in the settings. No sum changes."""
+        from corpusal.store.currency import rename_currency
+
+        rename_currency(self._database, name)
 
     def cancel_order(self, order: str | int) -> records.Order:
         """Return what is still out to the pool. What comes back after this is held."""
@@ -503,6 +565,7 @@ class Project:
         with_context: bool = False,
         with_draft: bool = False,
         drafts: AnyPath | None = None,
+        for_drafts: bool = False,
         with_held_out: bool = False,
         bare: bool = False,
         due: date | str | None = None,
@@ -512,7 +575,8 @@ class Project:
     ) -> records.Exported:
         """Write batches, which marks them as sent, or with `labeled` the pairs to train on.
 
-        `drafts` is a file of your own system's output, in place of the model's.
+        `drafts` is a file of your own system's output, in place of the model's. `for_drafts` writes
+        the input for that system, and marks nothing as sent.
         """
         from corpusal.ledger.exporting import ExportOptions, export
 
@@ -520,7 +584,8 @@ class Project:
         which = numbers, since, experiment, vendor, order, pending_only
         drafter = _optional(drafts) or (self.translate if with_draft else None)
         extras = with_metadata, with_context, drafter
-        options = ExportOptions(*which, *extras, due, instructions, force, bare, with_held_out)
+        flags = force, bare, with_held_out, for_drafts
+        options = ExportOptions(*which, *extras, due, instructions, *flags)
         return export(self._database, _path(path), format, options, labeled=labeled)
 
     def spending(self, by: str = "batch") -> pl.DataFrame:
@@ -528,7 +593,7 @@ class Project:
         from corpusal.ledger.spending import spending_by
 
         with self._database.reading() as db:
-            return spending_by(db, self.settings, by)
+            return spending_by(db, by)
 
     # Returns
 
@@ -748,15 +813,23 @@ class Project:
 
     def curves(self, name: str | None = None) -> pl.DataFrame:
         """Each metric by test set, strategy and iteration: its mean over seeds, and interval."""
-        from corpusal.simulation.experiments import curves
+        from corpusal.reports.reporting import curves
 
         return curves(self._database, name)
 
     def summary(self, name: str | None = None, *, against: str = "random") -> pl.DataFrame:
         """Each strategy's mean over the rounds, and the words that it saves `against` another."""
-        from corpusal.simulation.experiments import summary
+        from corpusal.reports.reporting import summary
 
         return summary(self._database, name, against)
+
+    def output_checks(
+        self, name: str | None = None, *, test_set: str | None = None
+    ) -> list[CheckedModel]:
+        """What the checks on returns find in the translations of each curve's last model."""
+        from corpusal.reports.reporting import output_checks
+
+        return output_checks(self._database, name, test_set)
 
     def report(
         self,
@@ -767,7 +840,7 @@ class Project:
         force: bool = False,
     ) -> Path:
         """Write the HTML page, with pictures and tables beside it, by default in `reports/NAME`."""
-        from corpusal.simulation.experiments import write_report
+        from corpusal.reports.reporting import write_report
 
         return write_report(self._database, name, _optional(folder), force, against)
 
@@ -991,7 +1064,7 @@ class Project:
         layout: Layout | None,
         name: str | None,
         split: Split | None,
-        **switches: bool,
+        **switches: Any,
     ) -> Addition:
         from corpusal.corpus.adding import add_text
         from corpusal.corpus.staging import AddOptions

@@ -10,6 +10,7 @@ from corpusal.runtime import interrupts, progress
 from corpusal.runtime.trust import trust
 from corpusal.settings import SETTINGS_FILE, Settings, load_settings, write_settings
 from corpusal.store.backups import back_up_before_upgrade
+from corpusal.store.currency import check_currency, name_currency
 from corpusal.store.database import DATABASE_FILE, Database
 from corpusal.store.locking import is_writable
 from corpusal.store.migrations import missing_migrations
@@ -21,12 +22,25 @@ from corpusal.store.second_copy import FOLDER, SecondCopy
 def find_folder(start: Path) -> Path:
     """`start` or its nearest parent that is a project; `start` if none is."""
     folders = (start, *start.parents)
-    return next((folder for folder in folders if (folder / SETTINGS_FILE).is_file()), start)
+    return next((folder for folder in folders if _holds_project(folder)), start)
+
+
+def _holds_project(folder: Path) -> bool:
+    return any((folder / name).exists() for name in (SETTINGS_FILE, DATABASE_FILE, FOLDER))
+
+
+def has_settings(folder: Path) -> bool:
+    path = folder / SETTINGS_FILE
+    return path.is_file() and path.stat().st_size > 0
 
 
 def unopened(folder: Path, timeout: float | None) -> Database:
     """The project's database, of which nothing has been read yet."""
-    if not (folder / SETTINGS_FILE).is_file():
+    if not has_settings(folder):
+        if _holds_project(folder):
+            raise DamageError(
+                f"The project is damaged: {folder / SETTINGS_FILE} is missing or empty."
+            )
         raise ProjectError(
             f"{folder} is not a corpusal project: it has no {SETTINGS_FILE}. Make one with"
             " `corpusal init DIR --source en --target es`, or name one with -C DIR."
@@ -55,12 +69,16 @@ def _catch_up(database: Database) -> None:
             needs_upkeep = SecondCopy(database.folder).needs_upkeep(db)
             is_interrupted = has_unfinished(db)
             is_current = is_screened(db, current_rules(database))
+            lacks_currency = check_currency(db, database.settings.currency)
     if missing:
         _upgrade(database, missing[0] - 1)
         _catch_up(database)
         return
     if needs_upkeep and is_writable(database.folder):
         _keep_up_copy(database)
+    if lacks_currency and is_writable(database.folder):
+        with database.writing() as db:
+            name_currency(db, database.settings.currency)
     if is_interrupted:
         finish_removals(database)
     if not is_current:
@@ -88,7 +106,7 @@ def _keep_up_copy(database: Database) -> None:
 
 
 def create_folder(folder: Path, settings: Settings) -> None:
-    if any((folder / name).exists() for name in (SETTINGS_FILE, DATABASE_FILE, FOLDER)):
+    if _holds_project(folder):
         raise ProjectError(f"{folder} holds a project already. Choose another folder.")
     try:
         folder.mkdir(parents=True, exist_ok=True)

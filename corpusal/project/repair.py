@@ -1,13 +1,14 @@
 """Checking a project for damage, and bringing a damaged one back."""
 
+import json
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from corpusal.corpus.rebuilding import mend_text, rebuild
 from corpusal.corpus.upgrading import upgrade
 from corpusal.errors import DamageError, ProjectError
-from corpusal.project.folder import open_folder, record_old_reports, unopened
+from corpusal.project.folder import has_settings, open_folder, record_old_reports, unopened
 from corpusal.runtime import interrupts, progress
 from corpusal.settings import SETTINGS_FILE
 from corpusal.store import Database
@@ -15,10 +16,11 @@ from corpusal.store.actions import record_action
 from corpusal.store.backups import WORKSHOP, set_aside, upgrade_backups
 from corpusal.store.checking import unreadable_tables, wrong_sums
 from corpusal.store.locking import is_writable, take_turn
-from corpusal.store.lost_files import LostFile, list_lost_files
+from corpusal.store.lost_files import LostFile, give_up_lost_files, list_lost_files
 from corpusal.store.salvage import Salvage, restore_from_copy, salvage
 from corpusal.store.screens import current_rules
-from corpusal.store.second_copy import PARTS, SecondCopy
+from corpusal.store.second_copy import GUARDS_SINCE, PARTS, SecondCopy
+from corpusal.text.display import counted
 
 _COPIED = {
     "action": "the history",
@@ -30,6 +32,7 @@ _COPIED = {
     "selection": "the lines of orders",
     "returned_row": "held and refused rows",
     "translation": "paid translations; import the returned files again",
+    "held_out_line": "the dev and test sets",
     "sentence": "the sources of orders, and their paid translations",
 }
 
@@ -85,13 +88,25 @@ def check_folder(folder: Path) -> Checked:
         return Checked((error.cause,))
 
 
-def recover(folder: Path) -> Recovered:
+def recover(folder: Path, *, without_lost_files: bool = False) -> Recovered:
+    recovered = _recover(folder)
+    if without_lost_files and recovered.after.add_again:
+        with open_folder(folder, None).writing() as db:
+            give_up_lost_files(db)
+        return replace(recovered, after=replace(recovered.after, add_again=()))
+    return recovered
+
+
+def _recover(folder: Path) -> Recovered:
     """The project is not touched until its replacement is complete, so a kill does no harm."""
     before = check_folder(folder)
     if before.is_sound:
         return Recovered(before, before)
     if not is_writable(folder):
         raise ProjectError(f"{folder} is read-only. Copy the project, and recover the copy.")
+    if not has_settings(folder):
+        _restore_settings(folder)
+        return replace(_recover(folder), before=before)
     database = unopened(folder, None)
     if _mend_copy_alone(database, before):
         return Recovered(before, check_folder(folder))
@@ -116,6 +131,17 @@ def recover(folder: Path) -> Recovered:
     if aside.is_dir() and not any(aside.iterdir()):
         aside.rmdir()
     return Recovered(before, after, aside if aside.is_dir() else None, tuple(lost))
+
+
+def _restore_settings(folder: Path) -> None:
+    if not (copied := SecondCopy(folder).folder / SETTINGS_FILE).is_file():
+        raise ProjectError(
+            f"There is no copy of {SETTINGS_FILE}. Write {folder / SETTINGS_FILE} with the"
+            ' languages, as in source = "en" and target = "es" on two lines, and run `corpusal'
+            " recover` again. Orders keep their own prices."
+        )
+    shutil.copyfile(copied, folder / SETTINGS_FILE)
+    progress.note(f"{SETTINGS_FILE} is as it was at the last action. Look at any later changes.")
 
 
 def _mend_copy_alone(database: Database, checked: Checked) -> bool:
@@ -166,19 +192,40 @@ def _build(damaged: Database, aside: Path) -> tuple[Database, int, list[str]]:
         # Later than any index, pending or not, so that the whole copy is written again.
         version = max(saved.version or 0, confirmed.version if confirmed else 0) + 2
         db.run("UPDATE private.project SET copy_version = $version", version=version)
-    is_older = saved.source != sources[0] or (index is not None and saved.is_behind(index))
-    return new, saved.format, _describe_losses(saved, is_older, lacking, others)
+    lost = _describe_losses(saved, saved.source != sources[0] or saved.is_behind, lacking, others)
+    has_exclusions = index is not None and index.format >= GUARDS_SINCE
+    if "sentence" in saved.incomplete and not has_exclusions:
+        lost.append("any exclusions of the lost sentences; make them again before you select")
+    return new, saved.format, [*_set_own_history_aside(saved, aside), *lost]
+
+
+def _set_own_history_aside(saved: Salvage, aside: Path) -> list[str]:
+    lost = []
+    if saved.own_orders:
+        orders = ", ".join(saved.own_orders)
+        lost.append(f"orders that only the other database has, and that may be owed: {orders}")
+    if saved.own_rows:
+        path = aside / "returned-rows.jsonl"
+        lines = (f"{json.dumps(row, ensure_ascii=False)}\n" for row in saved.own_rows)
+        path.write_text("".join(lines), encoding="utf-8")
+        lost.append(
+            f"{counted(len(saved.own_rows), 'returned row')} that only the other database has. They"
+            f" are in {path}: `corpusal import` takes those of this project's orders, and"
+            " `corpusal add labeled` the rest"
+        )
+    lost += [f"what only the other database did: {action}" for action in saved.own_actions]
+    return lost
 
 
 def _describe_losses(
     saved: Salvage, is_older: bool, lacking: set[str], others: list[str]
 ) -> list[str]:
     ledger = [f"some or all of {what}" for table, what in _COPIED.items() if table in lacking]
-    rest = "exclusions, aims, scores, embeddings, simulations, rankings and records of training"
+    rest = "masks, aims, scores, embeddings, simulations, rankings and records of training"
     if saved.source is None:
         return [*ledger, f"any {rest}"]
     if is_older:
         others = [f"any {rest} that are later than {saved.source.name}", *others]
     if "sentence" in saved.incomplete:
-        others = ["any exclusions and masks of the sentences that could not be read", *others]
+        others = ["any masks of the sentences that could not be read", *others]
     return ledger + others

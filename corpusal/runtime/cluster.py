@@ -1,9 +1,10 @@
 """The executor on a Dask cluster. Each Dask worker runs its calls in local workers of its own.
 
-So a call behaves exactly as it does without a cluster: it can be stopped, it has one GPU to
-itself, and it never holds up the Dask worker's heartbeat or shares fairseq's global state.
+So a call behaves exactly as it does without a cluster: it can be stopped, it has its GPU or its
+share of one, and it never holds up the Dask worker's heartbeat or shares fairseq's global state.
 """
 
+import asyncio
 import pickle
 import threading
 import time
@@ -15,8 +16,8 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 from corpusal.errors import CancelledError, EngineError, UsageError
-from corpusal.runtime.executor import Executor, Message, Post
-from corpusal.runtime.hardware import find_gpus
+from corpusal.runtime.executor import Claim, Executor, Message, Post
+from corpusal.runtime.hardware import GpuRoom, find_gpus
 from corpusal.runtime.install import require
 from corpusal.runtime.local import LocalExecutor, WorkerDiedError
 from corpusal.runtime.progress import note, task
@@ -49,6 +50,7 @@ class ClusterExecutor(Executor):
         self._posts: dict[str, Post] = {}
         self._topic = f"corpusal-{uuid.uuid4().hex}"
         self._counted = 0.0
+        self._rooms: dict[str, GpuRoom] = {}  # by the Dask worker's address
         try:
             self._client.subscribe_topic(self._topic, self._on_report)
             self._await_workers()
@@ -56,15 +58,15 @@ class ClusterExecutor(Executor):
             self.close()
             raise
 
-    def start(self, call: bytes, width: int, post: Post) -> Callable[[], None]:
+    def start(self, call: bytes, claim: Claim, post: Post) -> Callable[[], None]:
         key = f"corpusal-{uuid.uuid4().hex}"
         self._posts[key] = post
         try:
             if time.monotonic() - self._counted > 10:  # a cluster grows as its jobs start
                 self._count_workers()
-            resources = {GPU: width} if self.gpus else None
+            resources = {GPU: claim.width / claim.sharing} if self.gpus else None
             future = self._client.submit(
-                _run_call, call, width, self._topic, key=key, resources=resources
+                _run_call, call, claim, self._topic, key=key, resources=resources
             )
         except Exception as error:
             raise self._lost(error) from None
@@ -84,13 +86,19 @@ class ClusterExecutor(Executor):
         self._client.close()
 
     def _count_workers(self) -> bool:
-        found = self._client.scheduler_info(n_workers=-1).get("workers", {}).values()
+        found = self._client.scheduler_info(n_workers=-1).get("workers", {})
         self._counted = time.monotonic()
         if found:
-            gpus = [min(int(each["resources"].get(GPU, 0)), each["nthreads"]) for each in found]
-            self.gpus = sum(gpus)
-            self.workers = self.gpus or sum(each["nthreads"] for each in found)
-            self.widest = max(*gpus, 1)
+            gpus = {
+                address: min(int(each["resources"].get(GPU, 0)), each["nthreads"])
+                for address, each in found.items()
+            }
+            self.gpus = sum(gpus.values())
+            self.workers = self.gpus or sum(each["nthreads"] for each in found.values())
+            self.widest = max(*gpus.values(), 1)
+            if new := [each for each in gpus if gpus[each] and each not in self._rooms]:
+                self._rooms |= self._client.run(_measure_room, workers=new, on_error="ignore")
+            self.room = GpuRoom.least(self._rooms.get(a, GpuRoom()) for a in gpus if gpus[a])
         return bool(found)
 
     def _await_workers(self) -> None:
@@ -145,15 +153,15 @@ _hosted: dict[str, LocalExecutor] = {}
 _warned: set[tuple[str, str]] = set()  # each worker tells each coordinator once
 
 
-def _run_call(call: bytes, width: int, topic: str) -> Message:
+def _run_call(call: bytes, claim: Claim, topic: str) -> Message:
     """On a Dask worker. If the process that runs the call dies, the call is tried once more."""
-    kind, content = _run_locally(call, width, topic)
+    kind, content = _run_locally(call, claim, topic)
     if kind == "raised" and isinstance(pickle.loads(content), WorkerDiedError):
-        return _run_locally(call, width, topic)
+        return _run_locally(call, claim, topic)
     return kind, content
 
 
-def _run_locally(call: bytes, width: int, topic: str) -> Message:
+def _run_locally(call: bytes, claim: Claim, topic: str) -> Message:
     """Give the call to a local worker, and pass its reports to the coordinator."""
     from distributed import get_worker
 
@@ -164,7 +172,7 @@ def _run_locally(call: bytes, width: int, topic: str) -> Message:
     if local.gpus < declared and (worker.id, topic) not in _warned:
         _warned.add((worker.id, topic))
         mailbox.put(("noted", _LACKS_GPUS.format(worker.address, declared, local.gpus)))
-    stop = local.start(call, width, mailbox.put)
+    stop = local.start(call, claim, mailbox.put)
     while True:
         with suppress(Empty):
             message = mailbox.get(timeout=_POLL_SECONDS)
@@ -181,7 +189,13 @@ def _local_workers(worker: Any) -> LocalExecutor:
         if worker.id not in _hosted:
             wanted = int(worker.state.total_resources.get(GPU, 0))
             gpus = find_gpus()[:wanted]
-            _hosted[worker.id] = LocalExecutor(
-                wanted or worker.state.nthreads, threads=1, gpus=gpus
-            )
+            # With GPUs, its threads are the most processes that they may have together.
+            workers = max(worker.state.nthreads, wanted) if gpus or not wanted else wanted
+            cores = max(1, worker.state.nthreads // len(gpus)) if gpus else 1
+            _hosted[worker.id] = LocalExecutor(workers, threads=cores, gpus=gpus)
         return _hosted[worker.id]
+
+
+async def _measure_room(dask_worker: Any) -> GpuRoom:
+    """On a Dask worker, and beside its event loop: trying the GPUs takes seconds."""
+    return (await asyncio.to_thread(_local_workers, dask_worker)).room

@@ -13,12 +13,14 @@ import pickle
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Iterable
 from contextlib import ExitStack, closing
+from dataclasses import dataclass
 from itertools import islice
 from queue import Empty, SimpleQueue
 from typing import Any, Self, TypeVar
 
 import cloudpickle
 
+from corpusal.runtime.hardware import GpuRoom
 from corpusal.runtime.progress import Task, note, task
 
 Item = TypeVar("Item")
@@ -32,12 +34,21 @@ _CALLS_AHEAD = 3  # for each worker: none waits for work, and a huge input is ne
 _PULSE_SECONDS = 0.5
 
 
+@dataclass(frozen=True)
+class Claim:
+    """What a call takes: the cores or GPUs of `width` workers, or one of `sharing` parts of one."""
+
+    width: int = 1
+    sharing: int = 1
+
+
 class Executor(ABC):
     """Runs functions in other processes. Several threads may share one executor."""
 
     workers: int  # calls that can run at once
     gpus: int  # 0 where the workers compute on the CPU
     widest: int  # the most workers whose cores or GPUs one call can claim
+    room: GpuRoom = GpuRoom()  # of its GPUs
 
     def map(
         self,
@@ -45,12 +56,14 @@ class Executor(ABC):
         items: Iterable[Item],
         *,
         width: int = 1,
+        sharing: int = 1,
         pulse: Task | None = None,
     ) -> Generator[Result, None, None]:
         """`function(item)` for each item, in order. Items are drawn as they are needed."""
         early: dict[int, Result] = {}
         due = 0
-        with closing(self.completed(function, items, width=width, pulse=pulse)) as results:
+        results = self.completed(function, items, width=width, sharing=sharing, pulse=pulse)
+        with closing(results):
             for index, result in results:
                 early[index] = result
                 while due in early:
@@ -63,15 +76,20 @@ class Executor(ABC):
         items: Iterable[Item],
         *,
         width: int = 1,
+        sharing: int = 1,
         pulse: Task | None = None,
     ) -> Generator[tuple[int, Result], None, None]:
         """Each item's position and result, as soon as it is done.
 
-        Each call claims the cores or GPUs of `width` workers. The first error, a watcher's
-        `CancelledError`, Ctrl-C, or closing the generator stops the calls that are left. The
-        caller's task `pulse` is advanced by 0 during long waits, so that its watchers can cancel.
+        Each call claims the cores or GPUs of `width` workers. With a width of 1, up to `sharing`
+        calls run on one GPU, each in its own process: take that number from `room.sharing`.
+
+        The first error, a watcher's `CancelledError`, Ctrl-C, or closing the generator stops the
+        calls that are left. The caller's task `pulse` is advanced by 0 during long waits, so that
+        its watchers can cancel.
         """
         width = max(1, min(width, self.widest))
+        claim = Claim(width, sharing if width == 1 else 1)
         mailbox: SimpleQueue[tuple[int, Message]] = SimpleQueue()
         waiting = enumerate(items)
         stops: dict[int, Callable[[], None]] = {}
@@ -79,11 +97,12 @@ class Executor(ABC):
 
         def start(index: int, item: Item) -> None:
             call = cloudpickle.dumps((function, item))
-            stops[index] = self.start(call, width, lambda message: mailbox.put((index, message)))
+            stops[index] = self.start(call, claim, lambda message: mailbox.put((index, message)))
 
         try:
             while True:
-                for index, item in islice(waiting, _CALLS_AHEAD * self.workers - len(stops)):
+                ahead = _CALLS_AHEAD * self.workers * claim.sharing
+                for index, item in islice(waiting, max(0, ahead - len(stops))):
                     start(index, item)
                 if not stops:
                     return
@@ -109,7 +128,7 @@ class Executor(ABC):
             reports.finish()
 
     @abstractmethod
-    def start(self, call: bytes, width: int, post: Post) -> Callable[[], None]:
+    def start(self, call: bytes, claim: Claim, post: Post) -> Callable[[], None]:
         """Queue a pickled `(function, item)`, and return what stops it. For subclasses."""
 
     @abstractmethod

@@ -3,7 +3,8 @@
 import json
 import os
 import subprocess
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import astuple, dataclass
 from functools import cache
 from importlib import metadata
 
@@ -24,6 +25,7 @@ def fault(number):
 print(json.dumps([fault(n) for n, _ in enumerate(os.environ["CUDA_VISIBLE_DEVICES"].split(","))]))
 """
 _TRY_SECONDS = 300
+_MOST_SHARING = 4  # processes on one GPU
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,44 @@ class Allowance:
 
     threads: int = 1
     gpus: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class GpuRoom:
+    """What every one of some GPUs has at least. The default stands for none, or for unknown."""
+
+    memory: int = 0  # bytes
+    free: int = 0  # bytes that no process held when it was asked
+    processes: int = 1  # that may compute on it at once
+
+    @classmethod
+    def least(cls, rooms: Iterable["GpuRoom"]) -> "GpuRoom":
+        return cls(*map(min, zip(*map(astuple, rooms), strict=True)))
+
+    def sharing(self, need: int | None) -> int:
+        """How many calls fit on one GPU if each needs that many bytes. None is all of them.
+
+        It is a power of two, since Dask adds the shares up as floats.
+        """
+        fitting = min(self.free // need, self.processes, _MOST_SHARING) if need else 1
+        return 1 << max(fitting, 1).bit_length() - 1
+
+
+def measure_gpus(names: Sequence[str], processes: int) -> GpuRoom:
+    """By nvidia-smi, for `processes` on all of them together."""
+    rooms = []
+    query = "--query-gpu=memory.total,memory.free,compute_mode,mig.mode.current"
+    for name in names:
+        try:
+            answer = _nvidia_smi(f"--id={name}", query, "--format=csv,noheader,nounits")
+            total, free, mode, mig = (each.strip() for each in answer.split(","))
+            # In an exclusive mode a second process fails. Under MIG the figures are not its own.
+            most = processes // len(names) if mode == "Default" else 1
+            room = GpuRoom(int(total) << 20, int(free) << 20, max(most, 1))
+        except (OSError, subprocess.SubprocessError, ValueError):
+            return GpuRoom()
+        rooms.append(GpuRoom() if mig == "Enabled" else room)
+    return GpuRoom.least(rooms)
 
 
 def count_cores() -> int:
@@ -92,12 +132,16 @@ def _listed_gpus() -> tuple[str, ...]:
     try:
         if metadata.version("torch").endswith("+cpu"):
             return ()
-        command = ["nvidia-smi", "--query-gpu=uuid", "--format=csv,noheader"]
-        present = subprocess.run(command, capture_output=True, text=True, check=True, timeout=60)
+        present = _nvidia_smi("--query-gpu=uuid", "--format=csv,noheader")
     except (metadata.PackageNotFoundError, OSError, subprocess.SubprocessError):
         return ()
     visible = os.environ.get("CUDA_VISIBLE_DEVICES")
     if visible is None:
-        return tuple(present.stdout.split())
+        return tuple(present.split())
     names = (name.strip() for name in visible.split(","))
     return tuple(name for name in names if name.isdigit() or name.startswith(("GPU-", "MIG-")))
+
+
+def _nvidia_smi(*arguments: str) -> str:
+    command = ["nvidia-smi", *arguments]
+    return subprocess.run(command, capture_output=True, text=True, check=True, timeout=60).stdout

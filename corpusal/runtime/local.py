@@ -1,7 +1,8 @@
 """Long-lived worker processes on this machine: one for each GPU, or else for each core.
 
 They are plain subprocesses. `multiprocessing` would run the caller's script again in each of them,
-and its pools can neither stop one call nor pin a worker to a GPU.
+and its pools can neither stop one call nor pin a worker to a GPU. Calls that share a GPU get
+further processes on it.
 """
 
 import os
@@ -18,8 +19,8 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from corpusal.errors import CancelledError, EngineError, UsageError
-from corpusal.runtime.executor import Executor, Message, Post
-from corpusal.runtime.hardware import Allowance, count_cores, find_gpus
+from corpusal.runtime.executor import Claim, Executor, Message, Post
+from corpusal.runtime.hardware import Allowance, count_cores, find_gpus, measure_gpus
 from corpusal.runtime.subprocesses import python_command
 from corpusal.runtime.worker import send
 
@@ -49,6 +50,7 @@ class LocalExecutor(Executor):
         cores = count_cores()
         if workers is None:
             workers = _from_environment(WORKERS_VARIABLE)
+        self.room = measure_gpus(gpus[:workers], workers or cores)
         if workers is None:
             workers = len(gpus) or min(cores, _MOST_CPU_WORKERS)
         if workers < 1:
@@ -57,16 +59,16 @@ class LocalExecutor(Executor):
         self.gpus = min(len(gpus), self.workers)
         self._most_threads = _from_environment("OMP_NUM_THREADS", lenient=True) or sys.maxsize
         threads = threads or min(max(1, cores // self.workers), self._most_threads)
-        self._free = [
-            _Worker(Allowance(threads, tuple(gpus[n : n + 1]))) for n in range(self.workers)
+        self._places = [
+            _Place(Allowance(threads, tuple(gpus[n : n + 1]))) for n in range(self.workers)
         ]
         self._waiting: deque[_Call] = deque()
-        self._running: dict[_Call, threading.Thread] = {}
+        self._running: dict[_Call, tuple[threading.Thread, _Worker]] = {}
         self._lock = threading.RLock()
         self._closed = False
 
-    def start(self, call: bytes, width: int, post: Post) -> Callable[[], None]:
-        queued = _Call(call, min(width, self.widest), post)
+    def start(self, call: bytes, claim: Claim, post: Post) -> Callable[[], None]:
+        queued = _Call(call, min(claim.width, self.widest), claim.sharing, post)
         with self._lock:
             if self._closed:
                 raise CancelledError("The workers were stopped.")
@@ -81,27 +83,36 @@ class LocalExecutor(Executor):
         for call in calls:
             self._stop(call)
         with self._lock:
-            for worker in self._free:
-                worker.end()
+            for place in self._places:
+                place.end_idle()
 
     def _dispatch(self) -> None:
-        while not self._closed and self._waiting and self._waiting[0].width <= len(self._free):
-            call = self._waiting.popleft()
-            self._free.sort(key=lambda worker: not worker.alive)  # starting one takes seconds
-            call.workers, self._free = self._free[: call.width], self._free[call.width :]
-            self._running[call] = threading.Thread(target=self._run, args=(call,), daemon=True)
-            self._running[call].start()
+        while not self._closed and self._waiting:
+            call = self._waiting[0]
+            # The least busy, and of those the ones with a process: starting one takes seconds.
+            places = sorted(self._places, key=lambda each: (each.load, not each.is_warm))
+            call.places = places[: call.width]
+            if any(place.load + 1 / call.sharing > 1 for place in call.places):
+                return
+            self._waiting.popleft()
+            for place in call.places:
+                place.calls.add(call)
+            worker = call.places[0].take()
+            thread = threading.Thread(target=self._run, args=(call, worker), daemon=True)
+            self._running[call] = thread, worker
+            thread.start()
 
-    def _run(self, call: "_Call") -> None:
-        worker, *lenders = call.workers
-        threads = min(worker.allowance.threads * call.width, self._most_threads)
-        gpus = tuple(gpu for each in call.workers for gpu in each.allowance.gpus)
+    def _run(self, call: "_Call", worker: "_Worker") -> None:
+        own, *lenders = call.places
+        threads = max(1, own.allowance.threads * call.width // call.sharing)
+        threads = min(threads, self._most_threads)
+        gpus = tuple(gpu for each in call.places for gpu in each.allowance.gpus)
         try:
             with self._lock:
                 if call.stopped:
                     raise EOFError
                 for lender in lenders if gpus else ():
-                    lender.end()  # frees its GPU's memory
+                    lender.end_idle()  # frees its GPU's memory
                 worker.start()
             answer = worker.ask(call.payload, Allowance(threads, gpus), call.post)
         except (EOFError, OSError, pickle.UnpicklingError) as error:
@@ -113,16 +124,18 @@ class LocalExecutor(Executor):
             if call.stopped:
                 worker.end()
             del self._running[call]
-            self._free += call.workers
+            own.idle.append(worker)
+            for place in call.places:
+                place.calls.remove(call)
             self._dispatch()
         call.post(answer)
 
     def _stop(self, call: "_Call") -> None:
         with self._lock:
-            thread = self._running.get(call)
-            if thread is not None:
+            thread, worker = self._running.get(call, (None, None))
+            if worker is not None:
                 call.stopped = True
-                call.workers[0].kill()
+                worker.kill()
             elif call in self._waiting:
                 self._waiting.remove(call)
                 call.post(_STOPPED)
@@ -135,13 +148,40 @@ class LocalExecutor(Executor):
 class _Call:
     payload: bytes
     width: int
+    sharing: int
     post: Post
-    workers: list["_Worker"] = field(default_factory=list)
+    places: list["_Place"] = field(default_factory=list)
     stopped: bool = False
 
 
+@dataclass(eq=False)
+class _Place:
+    """One GPU, or some cores, with the calls that claim it and the workers that wait there."""
+
+    allowance: Allowance
+    calls: set[_Call] = field(default_factory=set)
+    idle: list["_Worker"] = field(default_factory=list)
+
+    @property
+    def load(self) -> float:
+        return sum(1 / call.sharing for call in self.calls)
+
+    @property
+    def is_warm(self) -> bool:
+        return any(worker.alive for worker in self.idle)
+
+    def take(self) -> "_Worker":
+        """The live worker that was busy last, as it may hold the model that is wanted."""
+        self.idle.sort(key=lambda worker: worker.alive)
+        return self.idle.pop() if self.idle else _Worker(self.allowance)
+
+    def end_idle(self) -> None:
+        while self.idle:
+            self.idle.pop().end()
+
+
 class _Worker:
-    """A place for one process, which is started when first needed and again after it died."""
+    """One process, which is started when first needed and again after it died."""
 
     def __init__(self, allowance: Allowance) -> None:
         self.allowance = allowance

@@ -48,9 +48,16 @@ def serve() -> None:
             function, item = pickle.loads(call)
             with watching(_Relay(partial(send, answers))):
                 answer = "returned", cloudpickle.dumps(function(item))
+            _release_gpu_memory()
         except (Exception, SystemExit) as error:
             answer = "raised", _pickle_error(error)
         send(answers, answer)
+
+
+def _release_gpu_memory() -> None:
+    """torch keeps what it has freed, where the other workers of this GPU could not use it."""
+    if torch := sys.modules.get("torch"):
+        torch.cuda.empty_cache()  # does nothing unless CUDA is in use
 
 
 def _listen(calls: IO[bytes], put: Callable[[Any], None]) -> None:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Literal
 
 from corpusal.errors import InputError, UsageError
 from corpusal.runtime import progress
+from corpusal.selection.file_shares import FileShare, file_shares
 from corpusal.store import Connection, Database
 from corpusal.store.aims import describe_aim
 from corpusal.store.queries import sentences_where
@@ -24,13 +25,14 @@ MOST_LINES = 5_000  # of a sample; more teach hardly more
 
 @dataclass(frozen=True)
 class Aim:
-    kind: Literal["like", "files", "where", "topics", "dev"]
+    kind: Literal["like", "files", "where", "topics", "origins", "labeled", "dev", "pool"]
     description: str
     sample: tuple[str, ...] = field(repr=False)
     paths: tuple[str | None, ...] = field(default=(), repr=False)  # of each line, for `remove`
     members: tuple[int, ...] = field(default=(), repr=False)  # sentences that are on aim for sure
     judged_below: int = 0  # any other sentence with a lower id is off aim
-    condition: str | None = None
+    condition: str | None = None  # as the user wrote it: SQL, or files with their shares
+    shares: tuple[FileShare, ...] = ()  # if it is these files, and no others
 
     @property
     def is_named(self) -> bool:
@@ -39,7 +41,8 @@ class Aim:
 
     @cached_property
     def digest(self) -> str:
-        text = json.dumps([self.sample, self.members, self.judged_below])
+        shares = [(each.share, each.origins) for each in self.shares]
+        text = json.dumps([self.sample, self.members, self.judged_below, *shares])
         return hashlib.sha256(text.encode()).hexdigest()[:8]
 
 
@@ -56,8 +59,31 @@ def project_aim(db: Connection) -> Aim | None:
         """
         sample = _thinned(db.frame(query)["source"])
         return Aim("dev", info.description, sample) if sample else None
+    if info.kind == "labeled":
+        return aim_of_labeled(db)
     aim = stored_aim(db, db.value("SELECT aim_id FROM private.project"))
-    return aim_where(db, aim.condition) if aim and aim.condition else aim
+    return aim_where(db, aim.condition) if aim and aim.condition and not aim.shares else aim
+
+
+def aim_of_labeled(db: Connection) -> Aim:
+    """Like the pairs that the user added. What was bought would only echo the earlier batches."""
+    query = """
+        SELECT source FROM private.sentence
+        WHERE state = 'labeled'
+            AND id IN (SELECT sentence_id FROM private.translation WHERE copies > 0)
+        ORDER BY md5_number(source) LIMIT $most
+    """
+    if not (sample := tuple(db.frame(query, most=MOST_LINES)["source"])):
+        raise UsageError(
+            "There is no labeled text to aim at. Add some with `corpusal add labeled`, or set"
+            " another aim with `corpusal aim`."
+        )
+    return Aim("labeled", "text like your labeled text", sample)
+
+
+def aim_of_origins(db: Connection, text: str) -> Aim:
+    shares = file_shares(db, text, strict=True)
+    return Aim("origins", f"the files {text.strip()}", (), condition=text, shares=shares)
 
 
 def aim_of_files(database: Database, paths: Sequence[Path], kind: Literal["like", "files"]) -> Aim:
@@ -171,6 +197,8 @@ def stored_aim(db: Connection, number: int | None) -> Aim | None:
     members = tuple(db.frame(query, id=number)["sentence_id"])
     sample, paths = tuple(lines["text"]), tuple(lines["path"])
     aim = Aim(kind, description, sample, paths, members, judged_below, condition)
+    if kind == "origins":
+        return replace(aim, shares=file_shares(db, condition))
     return aim if condition else _without_test_text(db, aim)
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
@@ -69,6 +71,14 @@ class Basket:
         self.positions.append(int(position))
         self.scores.append(float(score))
         return True
+
+    @contextmanager
+    def limited_to(self, amount: int) -> Iterator[None]:
+        """Meanwhile only so much of what remains may be spent."""
+        kept = self.remaining - amount
+        self.remaining = amount
+        yield
+        self.remaining += kept
 
     def wanted(self) -> np.ndarray:
         """For each candidate, whether `offer` would take it now."""

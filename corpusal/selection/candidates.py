@@ -102,10 +102,13 @@ class Candidates:
 
     def on_aim(self) -> NDArray[np.bool_] | None:
         """For each, whether it is of the kind that the aim is; None if that cannot be said."""
-        if self.context.aim is None:
-            return None
-        focus = self.context.focus
-        return None if focus.odds is None or not focus.can_tell else focus.odds[self.ids] > 0
+        odds = None if self.aim_chances() is None else self.context.focus.odds
+        return None if odds is None else odds[self.ids] > 0
+
+    def aim_chances(self) -> NDArray[np.float32] | None:
+        """For each, the estimated chance of that."""
+        chances = None if self.context.aim is None else self.context.focus.chances
+        return None if chances is None else chances[self.ids]
 
     def sources(self, ids: NDArray[np.int32] | None = None) -> pl.Series:
         """The text of the candidates, or of the sentences with the given ids."""

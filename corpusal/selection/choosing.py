@@ -38,13 +38,13 @@ class Scoring:
     is_outside: bool = False
 
     def pick(self, budget: Budget, shares: Scores | None = None) -> pa.Table:
-        """The `rank`, `sentence_id`, `score`, `words` and `on_aim` of what the budget buys."""
+        """What the budget buys, as columns of `private.selection`."""
         basket = Basket(
             self.candidates, budget, near_copies=self.request.near_copies, shares=shares
         )
         self.strategy.fill(basket, self.candidates, self.scores)
         positions = np.array(basket.positions, np.int64)
-        on_aim = self.candidates.on_aim()
+        on_aim, chances = self.candidates.on_aim(), self.candidates.aim_chances()
         return pa.table(
             {
                 "rank": np.arange(1, len(positions) + 1),
@@ -54,6 +54,9 @@ class Scoring:
                 "on_aim": pa.nulls(len(positions), pa.bool_())
                 if on_aim is None
                 else on_aim[positions],
+                "aim_chance": pa.nulls(len(positions), pa.float32())
+                if chances is None
+                else chances[positions],
             }
         )
 

@@ -26,7 +26,7 @@ from corpusal.text.idlists import IdLists
 Arrays = Mapping[str, NDArray[Any]]
 
 NUMBER = 0  # the token id that stands for every number, id and placeholder sign
-_METHOD = 1  # raise it when a change makes what is cached wrong
+_METHOD = 3  # raise it when a change makes what is cached wrong
 _MOST_CACHED = 12  # files
 _BLOCK = 1_000_000  # tokens
 
@@ -48,7 +48,9 @@ class CorpusWords:
 
     @cached_property
     def key(self) -> str:
-        state = repr(_METHOD).encode() + self.ids.tobytes() + self.is_pooled.tobytes()
+        with self.database.reading() as db:
+            generation = db.value("SELECT index_generation FROM private.project")
+        state = repr((_METHOD, generation)).encode() + self.ids.tobytes() + self.is_pooled.tobytes()
         return hashlib.blake2b(state, digest_size=8).hexdigest()
 
     @cached_property
@@ -80,6 +82,18 @@ class CorpusWords:
         for block in np.array_split(lists.ids, 1 + len(lists.ids) // _BLOCK):
             block[:] = token_of.take(block, mode="clip")
         return lists
+
+    def sources(self, rows: NDArray[np.int64]) -> pl.Series:
+        """The text of the sentences at these ascending places in `ids`."""
+        ids = self.ids[rows]
+        query = """
+            SELECT source FROM private.sentence SEMI JOIN wanted USING (id)
+            WHERE id BETWEEN $first AND $last ORDER BY id
+        """
+        with self.database.reading() as db:
+            self.experiment.check_unmoved(db)
+            wanted = pa.table({"id": ids})
+            return db.frame(query, wanted=wanted, first=int(ids[0]), last=int(ids[-1]))["source"]
 
     def encode(self, texts: Sequence[str]) -> tuple[IdLists, NDArray[np.bool_]]:
         """Other text in the same ids, with new ones after them; and which ids are not `NUMBER`."""

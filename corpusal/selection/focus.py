@@ -15,7 +15,11 @@ from numpy.typing import NDArray
 from corpusal.runtime import progress
 from corpusal.selection.aim import Aim, foreign_language
 from corpusal.selection.corpus_words import Arrays, CorpusWords
+from corpusal.selection.kinds import can_be_told
+from corpusal.selection.mixture import bags_of
+from corpusal.selection.names import join_namesakes
 from corpusal.selection.relevance import SMALLEST_POOL, Relevance, log_odds, probability, relevance
+from corpusal.selection.shapes import shapes_of
 from corpusal.selection.templates import find_templates
 from corpusal.store import Database, Experiment, read_sql
 from corpusal.text.idlists import IdLists
@@ -51,7 +55,9 @@ class Focus:
             is_word = self.corpus.has_letter.copy()
             is_word[0] = True
             with progress.task("Finding templates"):
-                return {"templates": find_templates(self.corpus.tokens(), is_word)}
+                tokens = self.corpus.tokens()
+                found = find_templates(tokens, is_word)
+                return {"templates": join_namesakes(self.corpus, tokens, found)}
 
         return self.corpus.by_id(self.corpus.cached("templates", find)["templates"], -1)
 
@@ -60,6 +66,8 @@ class Focus:
         """The log-odds that each sentence is on aim; None if there is no aim."""
         if self.aim is None:
             return None
+        if self.aim.shares:
+            return np.where(self.file_shares >= 0, _SURE, -_SURE).astype(np.float32)
         learned = self._learned
         if language := str(learned["language"]):
             progress.note(
@@ -69,8 +77,9 @@ class Focus:
             return None
         if learned["is_unlike"]:
             progress.note(
-                f"Nothing in the pool is much like the aim, {self.aim.description}: that is of"
-                " another domain, or of only a few documents. Read the batch before you pay."
+                f"Little in the pool is clearly like the aim, {self.aim.description}: its kind is"
+                " rare or absent, or it is only a few documents. The nearest text is chosen, and"
+                " its share on aim cannot be estimated. Read the batch before you pay."
             )
         if self.is_too_small and self.aim.is_named:
             progress.note(
@@ -84,6 +93,37 @@ class Focus:
         return odds
 
     @cached_property
+    def chances(self) -> Floats | None:
+        """A cautious estimate that each sentence is on aim; None if there can be none."""
+        if self.aim is None or self.odds is None or self.is_too_small:
+            return None
+        if self.aim.shares:
+            return (self.odds > 0).astype(np.float32)
+        if not self._learned["can_tell"]:
+            return None
+        chances = self.corpus.by_id(self._learned["chances"], 0)
+        chances[: self.aim.judged_below] = 0
+        members = np.array(self.aim.members, np.int64)
+        chances[members[members < len(chances)]] = 1
+        return chances
+
+    @cached_property
+    def file_shares(self) -> NDArray[np.int16]:
+        """The place among the aim's `shares` of the first that has each sentence, or -1."""
+        assert self.aim is not None
+        places = [(o, place) for place, each in enumerate(self.aim.shares) for o in each.origins]
+        files = pl.DataFrame(places, ["origin_id", "place"], orient="row")
+        query = """
+            SELECT sentence_id, min(place) FROM private.pool_line JOIN files USING (origin_id)
+            GROUP BY ALL
+        """
+        with self.database.reading() as db:
+            ids, found = (column.to_numpy() for column in db.frame(query, files=files))
+        by_id = self.corpus.by_id(np.full(len(self.corpus.ids), -1, np.int16), -1)
+        by_id[ids[ids < len(by_id)]] = found[ids < len(by_id)]
+        return by_id
+
+    @cached_property
     def wanted(self) -> Floats:
         """As `odds`, but low too for the kind of line that was rejected, and never None."""
         odds = self.odds
@@ -95,16 +135,10 @@ class Focus:
     @property
     def is_too_small(self) -> bool:
         """Whether the sample or the pool has too few lines to tell kinds of text apart."""
-        if self.aim is None or self.aim.judged_below or self._learned["is_telling"]:
+        aim = self.aim
+        if aim is None or aim.shares or aim.judged_below or self._learned["is_telling"]:
             return False
-        return bool(min(len(self.aim.sample), self.corpus.is_pooled.sum() // 5) < _FEWEST_LINES)
-
-    @property
-    def can_tell(self) -> bool:
-        """Whether `odds` say what is on aim, and do not merely let everything pass."""
-        if self.odds is None or self.is_too_small:
-            return False
-        return bool(self._learned["is_telling"] or not self._learned["is_unlike"])
+        return bool(min(len(aim.sample), self.corpus.is_pooled.sum() // 5) < _FEWEST_LINES)
 
     def sample_counts(self) -> tuple[NDArray[np.int32], NDArray[np.int64], int]:
         """The ids and counts of the sample's n-grams that the project has, and the sum of all."""
@@ -137,26 +171,37 @@ class Focus:
             is_member = np.isin(corpus.ids, np.union1d(aim.members, self.ids_of(aim.sample)))
             rows = np.flatnonzero(corpus.is_pooled & ~is_member & (corpus.ids >= aim.judged_below))
             found = Relevance(None)
-            if len(sample) >= _FEWEST_TO_LEARN:
-                found = relevance(corpus.tokens(rows), sample, is_word)
-        odds = np.full(len(corpus.ids), _SURE, np.float32)
+            if is_judged := len(sample) >= _FEWEST_TO_LEARN and len(rows) >= SMALLEST_POOL:
+                found = relevance(
+                    corpus.tokens(rows),
+                    sample,
+                    is_word,
+                    lambda some: shapes_of(corpus.sources(rows[some])),
+                    shapes_of(pl.Series(aim.sample)),
+                )
+        odds, chances = np.full(len(corpus.ids), _SURE, np.float32), is_member.astype(np.float32)
+        if found.chances is not None:
+            chances[rows] = found.chances
         if found.odds is not None:
             odds[~is_member] = -_SURE
             odds[rows] = np.clip(found.odds, -_SURE, _SURE)
-        is_judged = len(sample) >= _FEWEST_TO_LEARN and len(rows) >= SMALLEST_POOL
+        is_apart = is_judged and found.chances is None
         is_pointed_at = bool(aim.members) and (is_member & corpus.is_pooled).any()
         # Text that came after topics were ticked is little, so its few alike lines do stand apart.
         has_newcomers = aim.judged_below and found.odds is not None
-        if is_pointed_at and ((found.is_apart and not has_newcomers) or not is_judged):
+        if is_pointed_at and ((is_apart and not has_newcomers) or not is_judged):
             odds[~is_member] = -_SURE  # the rest is not known to be alike
         is_in_pool = 2 * (is_member & corpus.is_pooled).sum() >= len(sample)
         is_foreign = self._share_known(sample) < _FEWEST_KNOWN
+        is_unlike = (is_apart or is_foreign) and not is_in_pool
         # The language of an aim that the user named was checked then.
         language = None if aim.is_named else foreign_language(aim, self.database.settings.source)
         return {
             "odds": odds,
             "is_telling": np.array(found.odds is not None or is_pointed_at),
-            "is_unlike": np.array((found.is_apart or is_foreign) and not is_in_pool),
+            "is_unlike": np.array(is_unlike),
+            "chances": chances,
+            "can_tell": np.array(not is_unlike and (found.chances is not None or is_pointed_at)),
             "language": np.array(language or ""),
             **self._count(aim.sample),
         }
@@ -196,7 +241,7 @@ class Focus:
     @cached_property
     def rejected(self) -> NDArray[np.int32]:
         query = """
-            SELECT id FROM private.sentence WHERE $experiment = 0 AND banned = 'rejected'
+            SELECT id FROM private.sentence WHERE $experiment = 0 AND is_rejected
             ORDER BY id
         """
         with self.database.reading() as db:
@@ -214,7 +259,7 @@ class Focus:
             rows = np.flatnonzero(corpus.is_pooled & ~is_rejected & (odds[corpus.ids] > -_DOUBT))
             sample = corpus.tokens(np.flatnonzero(is_rejected))
             with progress.task("Learning from the rejected lines"):
-                found, _ = log_odds(
+                found = log_odds(
                     corpus.tokens(rows), sample, np.arange(len(corpus.has_letter)) >= 0
                 )
             alike = np.full(len(corpus.ids), -_SURE, np.float32)
@@ -236,12 +281,16 @@ class Focus:
         with self.database.reading() as db:
             kept = db.frame(query)["sentence_id"].to_numpy()
         # Ten bad lines in a batch that is all medicine say nothing against medicine.
-        kept = kept[kept < len(alike)]
+        kept = kept[np.isin(kept, corpus.ids)]
         share = (probability(alike[kept]).sum() + 0.5) / (len(kept) + 1)
         if (alike > 0).sum() < len(rejected) / 2 or -len(rejected) * np.log(
             share
         ) < _LEAST_EVIDENCE:
             return None
+        if min(len(kept), len(rejected)) >= _FEWEST_TO_LEARN:  # picks differ from the pool anyway
+            rows = (np.flatnonzero(np.isin(corpus.ids, ids)) for ids in (rejected, kept))
+            if not can_be_told(*(bags_of(corpus.tokens(each), corpus.has_letter) for each in rows)):
+                return None
         progress.note(
             f"Avoiding {(alike > 0).sum():,} sentences that are like the {len(rejected):,} you"
             " rejected. To have them back, `restore` those."

@@ -1,75 +1,162 @@
 """Which sentences of a pool are of the same kind as a small sample. docs/aiming.md has the method.
 
-No pool sentence is known to be of that kind or not. So topics make a first guess, and a naive Bayes
-classifier learns from the guess the words that a sample of a hundred lines never shows.
+No pool sentence is known to be of that kind or not. So there are two first guesses: topics, which
+see a broad kind even from one document, and a separator, which sees a rare kind and the shape of a
+line. From each guess, naive Bayes learns the words that a sample of a hundred lines never shows.
 """
 
-from dataclasses import dataclass, replace
-from typing import Self
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from corpusal.selection.bayes import Features
 from corpusal.selection.mixture import bags_of, fit_mixture, fitted_rows, softmax
+from corpusal.selection.separator import Separator
+from corpusal.selection.shapes import SHAPES, with_shapes
 from corpusal.text.idlists import IdLists
 
 Floats = NDArray[np.float64]
+Rows = NDArray[np.int64]
 
 _TOPICS, _FITS, _EM_ROUNDS = 16, 4, 12
 _TEMPERATURE = 2  # a mixture is too sure of its topics, as words are not independent
-_ROUNDS = 3  # of the classifier; with more it drifts away from the sample
+_ROUNDS, _SEPARATOR_ROUNDS = 3, 2  # of the classifier; with more it drifts away from the sample
 _SAMPLE_WEIGHT = 5.0  # in pool sentences
-_LENGTH_WEIGHT = 1.5  # in words
 _SLOPE = 1.4  # from the classifier's score to log-odds, as measured on pools of known domains
+_MARGIN_WEIGHT = 2.0  # with less, the classifier drifts from a rare kind to its neighbours
 _LEAST_EVIDENCE = 6.0  # in nats: draws from the pool itself stayed below it
 _STRAYS = 0.02  # the share of a sample that may be of any kind
 _EVIDENCE_A_LINE = 0.5  # nats; single documents of a pool's own kind stayed below it
 _MERE_LEAN = 0.25  # nats a line; another year's news showed 0.1, and news among debates 0.6
 _FEW_ALIKE = 0.1  # as a share of sentences
-_DOUBT = 1.0  # taken off the log-odds if even those are unlike the sample
-_LENGTHS = 20
+_HEIGHTS = np.array([0.3, 0.4, 0.5, 0.6, 0.7])  # quantiles of the sample's scores
+_LEVEL = 0.6  # the kind's size at the top height, as a share of its size at the lowest
+_FEWEST_TOKENS, _FEWEST_LINES = 200, 200  # of a kind; the lines, of one that is not level
+_AGREEING = 0.45  # of the lines that either guess finds, those that both do
+_SAME = 0.98  # of the lines that the topics find, those that the separator ranks first too
+_UNSEEN, _PURITY_IF_UNSEEN = 0.25, 0.75  # with less agreement, the topics missed the kind
+_LEEWAY = 1.4
+_HEEDED = 0.35  # of the lines that the separator finds, those that the topics must find too
+_ALIKE = 0.6  # how often the sample outscores its nearest lines; its own kind gave 0.44 to 0.58
+_MOST_NEAREST = 3_000
+_DOUBT, _SUREST = 0.5, 0.95  # a batch favours odd lines, so it is less pure than its odds
+_AT_A_TIME = 500_000  # sentences
 SMALLEST_POOL = 100  # sentences
 
 
 @dataclass(frozen=True)
 class Relevance:
     odds: Floats | None  # for each pool sentence; None if no kind in the pool is the sample's alone
-    is_apart: bool = False  # whether the sample is easily told even from the nearest sentences
+    chances: Floats | None = None  # cautious ones; None if the kind may be absent from the pool
 
 
-def relevance(pool: IdLists, sample: IdLists, is_word: NDArray[np.bool_]) -> Relevance:
-    """Both hold token ids, and `is_word` says which tokens count."""
+def relevance(
+    pool: IdLists,
+    sample: IdLists,
+    is_word: NDArray[np.bool_],
+    pool_shapes: Callable[[Rows], IdLists],
+    sample_shapes: IdLists,
+) -> Relevance:
+    """Both hold token ids, and `is_word` says which tokens count. `pool_shapes` takes rows."""
+    ours, theirs = Features.of(pool, sample, is_word)
+    tokens = pool.lengths() + 1, sample.lengths() + 1
+    wanted = with_shapes(theirs.bags, sample_shapes)
+
+    def described(rows: Rows) -> IdLists:
+        return with_shapes(ours.bags.take(rows), pool_shapes(rows))
+
+    def separator(rows: Rows) -> Separator:
+        return Separator.fit(described(rows), wanted, SHAPES + len(is_word), rows)
+
+    broad, evidence = _from_topics(pool, sample, is_word, ours, theirs)
+    fitted = fitted_rows(len(pool))
+    first = separator(fitted)
+    parts = np.array_split(np.arange(len(pool)), 1 + len(pool) // _AT_A_TIME)
+    margins = np.concatenate([first.score(described(rows), rows) for rows in parts])
+    own_margins = first.score(wanted)
+    guess, lean = _compare_ranks(margins[fitted], own_margins)
+    if lean < max(_MERE_LEAN * len(sample), _LEAST_EVIDENCE):  # the kind is most of the pool
+        odds = _widened(broad, evidence / len(sample))
+        share = min(_sizes(margins, own_margins, *tokens)[:3].mean() / tokens[0].sum(), 1)
+        sure = np.full(len(pool), share) if odds is None else probability(odds - _DOUBT)
+        return Relevance(odds, _SUREST * sure)
+
+    spread = margins.std() + 1e-9
+    narrow, sizes = _from_margins(
+        ours, theirs, guess, (margins / spread, own_margins / spread), tokens
+    )
+    nearest = np.flatnonzero(narrow >= min(narrow.max(), 0))
+    nearest = nearest[:: 1 + len(nearest) // _MOST_NEAREST]
+    second = separator(nearest)
+    ranked = np.sort(second.score(described(nearest), nearest))
+    apart = float(ranked.searchsorted(second.score(wanted)).mean() / len(ranked))
+    return _weigh(broad, evidence / len(sample), _Narrow(narrow, sizes, apart), tokens[0])
+
+
+@dataclass(frozen=True)
+class _Narrow:
+    """The kind as the separator's guess finds it."""
+
+    odds: Floats
+    sizes: Floats  # see `_sizes`
+    apart: float  # how often a line of the sample can be told from one of the kind; 0.5 is chance
+
+
+def _weigh(broad: Floats | None, evidence: float, narrow: _Narrow, tokens: Rows) -> Relevance:
+    """Both opinions as one. `broad` is that of the topics, with its `evidence` a line."""
+    sizes, is_narrow = narrow.sizes, narrow.odds > 0
+    is_broad = np.zeros_like(is_narrow) if broad is None else broad > 0
+    both = (is_broad & is_narrow).sum()
+    agreement = both / max((is_broad | is_narrow).sum(), 1)
+    # A kind that is there spreads over the scores as the sample does; mere neighbours thin out.
+    is_level = sizes[-1] > _LEVEL * sizes[0]
+    is_alike = narrow.apart < _ALIKE and sizes[-1] > _LEVEL / 2 * sizes[0]
+    is_agreed = is_level and agreement > _AGREEING
+    purity = 1 if is_agreed or is_alike else min(1 - 4 * (narrow.apart - _ALIKE), 1) * is_level
+    is_sure = purity >= 0.5
+    # The lines of a document lean one way together, so they must do that clearly to be believed.
+    if evidence < _EVIDENCE_A_LINE and (not is_sure or is_broad.mean() < _FEW_ALIKE):
+        broad = None
+    if not (is_level or is_alike or is_narrow.sum() >= _FEWEST_LINES):
+        return Relevance(None if broad is None else broad - 2 * _DOUBT)
+
+    odds = strict = narrow.odds
+    is_heeded = min(is_broad.sum() / 0.5, both / _HEEDED) >= is_narrow.sum()
+    if broad is not None and is_heeded:
+        odds = strict = np.minimum(broad, narrow.odds)
+        if is_agreed:  # a small sample gives the size roughly, so the topics may have more
+            lines = min(is_broad.sum(), int(_LEEWAY * is_narrow.sum()))
+            edge = np.partition(narrow.odds, -lines)[-lines]
+            odds = np.minimum(broad, narrow.odds - min(edge, 0))
+            if (narrow.odds[is_broad] >= edge).mean() > _SAME:
+                odds = strict = broad
+    if not is_sure:
+        return Relevance(odds)
+    # Neighbours that the separator takes for the kind swell its size too, so it cannot vouch alone.
+    purity *= np.interp(agreement, (_UNSEEN, _AGREEING), (_PURITY_IF_UNSEEN, 1))
+    size = np.inf if is_agreed else sizes.min()
+    return Relevance(odds, _SUREST * purity * _chances(strict, tokens, size))
+
+
+def log_odds(pool: IdLists, sample: IdLists, is_word: NDArray[np.bool_]) -> Floats | None:
+    """The log-odds that each pool sentence is of the sample's kind, by topics alone. None if the
+    sample may be a random draw from the pool."""
     if len(pool) < SMALLEST_POOL:
-        return Relevance(None)
-    odds, evidence = log_odds(pool, sample, is_word)
-    nearest = np.arange(len(pool)) if odds is None else np.flatnonzero(odds > 0)
-    is_apart = _stands_apart(pool.take(nearest[fitted_rows(len(nearest))]), sample, is_word)
-    # Such a sample is of a kind that the pool lacks, or it is a few documents. The lines of a
-    # document lean one way together, so they must do that much more clearly to be believed.
-    is_narrow = is_apart or len(nearest) < _FEW_ALIKE * len(pool)
-    if odds is None or (is_narrow and evidence < _EVIDENCE_A_LINE * len(sample)):
-        return Relevance(None, is_apart)
-    if evidence < _MERE_LEAN * len(sample):
-        # A kind that is a share s of the pool shows -log s nats a line, so this one is most of it.
-        share, found = np.exp(-evidence / len(sample)), probability(odds).mean()
-        odds = odds + max(np.log(share / (1 - share)) - np.log(found / (1 - found)), 0)
-    return Relevance(odds - _DOUBT * is_apart, is_apart)
+        return None
+    return _from_topics(pool, sample, is_word, *Features.of(pool, sample, is_word))[0]
 
 
-def log_odds(
-    pool: IdLists, sample: IdLists, is_word: NDArray[np.bool_]
+def _from_topics(
+    pool: IdLists, sample: IdLists, is_word: NDArray[np.bool_], ours: Features, theirs: Features
 ) -> tuple[Floats | None, float]:
-    """The log-odds that each pool sentence is of the sample's kind, and the evidence, in nats, that
-    the sample is no random draw from the pool. With too little, there are no odds."""
-    if len(pool) < SMALLEST_POOL:
-        return None, 0
+    """The log-odds, and the evidence in nats that the sample is no random draw from the pool."""
     fitted = fitted_rows(len(pool))
     guess, evidence = _compare_ranks(*_topic_ratios(pool.take(fitted), sample, is_word))
     if evidence < _LEAST_EVIDENCE:
         return None, evidence
 
-    ours, theirs = _Features.of(pool, sample, is_word)
     some = ours.take(fitted)
     no_weight = np.zeros(len(sample))
     sample_counts = theirs.count(no_weight + _SAMPLE_WEIGHT, no_weight)
@@ -88,60 +175,50 @@ def log_odds(
     return odds, evidence
 
 
-@dataclass(frozen=True)
-class _Features:
-    """Sentences for a naive Bayes classifier of two classes, *inside* and *outside* the kind.
-
-    Counts are (features, 2): the words, and after them the classes of length.
-    """
-
-    bags: IdLists
-    lengths: NDArray[np.int32]  # each sentence's class of length
-    words: int
-
-    @classmethod
-    def of(
-        cls, pool: IdLists, sample: IdLists, is_word: NDArray[np.bool_]
-    ) -> tuple["_Features", "_Features"]:
-        def features(sentences: IdLists) -> "_Features":
-            lengths = np.minimum(2 * np.log2(sentences.lengths() + 0.5) + 2, _LENGTHS - 1)
-            return cls(bags_of(sentences, is_word), lengths.astype(np.int32), len(is_word))
-
-        return features(pool), features(sample)
-
-    def take(self, rows: NDArray[np.int64]) -> Self:
-        return replace(self, bags=self.bags.take(rows), lengths=self.lengths[rows])
-
-    def count(self, inside: Floats, outside: Floats) -> Floats:
-        words = _count_words(self.bags.offsets, self.bags.ids, self.words, inside, outside)
-        lengths = [np.bincount(self.lengths, weights, _LENGTHS) for weights in (inside, outside)]
-        return np.concatenate([words, np.transpose(lengths)])
-
-    def score(
-        self, counts: Floats, inside: Floats, outside: Floats, smoothing: float = 1.0
-    ) -> Floats:
-        """`inside` and `outside` are each sentence's own part of `counts`, which is left out."""
-        own, bags = (inside, outside), self.bags
-        words, known = _log_ratios(bags.offsets, bags.ids, counts[: self.words], *own, smoothing)
-        one_each = np.arange(len(bags) + 1)
-        lengths, _ = _log_ratios(one_each, self.lengths, counts[self.words :], *own, 5 * smoothing)
-        return np.asarray((words + _LENGTH_WEIGHT * lengths) / np.sqrt(known + 2))
+def _widened(odds: Floats | None, evidence: float) -> Floats | None:
+    """A kind that is a share s of the pool shows -log s nats of `evidence` a line."""
+    if odds is None or (odds > 0).mean() < _FEW_ALIKE:
+        return None
+    share, found = np.exp(-evidence), probability(odds).mean()
+    return np.asarray(odds + max(np.log(share / (1 - share)) - np.log(found / (1 - found)), 0))
 
 
-def _stands_apart(nearest: IdLists, sample: IdLists, is_word: NDArray[np.bool_]) -> bool:
-    if len(nearest) < min(len(sample) / 2, SMALLEST_POOL):
-        return True
-    ours, theirs = _Features.of(nearest, sample, is_word)
-    outside = np.zeros(len(nearest)), np.ones(len(nearest))
-    inside = np.ones(len(sample)), np.zeros(len(sample))
-    counts, smoothing = (
-        ours.count(*outside) + theirs.count(*inside),
-        max(len(nearest) / len(sample), 1.0),
-    )
-    alike, evidence = _compare_ranks(
-        ours.score(counts, *outside, smoothing), theirs.score(counts, *inside, smoothing)
-    )
-    return bool(alike.mean() < _FEW_ALIKE and evidence > 5 * _LEAST_EVIDENCE)
+def _from_margins(
+    ours: Features,
+    theirs: Features,
+    guess: Floats,
+    margins: tuple[Floats, Floats],
+    tokens: tuple[Rows, Rows],
+) -> tuple[Floats, Floats]:
+    """The log-odds, and the kind's `_sizes`. Pairs are of the pool and the sample."""
+    weights = np.full(len(margins[1]), _SAMPLE_WEIGHT), np.zeros(len(margins[1]))
+    inside, outside = np.zeros((2, len(margins[0])))
+    fitted = fitted_rows(len(inside))
+    inside[fitted], outside[fitted] = guess, 1 - guess
+    for _ in range(_SEPARATOR_ROUNDS):
+        counts = ours.count(inside, outside) + theirs.count(*weights)
+        scores = _SLOPE * ours.score(counts, inside, outside) + _MARGIN_WEIGHT * margins[0]
+        own = _SLOPE * theirs.score(counts, *weights) + _MARGIN_WEIGHT * margins[1]
+        sizes = _sizes(scores, own, *tokens)
+        share = min(max(sizes.mean(), _FEWEST_TOKENS) / tokens[0].sum(), 0.99)
+        odds = scores - np.quantile(scores, 1 - share, weights=tokens[0], method="inverted_cdf")
+        inside, outside = probability(odds), probability(-odds)
+    return odds, sizes
+
+
+def _sizes(pool: Floats, sample: Floats, pool_tokens: Rows, sample_tokens: Rows) -> Floats:
+    """The kind's tokens in the pool, judged at each height: if half of the sample scores above it,
+    so does half of the kind, and little else."""
+    heights = np.quantile(sample, _HEIGHTS, weights=sample_tokens, method="inverted_cdf")
+    return np.asarray([pool_tokens[pool > height].sum() for height in heights] / (1 - _HEIGHTS))
+
+
+def _chances(odds: Floats, tokens: Rows, size: float) -> Floats:
+    """Lowered until they come to no more than `size` tokens."""
+    likely = np.flatnonzero(odds > -4)
+    doubts = np.arange(_DOUBT, 8, 0.25)
+    fits = (d for d in doubts if probability(odds[likely] - d) @ tokens[likely] <= size)
+    return probability(odds - next(fits, doubts[-1]))
 
 
 def probability(odds: NDArray[np.floating]) -> Floats:
@@ -191,44 +268,3 @@ def _compare_ranks(pool: Floats, sample: Floats) -> tuple[Floats, float]:
         fits.append((evidence.max(), slope, edges[evidence.argmax(), 0]))
     evidence, slope, edge = max(fits)
     return probability(slope * (ours - edge)), float(evidence)
-
-
-@njit(cache=True, nogil=True)
-def _count_words(
-    offsets: NDArray[np.int64], ids: NDArray[np.int32], words: int, inside: Floats, outside: Floats
-) -> Floats:
-    counts = np.zeros((words, 2))
-    for x in range(len(inside)):
-        for word in ids[offsets[x] : offsets[x + 1]]:
-            counts[word, 0] += inside[x]
-            counts[word, 1] += outside[x]
-    return counts
-
-
-@njit(cache=True, nogil=True)
-def _log_ratios(
-    offsets: NDArray[np.int64],
-    ids: NDArray[np.int32],
-    counts: Floats,
-    inside: Floats,
-    outside: Floats,
-    smoothing: float,
-) -> tuple[Floats, Floats]:
-    """Each bag's log-likelihood ratio of the two classes, and how many of its words others have."""
-    total_in, total_out = counts[:, 0].sum() + 1, counts[:, 1].sum() + 1
-    share = total_in / (total_in + total_out)
-    scores, known = np.zeros(len(inside)), np.zeros(len(inside))
-    for x in range(len(inside)):
-        ratio = 1.0
-        for word in ids[offsets[x] : offsets[x + 1]]:
-            count_in = max(counts[word, 0] - inside[x], 0)
-            count_out = max(counts[word, 1] - outside[x], 0)
-            known[x] += count_in + count_out > 0.5
-            count_in += smoothing * share
-            count_out += smoothing * (1 - share)
-            ratio *= count_in * total_out / (count_out * total_in)
-            if not 1e-200 < ratio < 1e200:  # one logarithm a sentence, but for very long ones
-                scores[x] += np.log(ratio)
-                ratio = 1.0
-        scores[x] += np.log(ratio)
-    return scores, known

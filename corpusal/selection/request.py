@@ -34,6 +34,13 @@ class Request(ChoiceOptions):
         names = {self.strategy, self.shortlist_by if self.shortlist else ""} & {*strategy_names()}
         return self.aim and any(strategy_class(name).follows_aim for name in names)
 
+    @property
+    def leaves_aim_open(self) -> bool:
+        """Whether the strategy follows an aim, and nothing says what is wanted."""
+        is_said = self.aimed_at or self.like or self.where or not self.aim
+        is_known = self.strategy in strategy_names()
+        return not is_said and is_known and strategy_class(self.strategy).follows_aim
+
     def choices(self) -> dict[str, Any]:
         """The options to store. The aim is stored apart."""
         return _choices(self)

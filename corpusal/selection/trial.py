@@ -30,8 +30,9 @@ class Trial:
     @classmethod
     def of(cls, database: Database, experiment: Experiment, request: Request) -> "Trial":
         aim = request.aimed_at
-        # Every other line of a sample. An aim by topic or condition is itself a part of the pool.
-        own = () if aim is None or aim.members else aim.sample[1::2][:_MOST_HELD_OUT]
+        # Every other line of a sample. Not so if it is a part of the pool, or is covered already.
+        is_owned = aim and (aim.members or aim.kind == "labeled")
+        own = () if aim is None or is_owned else aim.sample[1::2][:_MOST_HELD_OUT]
         context = Context(database, experiment, request.seed, aim)
         [strategy] = check_request(context, request)
         pool = Candidates.load(context)

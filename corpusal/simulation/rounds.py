@@ -44,6 +44,7 @@ from corpusal.store.models import (
     place_model,
     set_reverse,
 )
+from corpusal.store.quotations import without_references
 from corpusal.text.display import counted
 
 _ROUNDS = 5
@@ -165,14 +166,16 @@ class _Run:
         return _Step(arm, name, position, labeled, goes_on, experiment.iteration > iteration)
 
     def train(self, steps: Sequence[_Step], work: progress.Task) -> None:
-        """Train and evaluate, as many models at a time as there are workers."""
+        """Train and evaluate, as many models at a time as the workers have room for."""
+        need = self.plan.engine.training_memory() if self.plan.engine else None
+        at_once = self.executor.workers * self.executor.room.sharing(need)
         wave: dict[_Step, list[ModelSpec]] = {}
         lacking: set[str] = set()
         for step in steps:
             wave[step] = self._specs(step)
             keys = (spec.key for spec in wave[step])
             lacking |= {key for key in keys if cache.look_up(self.database, key) is None}
-            if not lacking or len(lacking) >= self.executor.workers or step is steps[-1]:
+            if not lacking or len(lacking) >= at_once or step is steps[-1]:
                 specs = [spec for own in wave.values() for spec in own]
                 numbers = iter(cache.obtain(self.database, specs, self.stored.name, self.executor))
                 for each, own in wave.items():
@@ -232,6 +235,7 @@ class _Run:
             pairs = db.frame(
                 read_sql("simulation/pairs"), start=self.stored.start_id, **vars(step.position)
             )
+            pairs = without_references(db, pairs)
             dev = dev_pairs(db, self.stored.start_id)
             terms = glossary_for(db, engine, self.stored.start_id)
         spec = ModelSpec(engine, TrainingData(pairs, dev, self._bpe_text, terms), step.arm.seed)

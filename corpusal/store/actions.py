@@ -29,6 +29,7 @@ def record_origin(
     """Record a file that `action` read. `paths` and `digests` are the source's and the target's."""
     query = """
         INSERT INTO private.origin
+            (id, action_id, role, set_name, name, path, target_path, source_digest, target_digest)
         SELECT coalesce(max(id), 0) + 1, $action, $role, $set_name, $name,
             $paths[1], $paths[2], $digests[1], $digests[2]
         FROM private.origin

@@ -7,13 +7,15 @@ from corpusal.store.connection import Connection
 
 @dataclass(frozen=True)
 class AimInfo:
-    kind: str  # files, where or topics if `corpusal aim` stored it; else dev; else pool
+    kind: str  # files (a sample), origins (the pool's files), where, topics, labeled, dev or pool
     description: str
+    is_stored: bool = False  # by `corpusal aim`
 
 
 def describe_aim(db: Connection) -> AimInfo:
     query = """
-        SELECT kind, description FROM private.aim WHERE id = (SELECT aim_id FROM private.project)
+        SELECT kind, description, true AS is_stored
+        FROM private.aim WHERE id = (SELECT aim_id FROM private.project)
     """
     if stored := db.records(AimInfo, query):
         return stored[0]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -16,8 +15,6 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 Record = TypeVar("Record")
-
-_CHANGING = ("INSERT", "UPDATE", "DELETE", "MERGE_INTO")
 
 
 @cache
@@ -41,7 +38,6 @@ class Connection:
 
     def __init__(self, duck: duckdb.DuckDBPyConnection) -> None:
         self.duck = duck
-        self.changes: set[str] = set()  # the statements that have changed a row
         self.action: str | None = None  # the last one recorded, as in "action 7 (import)"
 
     def run(self, query: str, /, **arguments: Any) -> None:
@@ -89,36 +85,16 @@ class Connection:
         try:
             *earlier, last = self.duck.extract_statements(query)
             for statement in earlier:
-                self._execute(statement, arguments)
+                self.duck.execute(statement, _parameters(statement, arguments))
             if lazy:  # a relation hands its rows to Arrow without a copy
-                if last.type.name in _CHANGING:
-                    self.changes.add(last.query)
                 yield self.duck.sql(last.query, params=_parameters(last, arguments))
             else:
-                yield self._execute(last, arguments)
+                yield self.duck.execute(last, _parameters(last, arguments))
         finally:
             for name, lent in tables.items():
                 lent.table = None
                 with suppress(duckdb.Error):  # a failed transaction refuses even this
                     self.duck.unregister(name)
-
-    def _execute(self, statement: Any, arguments: dict[str, Any]) -> Any:
-        result = self.duck.execute(statement, _parameters(statement, arguments))
-        if statement.type.name not in _CHANGING:
-            return result
-        fetched = _Fetched(result.description, result.fetchall())
-        if fetched.rows != [(0,)] or "RETURNING" in statement.query:
-            self.changes.add(statement.query)
-        return fetched
-
-
-@dataclass(frozen=True)
-class _Fetched:
-    description: Any
-    rows: list[tuple[Any, ...]]
-
-    def fetchall(self) -> list[tuple[Any, ...]]:
-        return self.rows
 
 
 class _Releasable:

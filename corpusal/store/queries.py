@@ -88,10 +88,11 @@ def _fetch(result: duckdb.DuckDBPyRelation, limit: int | None) -> pl.DataFrame:
     import pyarrow as pa
 
     reader = result.to_arrow_reader(100_000 if limit is None else max(limit, 1))
-    blocks = []
-    for block in reader:
+    blocks, rows = [], 0
+    for block in reader:  # a block may be short, or empty, long before the last
         blocks.append(block)
-        if limit is not None:
+        rows += block.num_rows
+        if limit is not None and rows >= limit:
             break
     table = pa.Table.from_batches(blocks, reader.schema).slice(0, limit)
     columns: dict[str, pl.Series] = {}

@@ -1,4 +1,4 @@
-"""Keeps the record of which sentences quote dev or test text, in whatever order they came."""
+"""Keeps the record of which sentences give dev or test text away, in whatever order they came."""
 
 from __future__ import annotations
 
@@ -29,6 +29,7 @@ def store_quotations(db: Connection, found: pl.DataFrame) -> None:
 
 def guard_new_sets(db: Connection) -> None:
     """Search every sentence for the dev and test text that is new."""
+    _make_target_keys(db)
     new = """
         SELECT id AS guarded_id, source FROM private.sentence
         WHERE id IN (SELECT sentence_id FROM private.held_sentence EXCEPT FROM private.guarded)
@@ -47,6 +48,54 @@ def guard_new_sets(db: Connection) -> None:
         ]
     store_quotations(db, pl.concat(found))
     db.run("INSERT INTO private.guarded SELECT guarded_id FROM guarded", guarded=guarded)
+
+
+def without_references(db: Connection, pairs: pl.DataFrame) -> pl.DataFrame:
+    """The pairs whose `target` is no reference of a dev or test set."""
+    query = "SELECT md5_number_lower(key) IN (SELECT key FROM private.reference_key) FROM keys"
+    is_reference = db.frame(query, keys=_keys(pairs["target"]).to_frame("key")).to_series()
+    return pairs.filter(~is_reference.fill_null(False))
+
+
+def _make_target_keys(db: Connection) -> None:
+    query = """
+        SELECT EXISTS (FROM private.held_sentence) AND (
+            EXISTS (FROM private.translation WHERE target_key IS NULL)
+            OR EXISTS (FROM private.held_out_line WHERE reference_keys IS NULL)
+        )
+    """
+    if not db.value(query):
+        return
+    query = "SELECT sentence_id, version, target FROM private.translation WHERE target_key IS NULL"
+    targets = db.frame(query)
+    references = db.frame("""
+        SELECT origin_id, position, unnest(list_prepend(reference, other_references)) AS target
+        FROM private.held_out_line WHERE reference_keys IS NULL
+        """)
+    query = """
+        UPDATE private.translation t SET target_key = md5_number_lower(k.target)
+        FROM targets k WHERE k.sentence_id = t.sentence_id AND k.version = t.version;
+
+        UPDATE private.held_out_line h SET reference_keys = k.keys
+        FROM (
+            SELECT origin_id, position, list(md5_number_lower(target)) AS keys
+            FROM refs GROUP BY ALL
+        ) k
+        WHERE k.origin_id = h.origin_id AND k.position = h.position
+    """
+    db.run(
+        query,
+        targets=targets.with_columns(_keys(targets["target"])),
+        refs=references.with_columns(_keys(references["target"])),
+    )
+
+
+def _keys(texts: pl.Series) -> pl.Series:
+    import polars as pl
+
+    from corpusal.text.keys import loose_key
+
+    return texts.to_frame("target").select(target=loose_key(pl.col("target"))).to_series()
 
 
 def _finder(db: Connection, guarded: pl.DataFrame) -> QuotationFinder | None:

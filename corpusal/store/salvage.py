@@ -1,5 +1,6 @@
 """Fills a new database from what can be read of a damaged one, and from the second copy."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,13 +10,16 @@ import duckdb
 
 from corpusal.runtime import progress
 from corpusal.store.checking import table_names
-from corpusal.store.connection import Connection
+from corpusal.store.connection import Connection, read_sql
 from corpusal.store.database import is_damage
 from corpusal.store.migrations import latest_format, make_tables
 from corpusal.store.second_copy import PARTS, Index, Part, SecondCopy
 
 _REBUILT = ("migration", "token", "ngram", "sentence_ngrams", "ngram_count", "guarded", "quotation")
-_FACTS_OF_A_SENTENCE = "* EXCLUDE (state, flag, copies, in_pool, in_owned)"
+_FACTS_OF_A_SENTENCE = """
+    COLUMNS(lambda c: c NOT IN ('state', 'flag', 'flag_kind', 'copies', 'in_pool', 'in_owned'))
+"""
+_OUTLIVING = ("batch", "selection", "oov_batch", "oov_weights")  # their sentence or model
 _ROWS_A_TRY = 20_480  # a sixth of one of DuckDB's row groups
 _FORMAT_WITHOUT_COPY = 4  # the one that was released
 
@@ -28,9 +32,11 @@ class Salvage:
     format: int
     version: int | None  # that of the second copy, as the source had it
     incomplete: set[str] = field(default_factory=set)  # tables that lack rows, or may
-
-    def is_behind(self, index: Index) -> bool:
-        return self.version is not None and self.version < index.version
+    is_behind: bool = False  # whether it lacks actions that the second copy has
+    # What the source had from a history of its own, for which the copy's ledger has no place:
+    own_actions: list[str] = field(default_factory=list)
+    own_orders: list[str] = field(default_factory=list)
+    own_rows: list[dict[str, Any]] = field(default_factory=list)
 
 
 def salvage(db: Connection, sources: Sequence[Path], copy_format: int | None) -> Salvage:
@@ -68,19 +74,26 @@ def salvage(db: Connection, sources: Sequence[Path], copy_format: int | None) ->
 
 def restore_from_copy(db: Connection, copy: SecondCopy, index: Index, saved: Salvage) -> set[str]:
     """Replace the copied rows of each table. Returns the tables of which the copy lacks rows."""
-    is_stale = saved.version is not None and saved.version > index.version
-    lacking = set()
-    for part in PARTS:
+    if saved.version is not None:
+        is_older = saved.version < index.version
+        has_actions = "action" not in saved.incomplete
+        saved.is_behind = is_older or (has_actions and not copy.has_history_of(db, index))
+    is_stale = not saved.is_behind and (saved.version or 0) > index.version
+    parts, doubtful = [part for part in PARTS if part.since <= index.format], set()
+    for part in parts:
         chunks = [*copy.read_chunks(index, part.table)]
-        is_doubtful = is_stale or None in chunks
-        if is_doubtful and part.table not in saved.incomplete and not saved.is_behind(index):
-            continue
-        if is_doubtful:
-            lacking.add(part.table)
         _load(db, part, [chunk for chunk in chunks if chunk is not None])
-        if part.table == "origin" and not is_doubtful:
-            _drop_undone_files(db)
-        _replace_rows(db, part, keep_others=is_doubtful)
+        doubtful |= {part.table} if is_stale or None in chunks else set()
+    if not doubtful & {"action", "origin"}:
+        _drop_own_history(db, saved, has_models="model" not in doubtful)
+    lacking = {table for table in doubtful if saved.is_behind or table in saved.incomplete}
+    for part in parts:
+        if part.table in lacking or part.table not in doubtful:
+            _replace_rows(db, part, keep_others=part.table in lacking)
+    if saved.own_actions:
+        db.run(read_sql("recovery/own_files"))
+    if "held_out_line" in {part.table for part in parts} - doubtful:
+        saved.incomplete.discard("held_out_line")
     return lacking
 
 
@@ -145,14 +158,16 @@ def _save_table(db: Connection, table: str) -> bool:
 
 
 def _load(db: Connection, part: Part, chunks: list[str]) -> None:
-    """Into the temporary table `copied`."""
-    query = f"DESCRIBE SELECT * EXCLUDE (chunk) FROM ({part.rows()})"
-    columns = ", ".join(f'"{name}" {kind}' for name, kind, *_ in db.rows(query))
-    db.run(f"CREATE OR REPLACE TEMP TABLE copied ({columns})")
-    shape = db.value("SELECT json_group_object(column_name, column_type) FROM (DESCRIBE copied)")
+    """Into the temporary table `copied_TABLE`, with the columns that the copy's format had."""
+    kinds = {name: kind for name, kind, *_ in db.rows(f"DESCRIBE private.{part.table}")}
+    if chunks:
+        first = json.loads(chunks[0].partition("\n")[0])
+        kinds = {name: kind for name, kind in kinds.items() if name in first}
+    columns = ", ".join(f'"{name}" {kind}' for name, kind in kinds.items())
+    db.run(f"CREATE OR REPLACE TEMP TABLE copied_{part.table} ({columns})")
+    shape = duckdb.ConstantExpression(json.dumps(kinds))  # from_json takes no parameter
     query = f"""
-        INSERT INTO copied
-        SELECT unnest(from_json(line, {duckdb.ConstantExpression(shape)}))  -- it takes no parameter
+        INSERT INTO copied_{part.table} SELECT unnest(from_json(line, {shape}))
         FROM (SELECT unnest(split($lines, chr(10))) AS line) WHERE line <> ''
     """
     for lines in chunks:
@@ -161,29 +176,37 @@ def _load(db: Connection, part: Part, chunks: list[str]) -> None:
 
 def _replace_rows(db: Connection, part: Part, *, keep_others: bool) -> None:
     """With `keep_others`, a saved row stays unless the copy has one with its key."""
-    table = f"private.{part.table}"
+    table, copied = f"private.{part.table}", f"copied_{part.table}"
     if part.table == "sentence":
-        names = [name for name, *_ in db.rows("DESCRIBE copied") if name != "id"]
-        changes = ", ".join(f"{name} = copied.{name}" for name in names)
+        names = [name for name, *_ in db.rows(f"DESCRIBE {copied}") if name != "id"]
+        changes = ", ".join(f"{name} = c.{name}" for name in names)
         db.run(f"""
-            UPDATE {table} s SET {changes} FROM copied WHERE copied.id = s.id;
-            INSERT INTO {table} BY NAME FROM copied ANTI JOIN {table} USING (id)
+            UPDATE {table} s SET {changes} FROM {copied} c WHERE c.id = s.id;
+            INSERT INTO {table} BY NAME FROM {copied} ANTI JOIN {table} USING (id)
             """)
         return
-    same = " AND ".join(f"copied.{name} = t.{name}" for name in part.key) or "true"
-    replaced = f"EXISTS (FROM copied WHERE {same})" if keep_others else "true"
+    same = " AND ".join(f"c.{name} = t.{name}" for name in part.key) or "true"
+    replaced = f"EXISTS (FROM {copied} c WHERE {same})" if keep_others else "true"
     db.run(f"""
         DELETE FROM {table} t WHERE {part.where} AND {replaced};
-        INSERT INTO {table} BY NAME FROM copied ORDER BY {", ".join(part.key) or "ALL"}
+        INSERT INTO {table} BY NAME FROM {copied} ORDER BY {", ".join(part.key) or "ALL"}
         """)
 
 
-def _drop_undone_files(db: Connection) -> None:
-    """An older database may hold files that have since been undone, and their ids given anew."""
-    earlier = "SELECT id FROM private.origin ANTI JOIN copied USING (id, action_id)"
-    for table in tables_with(db, "origin_id"):
-        gone = f"origin_id IN ({earlier}) OR origin_id NOT IN (SELECT id FROM copied)"
-        if table == "sentence":
-            db.run(f"UPDATE private.sentence SET origin_id = NULL WHERE {gone}")
-        else:
-            db.run(f'DELETE FROM private."{table}" WHERE {gone}')
+def _drop_own_history(db: Connection, saved: Salvage, *, has_models: bool) -> None:
+    """Drop what refers to the saved database's own files, sentences and models, whose ids may stand
+    for others in the copy. It may have been undone since, or be of a history that went its way."""
+    db.run(read_sql("recovery/own_history"), has_models=has_models)
+    if saved.is_behind:
+        query = "SELECT kind || ' ' || summary FROM own_action ORDER BY id"
+        saved.own_actions = [action for (action,) in db.rows(query)]
+        saved.own_orders = [reference for (reference,) in db.rows("FROM own_order")]
+        saved.own_rows = db.arrow("FROM own_row").to_pylist()
+    for name in ("origin", "sentence", "model"):
+        for table in tables_with(db, f"{name}_id"):
+            own = f"WHERE {name}_id IN (FROM own_{name})"
+            if table == "sentence":
+                db.run(f"UPDATE private.sentence SET origin_id = NULL {own}")
+            elif table not in _OUTLIVING:
+                db.run(f'DELETE FROM private."{table}" {own}')
+    db.run("DELETE FROM private.sentence WHERE id IN (FROM own_sentence)")

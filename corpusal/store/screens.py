@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from corpusal.settings import SETTINGS_FILE, load_settings
+from corpusal.store.connection import Connection
 from corpusal.store.database import Database
 from corpusal.validation import check_keys, validated
 
@@ -23,6 +24,7 @@ _PLACE = f"[private] in {SETTINGS_FILE}"
 class PrivateSettings:
     off: tuple[str, ...] = ()  # built-in kinds
     patterns: Mapping[str, str] = field(default_factory=dict)  # by kind
+    harmless: tuple[str, ...] = ()  # words that are nobody's name
 
 
 def current_rules(database: Database) -> str:
@@ -35,9 +37,27 @@ def make_screen(rules: str, language: str) -> Screen:
 
     chosen = validated(PrivateSettings, json.loads(rules), _PLACE)
     check_keys(chosen.off, KINDS, f"{_PLACE}: off", "kind")
-    return Screen(
-        language, tuple(kind for kind in KINDS if kind not in chosen.off), chosen.patterns
-    )
+    kinds = tuple(kind for kind in KINDS if kind not in chosen.off)
+    return Screen(language, kinds, chosen.patterns, tuple(filter(str.strip, chosen.harmless)))
+
+
+def with_known_names(db: Connection, screen: Screen) -> Screen:
+    """The screen, knowing the names that tables about people gave in columns of their own."""
+    query = """
+        SELECT word FROM private.person_word
+        WHERE origin_id IN (SELECT id FROM private.origin WHERE is_personal IS NOT false)
+    """
+    return replace(screen, known=frozenset(word for (word,) in db.rows(query)))
+
+
+def are_about_people(db: Connection, sources: pl.Series) -> pl.Series:
+    """Whether each stands in text about people. Null if it is no sentence of the project."""
+    query = """
+        SELECT bool_or(s.id IN (SELECT sentence_id FROM private.about_people))
+            FILTER (s.id IS NOT NULL)
+        FROM asked LEFT JOIN private.sentence s USING (source) GROUP BY row ORDER BY row
+    """
+    return db.frame(query, asked=sources.to_frame("source").with_row_index("row")).to_series()
 
 
 @dataclass(frozen=True)
@@ -48,7 +68,7 @@ class ServerGate:
 
     def sources(self, texts: pl.Series) -> pl.Series:
         """Those with no personal data, or with only such as the user has restored as public."""
-        kinds = self._kinds(texts, self.database.settings.source)
+        kinds = self._kinds(texts, self.database.settings.source, texts)
         if kinds.null_count() == len(kinds):
             return kinds.is_null()
         query = """
@@ -75,11 +95,17 @@ class ServerGate:
         return self._still_held(query, pairs)
 
     def _still_held(self, query: str, pairs: pl.DataFrame) -> pl.Series:
-        targets = self._kinds(pairs["target"], self.database.settings.target).is_null()
-        return self._found_by(query, pairs) & self.sources(pairs["source"]) & targets
+        targets = self._kinds(pairs["target"], self.database.settings.target, pairs["source"])
+        return self._found_by(query, pairs) & self.sources(pairs["source"]) & targets.is_null()
 
-    def _kinds(self, texts: pl.Series, language: str) -> pl.Series:
-        return make_screen(current_rules(self.database), language).kinds_in(texts)
+    def _kinds(self, texts: pl.Series, language: str, sources: pl.Series) -> pl.Series:
+        """The rule goes by where each text's source stands. Outside text is judged as a file."""
+        screen = make_screen(current_rules(self.database), language)
+        with self.database.reading() as db:
+            screen, personal = with_known_names(db, screen), are_about_people(db, sources)
+        if personal.has_nulls():
+            personal = personal.fill_null(screen.about_people(texts))
+        return screen.kinds_in(texts, personal=personal)
 
     def _found_by(self, query: str, rows: pl.DataFrame) -> pl.Series:
         found = rows.with_row_index("row")

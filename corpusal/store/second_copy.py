@@ -1,4 +1,5 @@
-"""The ledger's second copy, in `backups/ledger`: orders, returned rows and their sources.
+"""The ledger's second copy, in `backups/ledger`: orders, returned rows and their sources,
+what is held out or excluded, and the settings.
 
 Each table is cut into chunks. A chunk is a file of JSON lines, named by its SHA-256, and an index
 lists them. A transaction writes only the chunks that it changed:
@@ -6,28 +7,34 @@ lists them. A transaction writes only the chunks that it changed:
 1. before its commit, those chunks and a pending index, whose version it stores in the database;
 2. after it, the pending index becomes the index, and the chunks that it does not list are deleted.
 
-After a kill, the version in the database tells which index is true.
+After a kill, the version in the database tells which index is true. What changed is found by
+comparing fingerprints of the rows. The copy follows only a database whose history includes its own.
 """
 
 import gzip
 import hashlib
 import json
 import os
-import re
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from corpusal.errors import DamageError
 from corpusal.runtime.files import replacing
+from corpusal.settings import SETTINGS_FILE
 from corpusal.store.connection import Connection, read_sql
 from corpusal.store.migrations import latest_format
 
 FOLDER = Path("backups", "ledger")
+GUARDS_SINCE = 12  # the first format whose copy has the held-out and the excluded sentences
 
 _INDEX, _PENDING = "index.json.gz", "pending.json.gz"
+_FIRST_FORMAT = 11  # to have a copy
+_FORMAT = "(SELECT max(version) FROM private.migration)"
+_ERASING = ["remove", "recover"]
 _CHUNKS_A_QUERY = 25  # bounds the memory that copying a whole ledger takes
 
 
@@ -40,8 +47,7 @@ class Part:
     chunk: str = "0"  # SQL: a row's chunk, such that new rows fall into few
     where: str = "true"
     columns: str = "*"
-    # Long text that stays as it was inserted. Reading it would be most of a fingerprint's cost.
-    fixed: tuple[str, ...] = ()
+    since: int = _FIRST_FORMAT  # copies of earlier formats lack the table
 
     def rows(self) -> str:
         if self.table == "sentence":
@@ -51,25 +57,9 @@ class Part:
             WHERE {self.where}
         """
 
-    def may_change_by(self, statement: str) -> bool:
-        changing = rf"\b(INTO|UPDATE|DELETE\s+FROM)\s+private\.{self.table}\b"
-        pattern = _SOURCE_CHANGES if self.table == "sentence" else changing
-        return re.search(pattern, statement, re.DOTALL) is not None
 
-    def may_edit_fixed_text(self, statement: str) -> bool:
-        pattern = rf"\bUPDATE\s+private\.{self.table}\b.*(SET|,)\s+({'|'.join(self.fixed)})\s*="
-        return bool(self.fixed and re.search(pattern, statement, re.DOTALL))
-
-
-# Nearly every action updates sentences, but few change which are copied, or a copied column.
-_SOURCE_CHANGES = (
-    r"\bINTO\s+private\.(selection|returned_row)\b"
-    r"|\bDELETE\s+FROM\s+private\.(sentence|selection|returned_row|origin|pool_line)\b"
-    r"|\bUPDATE\s+private\.origin\b"
-    r"|\bUPDATE\s+private\.sentence\b.*\b(source|banned|junk|public_kinds|words|\w+_key)\s*="
-)
 PARTS = (
-    Part("project", (), columns="* EXCLUDE (copy_version)"),
+    Part("project", (), columns=f"* EXCLUDE (copy_version), {_FORMAT} AS format"),
     Part("action", ("id",), "id // 2000"),
     Part("origin", ("id",), "id // 2000"),
     Part("removal", ("action_id",)),
@@ -78,9 +68,15 @@ PARTS = (
     Part("batch", ("number",), "number // 200", "experiment_id = 0"),
     Part("purchase_order", ("id",), "id // 2000"),
     Part("selection", ("batch", "rank"), "batch * 10000 + rank // 2000", "experiment_id = 0"),
-    Part("returned_row", ("id",), "id // 2000", fixed=("target",)),
-    Part("translation", ("row_id",), "row_id // 2000", "copies = 0", fixed=("target",)),
-    Part("sentence", ("id",), fixed=("source",)),
+    Part("returned_row", ("id",), "id // 2000"),
+    Part("translation", ("row_id",), "row_id // 2000", "copies = 0"),
+    Part(
+        "held_out_line",
+        ("origin_id", "position"),
+        "origin_id * 10000 + position // 2000",
+        since=GUARDS_SINCE,
+    ),
+    Part("sentence", ("id",)),
 )
 
 
@@ -98,51 +94,61 @@ class SecondCopy:
         self.folder = project / FOLDER
 
     def index(self, version: int | None) -> Index | None:
-        """The index that goes with a database at `version`, or else the last confirmed one."""
-        pending = self._read(_PENDING)
-        return pending if pending and pending.version == version else self._read(_INDEX)
+        """The index that goes with a database at `version`, or else the last confirmed one. If
+        that is lost, one is made from the chunks."""
+        if index := self._stored_index(version):
+            return index
+        is_first = version == 0 and not (self.folder / _INDEX).exists()  # chunks are of a kill
+        return None if is_first else self._index_of_chunks(version or 0)
 
     def needs_upkeep(self, db: Connection) -> bool:
         """Whether a transaction must run, to clear up after a kill or to make a missing copy."""
         version = stored_version(db)
-        index = self._not_newer(version)
+        self._followed_index(db, version)
+        index = self._stored_index(version)
         return (index.version if index else 0) != version or (self.folder / _PENDING).exists()
 
     def prepare(self, db: Connection, *, anew: bool = False) -> bool:
         """The last step before a commit. Returns whether `confirm` must follow it."""
-        version = stored_version(db)
-        index = self._not_newer(version)
-        self._settle_pending(version)
-        parts = [part for part in PARTS if any(map(part.may_change_by, db.changes))]
-        anew = anew or any("private.migration" in statement for statement in db.changes)
-        if not parts and not anew and (index.version if index else 0) == version:
-            return False
-        if anew or index is None or index.version != version:
-            index = Index(version, latest_format(), {})
+        version, format = stored_version(db), latest_format()
+        index = self._followed_index(db, version)
+        is_kept = index and not anew and (index.version, index.format) == (version, format)
+        old = index.chunks if index and is_kept else {}
         self.folder.mkdir(parents=True, exist_ok=True)
         present = {path.name for path in self.folder.iterdir()}
-        kept = {
-            table: chunks
-            for table, chunks in index.chunks.items()
-            if all(file in present for _, file in chunks.values())
-        }
-        parts = [part for part in PARTS if part in parts or part.table not in kept]
-        chunks = dict(kept)
-        for part, prints in zip(parts, _fingerprints(db, parts), strict=True):
-            is_edited = any(map(part.may_edit_fixed_text, db.changes))
-            old = {} if is_edited else kept.get(part.table, {})
-            same = {key: old[key] for key in prints if key in old and old[key][0] == prints[key]}
-            chunks[part.table] = same | {
-                key: (prints[key], self._write_chunk(part, lines))
-                for key, lines in _as_lines(db, part, sorted(prints.keys() - same.keys()))
+        prints = _fingerprints(db, PARTS)
+        chunks = {
+            table: {
+                key: (fingerprint, file)
+                for key, (fingerprint, file) in old.get(table, {}).items()
+                if prints[table].get(key) == fingerprint and file in present
             }
-        if chunks == index.chunks:
+            for table in prints
+        }
+        if index is not None:
+            self._check_paid_rows(db, index, unchanged=chunks["returned_row"])
+        self._settle_pending(version)
+        self._copy_settings()
+        for part in PARTS:
+            new = sorted(prints[part.table].keys() - chunks[part.table].keys())
+            for key, lines in _as_lines(db, part, new):
+                chunks[part.table][key] = prints[part.table][key], self._write_chunk(part, lines)
+        if chunks == old:
             return False
-        pending = Index(version + 1, index.format, chunks)
+        pending = Index(version + 1, format, chunks)
         self._write(_PENDING, json.dumps(vars(pending)).encode())
         self._sync_folder()
         db.run("UPDATE private.project SET copy_version = $version", version=pending.version)
         return True
+
+    def has_history_of(self, db: Connection, index: Index) -> bool:
+        """Whether the database has the copy's latest action, made at the same microsecond."""
+        last = sorted(index.chunks.get("action", {}), key=lambda key: (len(key), key))[-1:]
+        if not (actions := [*self._rows(index, "action", last)]):
+            return True
+        latest = max(actions, key=lambda action: int(action["id"]))
+        query = "SELECT count(*) FROM private.action WHERE id = $id AND created_at = $at::TIMESTAMP"
+        return bool(db.value(query, id=latest["id"], at=latest["created_at"]))
 
     def confirm(self) -> None:
         (self.folder / _PENDING).replace(self.folder / _INDEX)
@@ -155,20 +161,21 @@ class SecondCopy:
         chunks = index.chunks.values() if index else ()
         listed = {file for table in chunks for _, file in table.values()}
         for path in self.folder.glob("*"):
-            if path.name not in listed and path.name != _INDEX and path.is_file():
+            if (
+                path.name not in listed
+                and path.name not in (_INDEX, SETTINGS_FILE)
+                and path.is_file()
+            ):
                 path.unlink()
 
     def read_chunks(self, index: Index, table: str) -> Iterator[str | None]:
         """The lines of each chunk; None for one that is missing or fails its checksum."""
-        for _, file in index.chunks.get(table, {}).values():
-            lines = self._unzip(file)
-            is_sound = lines is not None and _file_name(table, lines) == file
-            yield lines.decode() if lines is not None and is_sound else None
+        return (self._read_chunk(table, file) for _, file in index.chunks.get(table, {}).values())
 
     def faults(self, db: Connection | None) -> list[str]:
         """What is wrong with the copy's files, and with a `db`, where it differs from them."""
         version = stored_version(db) if db else None
-        index = self.index(version)
+        index = self._stored_index(version)
         if index is None:
             is_due = version or (self.folder / _INDEX).exists()
             return [f"The index of {FOLDER} is missing or cannot be read."] if is_due else []
@@ -181,21 +188,74 @@ class SecondCopy:
                 faults.append(f"The table {part.table} differs from its copy in {FOLDER}.")
         return faults
 
-    def _not_newer(self, version: int) -> Index | None:
+    def _followed_index(self, db: Connection, version: int) -> Index | None:
         index = self.index(version)
-        if index is not None and index.version > version:
+        if index is not None and (index.version > version or not self.has_history_of(db, index)):
             raise DamageError(
-                f"The database is older than the ledger's second copy in {self.folder}, as it is"
-                " when a backup has been put back.",
-                "Run `corpusal recover` to bring in the later orders and translations, or move"
+                f"The database lacks actions that the ledger's second copy in {self.folder} has."
+                " That happens when a backup is put back, or the database of another copy of the"
+                " project.",
+                "Run `corpusal recover` to bring in those orders and translations, or move"
                 f" {FOLDER} out of the project to go on without them.",
             )
         return index
 
+    def _check_paid_rows(self, db: Connection, index: Index, unchanged: Container[str]) -> None:
+        """An accepted row leaves the copy only with an undo, a removal or a recovery."""
+        changed = [key for key in index.chunks.get("returned_row", {}) if key not in unchanged]
+        rows = self._rows(index, "returned_row", changed)
+        if not (paid := {(r["id"], r["target"]) for r in rows if r["status"] == "accepted"}):
+            return
+        query = "SELECT id, target FROM private.returned_row WHERE id >= $first"
+        if not (lost := paid - set(db.rows(query, first=min(paid)[0]))):
+            return
+        actions = self._rows(index, "action", index.chunks.get("action", {}))
+        known = sum(bool(a["undone_at"]) or a["kind"] in _ERASING for a in actions)
+        query = """
+            SELECT count(*) FROM private.action
+            WHERE undone_at IS NOT NULL OR list_contains($erasing, kind)
+        """
+        if db.value(query, erasing=_ERASING) <= known:
+            raise DamageError(
+                f"The database lacks {len(lost):,} of the paid translations in {self.folder}."
+            )
+
+    def _copy_settings(self) -> None:
+        ours, copied = self.folder.parents[1] / SETTINGS_FILE, self.folder / SETTINGS_FILE
+        with suppress(FileNotFoundError):
+            if not copied.exists() or copied.read_bytes() != ours.read_bytes():
+                with replacing(copied) as draft:
+                    draft.write_bytes(ours.read_bytes())
+
+    def _stored_index(self, version: int | None) -> Index | None:
+        pending = self._read(_PENDING)
+        return pending if pending and pending.version == version else self._read(_INDEX)
+
+    def _index_of_chunks(self, version: int) -> Index | None:
+        """Each row names its chunk. Where a kill left two files of one, the later stands."""
+        index, format = Index(version, 0, {}), _FIRST_FORMAT
+        for path in sorted(self.folder.glob("*-*.jsonl.gz"), key=os.path.getmtime):
+            table = path.name.partition("-")[0]
+            lines = self._read_chunk(table, path.name)
+            first = json.loads(lines.partition("\n")[0]) if lines else {"chunk": path.name}
+            index.chunks.setdefault(table, {})[str(first["chunk"])] = "", path.name
+            format = int(first.get("format", format)) if table == "project" else format
+        return Index(version, format, index.chunks) if index.chunks else None
+
+    def _read_chunk(self, table: str, file: str) -> str | None:
+        lines = self._unzip(file)
+        return lines.decode() if lines and _file_name(table, lines) == file else None
+
+    def _rows(self, index: Index, table: str, keys: Iterable[str]) -> Iterator[dict[str, Any]]:
+        """Those that can be read."""
+        for key in keys:
+            lines = self._read_chunk(table, index.chunks[table][key][1]) or ""
+            yield from map(json.loads, filter(None, lines.split("\n")))
+
     def _settle_pending(self, version: int) -> None:
         if (pending := self._read(_PENDING)) and pending.version == version:
             self.confirm()
-        elif (self.folder / _PENDING).exists():
+        elif (self.folder / _PENDING).exists() and self._read(_INDEX):
             self._sweep()
 
     def _read(self, name: str) -> Index | None:
@@ -233,18 +293,22 @@ def stored_version(db: Connection) -> int:
     return int(db.value("SELECT copy_version FROM private.project") or 0)
 
 
-def _fingerprints(db: Connection, parts: Sequence[Part]) -> list[dict[str, str]]:
-    """For each part, a hash of each chunk's rows. Another DuckDB may hash otherwise: no harm."""
-    queries = []
-    for number, part in enumerate(parts):
-        unread = f"EXCLUDE ({', '.join(part.fixed)})" if part.fixed else ""
-        queries.append(f"""
-            SELECT {number}, chunk::TEXT, sum(hash(t))::TEXT
-            FROM (SELECT * {unread} FROM ({part.rows()})) t GROUP BY chunk
-            """)
-    found: list[dict[str, str]] = [{} for _ in parts]
-    for number, chunk, fingerprint in db.rows(" UNION ALL ".join(queries)):
-        found[number][chunk] = fingerprint
+def _fingerprints(db: Connection, parts: Sequence[Part]) -> dict[str, dict[str, str]]:
+    """For each table, a hash of each chunk's rows. Another DuckDB may hash otherwise: no harm.
+
+    A sentence's id stands for its text, reading which would be most of the cost.
+    """
+    queries = [
+        f"""
+        SELECT '{part.table}', chunk::TEXT, sum(hash(t))::TEXT
+        FROM (SELECT * {"EXCLUDE (source)" * (part.table == "sentence")} FROM ({part.rows()})) t
+        GROUP BY chunk
+        """
+        for part in parts
+    ]
+    found: dict[str, dict[str, str]] = {part.table: {} for part in parts}
+    for table, chunk, fingerprint in db.rows(" UNION ALL ".join(queries)):
+        found[table][chunk] = fingerprint
     return found
 
 
@@ -264,7 +328,7 @@ def _as_lines(db: Connection, part: Part, chunks: list[str]) -> Iterator[tuple[s
 def _holds(db: Connection, part: Part, index: Index) -> bool:
     """Whether the database has the rows that the index lists."""
     listed = index.chunks.get(part.table, {})
-    (prints,) = _fingerprints(db, [part])
+    prints = _fingerprints(db, [part])[part.table]
     if prints.keys() != listed.keys():
         return False
     return all(

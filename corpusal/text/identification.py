@@ -1,5 +1,6 @@
 """Language identification, which speaks up only when it is sure."""
 
+import textwrap
 from collections import Counter
 from contextlib import suppress
 from functools import cache
@@ -32,6 +33,7 @@ _TWINS = (
     {"zh", "wuu", "yue"},
     {"ar", "ary", "arz"},
     {"xh", "zu"},
+    {"he", "hbo"},
 )
 _loading = Lock()
 
@@ -70,6 +72,8 @@ def other_language_in_file(texts: pl.Series, language: str) -> list[str | None]:
         return found
     identifier, expected = _identifier(), base_language(language)
     own = next((twins for twins in _TWINS if expected in twins), {expected})
+    if expected == "sr":  # short Serbian in Cyrillic reads as Macedonian, but not the reverse
+        own = {*own, "mk"}
     doubtful = {}  # each row's probability of each language, the likeliest first
     for row, text in zip(rows, texts.gather(rows).str.head(_ENOUGH), strict=True):
         if base_language(identifier.classify(text)[0]) not in {*own, "zxx"}:  # "no language"
@@ -83,6 +87,28 @@ def other_language_in_file(texts: pl.Series, language: str) -> list[str | None]:
         likely = (label for label in suspects if chances[label] > _SUSPECT_ODDS * own_chance)
         found[row] = next(likely, rival if is_sure else None)
     return found
+
+
+def prevailing_other_language(texts: pl.Series, language: str) -> str | None:
+    """The other language that most of a sample is in, if any. Short lines are read together."""
+    pieces = pl.Series(textwrap.wrap(_sample(texts), _ENOUGH)[:40], dtype=pl.String)
+    found = Counter(map(base_language, filter(None, other_language_in_file(pieces, language))))
+    return next((code for code, count in found.items() if 2 * count > len(pieces)), None)
+
+
+def is_rather_in(texts: pl.Series, language: str, other: str) -> bool:
+    """Whether a sample is far likelier to be in one of two languages than in the other."""
+    are_twins = any({language, other} <= twins for twins in _TWINS)
+    if len((sample := _sample(texts)).encode()) < _SHORTEST or are_twins or not can_identify(other):
+        return False
+    chances = Counter[str]()
+    for label, chance in _identifier().rank(sample):
+        chances[base_language(label)] += chance
+    return chances.most_common(1)[0][0] == language and chances[language] > 10 * chances[other]
+
+
+def _sample(texts: pl.Series) -> str:
+    return " ".join(texts.gather_every(len(texts) // 200 + 1).str.head(_ENOUGH))
 
 
 def in_other_han(text: str, language: str) -> str | None:

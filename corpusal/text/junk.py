@@ -1,14 +1,18 @@
 """Lines that nobody should pay to have translated."""
 
+from collections.abc import Callable
+from functools import partial
+
 import polars as pl
 
 from corpusal.text.languages import base_language, likely_script, script_of
-from corpusal.text.placeholders import replace_placeholders
+from corpusal.text.messages import prose_of
 from corpusal.text.words import UNSPACED, only
 
 MAX_WORDS = 250  # twice as many where words are characters
 _MAX_WORD_LENGTH = 300
 _FEW_DIGITS = 8
+_STAND_IN = "\u203f"  # for a placeholder. To `\w` it is part of a name, but it is no letter
 
 _ADDRESS = r"(?i)\b(?:(?:https?|ftp)://|www\.)\S+|\b[\w.+-]+@[\w-]+\.[\w.-]+"
 
@@ -43,14 +47,23 @@ _LOG_LINE = "|".join(
         r"^(?:Caused by: |Exception in thread .*)?(?:[a-z]+\.){2,}\w+(?:Exception|Error)\b",
     )
 )
-_LOG_FIELDS = r'"(?:GET|POST|PUT|PATCH|DELETE|HEAD) /[^ ]* HTTP/|(?:(?:^| )[a-z_][\w.]*=[^ =].*){3}'
+_FIELD = r'[a-z_][\w.]*=(?:"[^"]*"|[^ =]*[^ =,])'  # prose has commas or words between its settings
+_LOG_FIELDS = rf'"(?:GET|POST|PUT|PATCH|DELETE|HEAD) /[^ ]* HTTP/|(?:^| )(?:{_FIELD} ){{2}}{_FIELD}'
 _IDENTIFIER = r"\{+[^{}]*\}+|%\w+%|%r\b|\$[A-Za-z_]\w*|[\w.]*\w_[\w.]+|_+\w+_+"
 _KEY = (
     r"^(?:[A-Za-z_][A-Za-z0-9_-]+(?:[._:]+[A-Za-z0-9_-]+)+|[a-z]{2,}(?:[A-Z][a-z0-9]+)+"
     r"|[a-z]+(?:-[a-z]+){2,}|[0-9a-f-]{16,})$"
 )
 _DOTTED_OR_CAMEL = r"^(?:[a-z]\w+(?:\.[a-z]\w+){2,}|[a-z]{2,}(?:[A-Z][a-z]+)+|[0-9a-f-]{32,})$"
-_STAGE_DIRECTION = r"^(?:\(\p{Lu}[^().?!]*\)|\[\p{L}[^\[\].?!]*\])\.?$"
+# Programs bracket their words too, as in "[installed]", so a direction must name what goes on.
+_IN_BRACKETS = r"^(?:\(\p{Lu}[^().?!]*\)|\[\p{L}[^\[\].?!]*\])\.?$"
+_GOINGS_ON = (
+    r"(?i)\b(?:app?lau[sd]|beifall|oklask|potlesk|аплодисм|laugh|chuckl|rires?\b|ris[ao]s\b|risat"
+    r"|gelächter|lach[et]|heiterkeit|смех|m[uú]si[ckq]|музык|in?aud[ií]b|unintellig|crosstalk|cheer"
+    r"|sigh|cough|sob|gasp|groan|scream|whisper|singing|silence|murmur|heckl|uproar|protest"
+    r"|interrupt|interjec|zuruf|sitting|séance|sesión|sitzung|parl[ia]+ment|presiden|präsident"
+    r"|speaker|the house|exeunt)|掌声|笑|拍手|音[乐樂楽]|박수|웃음"
+)
 _LONGEST_DIRECTION = 10  # words
 
 # ISO 15924 codes that Unicode has no script for, and languages commonly written in two scripts.
@@ -70,14 +83,38 @@ _SECOND_SCRIPT = {
 
 def junk_reason(texts: pl.Expr, words: pl.Expr, language: str) -> pl.Expr:
     """Why each cleaned text is junk, or null."""
+    return _judged(texts, words, partial(_reason, language=language))
+
+
+def debris_reason(texts: pl.Expr, words: pl.Expr) -> pl.Expr:
+    """The kinds of junk that have words in the right language, but are no text for people."""
+    return _judged(texts, words, _debris_reason)
+
+
+def _judged(
+    texts: pl.Expr, words: pl.Expr, rule: Callable[[pl.Expr, pl.Expr, pl.Expr], pl.Expr]
+) -> pl.Expr:
+    """`rule` is given the texts, their prose and their words."""
+
+    def reasons(rows: pl.Series) -> pl.Series:
+        frame = rows.struct.unnest()
+        lazy = frame.with_columns(prose=prose_of(frame["text"], _STAND_IN)).lazy()
+        reason = rule(pl.col("text"), pl.col("prose"), pl.col("words"))
+        return lazy.select(reason).collect(engine="in-memory").to_series()
+
+    return pl.struct(text=texts, words=words).map_batches(reasons, pl.String, is_elementwise=True)
+
+
+def _reason(written: pl.Expr, texts: pl.Expr, words: pl.Expr, language: str) -> pl.Expr:
+    """`texts` are the prose of what is `written`."""
     unspaced = only(texts, texts.str.len_bytes() > _MAX_WORD_LENGTH).str.contains(UNSPACED)
     limit = pl.when(unspaced).then(2 * MAX_WORDS).otherwise(MAX_WORDS)
     long_words = only(
         texts, ~unspaced & (texts.str.len_bytes() - 2 * (words - 1) > _MAX_WORD_LENGTH)
     )
     longest_word = long_words.str.split(" ").list.eval(pl.element().str.len_chars()).list.max()
-    addressed = texts.str.contains(r"://|www\.|@")
-    beside_addresses = only(texts, addressed).str.replace_all(_ADDRESS, "")
+    addressed = written.str.contains(r"://|www\.|@")
+    beside_addresses = only(written, addressed).str.replace_all(_ADDRESS, "")
     numbered = texts.str.contains(r"\d")
     lettered_words = only(texts, numbered).str.count_matches(rf"{UNSPACED}|\p{{L}}[^ {UNSPACED}]*")
     digits = only(texts, numbered).str.extract_all(r"(?-u:\b)[0-9]+(?-u:\b)").list.join("")
@@ -86,28 +123,27 @@ def junk_reason(texts: pl.Expr, words: pl.Expr, language: str) -> pl.Expr:
     marked = only(texts, texts.str.contains(r"(?:[(){};=\[\]<>].*){2}|="))
     code_signs = pl.sum_horizontal(marked.str.contains(sign) for sign in _CODE_SIGNS)
     return (
-        pl.when(~texts.str.contains(r"\p{L}"))
+        pl.when(~written.str.contains(r"\p{L}"))
         .then(pl.lit("no letters"))
         .when(addressed & ~beside_addresses.str.contains(r"\p{L}"))
         .then(pl.lit("URL"))
         .when((words > limit) | (longest_word > _MAX_WORD_LENGTH))
         .then(pl.lit("too long"))
-        .when(texts.str.contains(_SURELY_CODE) | _reads_as_code(marked, code_signs, words))
+        .when(written.str.contains(_SURELY_CODE) | _reads_as_code(marked, code_signs, words))
         .then(pl.lit("code"))
         .when(is_reference | (numbered & (lettered_words * 4 < words)))
         .then(pl.lit("mostly numbers"))
         .when(in_another_script(texts, language))
         .then(pl.lit("another script"))
-        .otherwise(debris_reason(texts, words))
+        .otherwise(_debris_reason(written, texts, words))
     )
 
 
-def debris_reason(texts: pl.Expr, words: pl.Expr) -> pl.Expr:
-    """The kinds of junk that have words in the right language, but are no text for people."""
+def _debris_reason(written: pl.Expr, texts: pl.Expr, words: pl.Expr) -> pl.Expr:
     has_fields = only(texts, texts.str.contains(r"=| HTTP/")).str.contains(_LOG_FIELDS)
-    is_marked = texts.str.contains(r"[%{$_]")
-    beside_placeholders = replace_placeholders(only(texts, is_marked), " ")
-    beside_placeholders = beside_placeholders.str.replace_all(_IDENTIFIER, "")
+    is_marked = written.str.contains(r"[%{$_]") | (written != texts)
+    beside_placeholders = only(texts, is_marked).str.replace_all(_IDENTIFIER, "")
+    is_direction = only(texts, texts.str.contains(_IN_BRACKETS)).str.contains(_GOINGS_ON)
     return (
         pl.when(texts.str.contains(_LOG_LINE) | has_fields)
         .then(pl.lit("log line"))
@@ -116,7 +152,7 @@ def debris_reason(texts: pl.Expr, words: pl.Expr) -> pl.Expr:
             | texts.str.contains(_DOTTED_OR_CAMEL)
         )
         .then(pl.lit("placeholder or identifier"))
-        .when(texts.str.contains(_STAGE_DIRECTION) & (words <= _LONGEST_DIRECTION))
+        .when(is_direction & (words <= _LONGEST_DIRECTION))
         .then(pl.lit("stage direction"))
     )
 

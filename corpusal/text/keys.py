@@ -3,10 +3,12 @@
 Projects store hashes of these keys, so a change here needs a migration.
 """
 
+from collections.abc import Callable
 from functools import cache
 
 import polars as pl
 
+from corpusal.text.messages import without_tags
 from corpusal.text.words import only
 
 # A number touches no Latin letter: H1N1 and H5N1 are different words.
@@ -21,15 +23,31 @@ _LANGUAGES_OWN = {"i\u0307": "i", "j\u0307": "j", "į\u0307": "į", "ı": "i"} |
 
 
 def loose_key(texts: pl.Expr) -> pl.Expr:
-    """Equal for texts that differ only in case, spacing and punctuation."""
+    """Equal for texts that differ only in case, spacing, punctuation and tags."""
+    return _key_of_untagged(texts, _loose_key)
+
+
+def near_key(texts: pl.Expr) -> pl.Expr:
+    """Equal also for texts that differ in numbers. Null, for "the loose key", if there is none."""
+    return _key_of_untagged(texts, _near_key)
+
+
+def _key_of_untagged(texts: pl.Expr, key: Callable[[pl.Expr], pl.Expr]) -> pl.Expr:
+    def keys(batch: pl.Series) -> pl.Series:
+        lazy = without_tags(batch).to_frame("text").lazy()
+        return lazy.select(key(pl.col("text"))).collect(engine="in-memory").to_series()
+
+    return texts.map_batches(keys, pl.String, is_elementwise=True)
+
+
+def _loose_key(texts: pl.Expr) -> pl.Expr:
     bare = _folded(texts).str.replace_all(" ", "", literal=True)
     bare = bare.str.replace_all(r"[\p{P}\p{Cf}`]+", "")
     return pl.when(bare == "").then(texts).otherwise(bare)
 
 
-def near_key(texts: pl.Expr) -> pl.Expr:
-    """Equal also for texts that differ in numbers. Null, for "the loose key", if there is none."""
-    key = loose_key(only(texts, texts.str.contains(r"\d")).str.replace_all(_NUMBER, "0"))
+def _near_key(texts: pl.Expr) -> pl.Expr:
+    key = _loose_key(only(texts, texts.str.contains(r"\d")).str.replace_all(_NUMBER, "0"))
     return key.replace("", None)
 
 

@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 # `re` takes the vowel signs of Indian scripts for no letters.
 LETTER = r"(?:[^\W\d_\u0e00-\u109f\u1780-\u17ff\u3000-\ud7af]|[\u0900-\u0963\u0981-\u0dff])"
 
-# Arabic and Hebrew join "and", "in" and "to" to the next word.
-_WORD_START = re.compile(rf"(?<!{LETTER})|(?!{LETTER})|(?<=\b[وبلהובל])")
+# Arabic and Hebrew join "and", "in", "to" and "the" to the next word.
+_WORD_START = re.compile(rf"(?<!{LETTER})|(?!{LETTER})|(?<=\b[وبلהובל])|(?<=\bال)|(?<=\b[وب]ال)")
 _WORD_END = re.compile(rf"(?<!{LETTER})|{LETTER}?(?!{LETTER})")
 _LISTED = (*range(101), *range(200, 1001, 100))
 _LISTED_ORDINALS = (*range(1, 32), *range(40, 101, 10))
@@ -151,6 +151,8 @@ def spell(number: int, language: str, kind: str = "cardinal") -> set[str]:
         ):
             with suppress(RbnfError):
                 spellings.add("".join(engine.iter_format_number(number, ruleset_name=name)))
+    if base_language(language) == "ar":  # CLDR has only the nominative
+        spellings |= {re.sub(r"ون\b|(?<=[نت])ان\b", "ين", words) for words in spellings}
     return {spaced(fold(words)) for words in spellings if not re.search(r"\d", words)} - {""}
 
 

@@ -8,6 +8,7 @@ from functools import cache
 from itertools import pairwise
 from typing import TypeVar
 
+from corpusal.text.calendars import gregorian_years, with_first_years_in_digits
 from corpusal.text.languages import base_language
 from corpusal.text.number_words import (
     LETTER,
@@ -28,6 +29,10 @@ _DIGITS = (
 )
 _GROUPED = re.compile(r"([1-9]\d{0,2}(?:(\D)(?:\d\d\2)*\d{3}(?:\2\d{3})*))(?:(?!\2)[.,](\d+))?")
 _ODD_DIGIT = re.compile(r"(?![0-9])[\d٫٬·¼-¾⅐-⅞₀-₉]|[⁰¹²³⁴-⁹]+|(?<=\d)[．，](?=[０-９])")
+_HAN_DIGITS = str.maketrans("〇○零一二三四五六七八九", "000123456789")
+_DIGIT_BY_DIGIT = re.compile(  # a year, or a discount
+    r"[一二][〇○零一二三四五六七八九]{3}(?=年)|[一二三四五六七八九]{2}(?=折)"
+)
 _ROMAN = re.compile(r"(?<![A-Za-z])(X{0,3})(IX|IV|V?I{0,3})(?<=[IVX])(?:e|er|ème)?(?![A-Za-z])")
 _ROMAN_UNITS = ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
 _LONGEST = 15  # digits that a float holds; more are an identifier
@@ -48,6 +53,8 @@ _DATE = re.compile(
 _ORDINAL = re.compile(r"(?:st|nd|rd|th|e|er|eme|\.?[ºª])\b|\.\s\w")
 _DECADE = re.compile(r"['’]?\s?s\b|er\b|\s?年代")
 _YEARS = re.compile(rf"\d\d(?:\d\d)?\s?(?:{_DASH}|/)\s?\d\d")
+_TENTHS = re.compile(r"\s?(?:折|[割成](半|[1-9一二三四五六七八九])?)")
+_ROUND_THE_CLOCK = re.compile(r"\b24\s?[/x×]\s?7(?:\s?[/x×]\s?365)?(?![/.]?\d)")
 _SOME_SCALE = re.compile(
     r"\s?(?:[kmbt]|mn|md|mds|mm|ml[nd]|mio|mr[d]?|me[cu]\w*|meur|[a-z]+illions?)(?![a-z])"
 )
@@ -70,6 +77,7 @@ class Number:
     is_month: bool = False  # by name
     is_optional: bool = False  # a translation may well do without: the 19 of "COVID-19"
     is_uncertain: bool = False  # it may be no number: "May", "I", "second"
+    has_other_dates: bool = False  # a year of a calendar whose days and months differ too
 
 
 def plain_digits(text: str) -> str:
@@ -83,7 +91,10 @@ def plain_digits(text: str) -> str:
         )
         return "^" + normal.replace("⁄", "/") if normal[0].isdigit() else normal
 
-    return fold(text if text.isascii() else _ODD_DIGIT.sub(plain, text))
+    if not text.isascii():
+        text = _DIGIT_BY_DIGIT.sub(lambda run: run[0].translate(_HAN_DIGITS), text)
+        text = _ODD_DIGIT.sub(plain, with_first_years_in_digits(text))
+    return fold(text)
 
 
 def roman_numerals(text: str) -> set[float]:
@@ -92,6 +103,7 @@ def roman_numerals(text: str) -> set[float]:
 
 class NumberReader:
     def __init__(self, language: str) -> None:
+        self._language = language
         self.words = words = number_words(language)
         self._spelled = words.scales | words.months | words.ordinals | words.cardinals
         self._units = unit_names(language)
@@ -116,9 +128,16 @@ class NumberReader:
             number = self._in_digits(match, is_target) if match[1] else self._in_words(match)
             self._add_scale(number, text)
             self._add_unit(number, text)
+            self._add_calendar(number, text)
+            _add_tenths(number, text)
             numbers.append(number)
         for first, second in pairwise(numbers):
             _join(first, second, text[first.end : second.start])
+            if text[first.end : second.start] == "/" and base_language(self._language) == "fa":
+                _join_decimal(first, second)
+        for idiom in _ROUND_THE_CLOCK.finditer(text):
+            for number in numbers:
+                number.is_uncertain |= idiom.start() <= number.start < idiom.end()
         return numbers
 
     def has_unit(self, text: str, units: frozenset[str]) -> bool:
@@ -185,6 +204,13 @@ class NumberReader:
         number.values = {_times(value, product) for value in number.values}
         number.scale = None if product == 1 and _SOME_SCALE.match(text, number.end) else product
 
+    def _add_calendar(self, number: Number, text: str) -> None:
+        if number.written % 1 == 0 and len(number.groups) < 2:
+            before, after = text[max(number.start - 3, 0) : number.start], text[number.end :][:8]
+            years = gregorian_years(int(number.written), before, after, self._language)
+            number.values |= years
+            number.has_other_dates = len(years) > 1
+
     def _add_unit(self, number: Number, text: str) -> None:
         if leading := _LEADING_UNIT.search(text, max(number.start - 5, 0), number.start):
             number.units = self._units[leading[1]]
@@ -238,6 +264,26 @@ def _add_years(number: Number, text: str) -> None:
         number.values.add(value % 100 or value // 100 + 1)
     if number.is_ordinal and 10 < value <= 21:
         number.values.add((value - 1) * 100)
+
+
+def _add_tenths(number: Number, text: str) -> None:
+    """`3割` and `三成` are 30%. `八折` is 80% of the price, and so 20% off."""
+    tenths = _TENTHS.match(text, number.end)
+    is_discount = tenths is not None and tenths[0].endswith("折")
+    if tenths is None or not 0 < number.written <= (99 if is_discount else 10):
+        return
+    share = number.written if number.written > 10 else _times(number.written, 10)
+    more = int((tenths[1] or "0").replace("半", "5").translate(_HAN_DIGITS))
+    number.values |= {share + more, 100 - share} if is_discount else {share + more}
+    number.end = tenths.end()
+
+
+def _join_decimal(first: Number, second: Number) -> None:
+    """Persian writes its decimal mark as a slash, too."""
+    if len(first.groups) == len(second.groups) == 1 and first.values and second.values:
+        decimal = _times(float(f"{first.groups[0]}.{second.groups[0]}"), second.scale or 1)
+        first.values.add(decimal)
+        second.values.add(decimal)
 
 
 def _add_clock(number: Number, text: str, *, is_exact: bool) -> None:

@@ -128,3 +128,18 @@ CLAUSE_END = re.compile(
 )
 
 QUOTES = "\"'“”„‘’«»「」`"
+
+# Words for a street, by where they stand beside its name.
+STREET_AFTER = (
+    r"street|st|road|rd|avenue|ave|lane|ln|drive|close|court|crescent|terrace|boulevard|blvd|way"
+    r"|place|square|gardens|grove|mews|parkway|highway|rise|walk|row|dr"
+)
+STREET_BEFORE = (
+    r"rue |avenue |boulevard |chemin |impasse |allée |quai |calle |c/|avenida |avda\.|av\.|paseo "
+    r"|plaza |carrera |rua |travessa |praça |(?-i:Via) |viale |piazza |corso |ul\.|ulic[ay] |ул\."
+    r"|улиц[аеу] |проспект[е]? |вул\.|пр-т |os\. |al\. |lieu-dit |jalan |jl\.|đường "
+)
+STREET_ENDING = (
+    r"stra(?:ß|ss)e|str\.|weg|allee|gasse|platz|damm|ufer|straat|laan|gracht|plein|gatan|vägen|vej"
+    r"|gade|veien|katu|utca"
+)

@@ -32,9 +32,7 @@ from corpusal.text.private_checks import (
     without_punctuation,
 )
 from corpusal.text.private_cues import (
-    ACCOUNT_CUE,
     BIRTH_CUE,
-    CARD_CUE,
     CUE_AFTER_BIRTH_DATE,
     ID_CUE,
     KEY_CUE,
@@ -47,12 +45,6 @@ from corpusal.text.private_cues import (
 )
 
 _REREAD = 100  # characters
-
-# Full-width forms and typographic dashes, as the patterns expect them. Lengths do not change.
-VARIANTS = {
-    **{chr(code + 0xFEE0): chr(code) for code in b"0123456789+-.:=@/()"},
-    **dict.fromkeys("‐‑‒–−", "-"),
-}
 
 
 def _whole(value: str) -> str:
@@ -68,6 +60,10 @@ class Rule:
     pattern: str  # ignores case; the group `value` is private
     check: Check = lambda match, language: True
     trim: Callable[[str], str] = _whole  # cuts off the end that is not the value's
+
+    @property
+    def has_digit(self) -> bool:
+        return self.filters[0] == _NUMBER or "[0-9]" in self.filters
 
     @cached_property
     def _compiled(self) -> re.Pattern[str]:
@@ -85,24 +81,22 @@ class Rule:
                 at = match.start() + 1 if len(match[0]) <= _REREAD else match.end()
 
 
-# First filters, which run as one automaton over every line. Unicode's word boundary, or a count
+# First filters, which `private_sieve` runs as one automaton. Unicode's word boundary, or a count
 # of letters such as `[a-z]{20}`, would make that several times slower.
-_DIGIT = "[0-9０-９]"
 _NUMBER = (  # five digits in a row, six in groups, or some among letters
-    rf"{_DIGIT}{{5}}|{_DIGIT}(?:[ .()（）‐‑‒–−－-]{{0,3}}{_DIGIT}){{5}}"
-    r"|[0-9][A-Za-z]+[0-9]|[A-Z]{2}[0-9]{4}"
+    r"[0-9]{5}|[0-9](?:[ .()-]{0,3}[0-9]){5}|[0-9][A-Za-z]+[0-9]|[A-Z]{2}[0-9]{4}"
 )
 _MIXED = r"[a-z][0-9A-Z]|[0-9][A-Za-z]|[A-Z][0-9][A-Z0-9]|[0-9]{8}|A[KS]IA"
 _DOTTED = r"[0-9]\.[0-9]+\.[0-9]+\.[0-9]|\[\.\]|::|:[0-9A-Fa-f]+:[0-9A-Fa-f]+:"
 _AT = (
-    r"[@＠]|%40|\.(?:com|org|net|edu)"
+    r"@|%40|\.(?:com|org|net|edu)"
     r"|(?i:[\[({<_] ?(?:at|arroba) ?[\])}>_]| (?:dot|punto|punkt) [a-z]{2,3}(?:[^a-z]|$))"
     r"| arobase "
 )
 # Shared by several rules. polars keeps 32 patterns compiled: if ordinary text gets as far as more
 # filters than that, all are compiled anew for every block.
 _RARE_CUE = (
-    r"(?i:cv[vc]|security code|\(b\. |birthday is |dob|-----BEGIN|bearer |: basic | -u | --user "
+    r"(?i:\(b\. |birthday is |dob|-----BEGIN|bearer |: basic | -u | --user "
     rf"|(?:creds|credentials|login)(?: are| is|:)|(?:{SECRET_NAME})[\"']? ?[:=]"
     rf"|{SHORT_PASSWORD_CUE}|{CUE_AFTER_BIRTH_DATE})"
 )
@@ -114,7 +108,7 @@ _HAN = r"\u4e00-\u9fff"
 _START = r"(?<![0-9a-z])(?<![0-9][-.])"
 _END = r"(?![0-9a-z])(?![-.][0-9])"
 _GAP = r"[^0-9{}.!?;。]{0,50}?(?:\. ?[^0-9{}.!?;。]{0,4}?){0,2}?"  # few words, or "no.: "
-_WORD = rf"[^\W{_CJK}]"
+_WORD = rf"(?-i:[^\W{_CJK}])"  # ignoring case would compile each character of the range
 _LOCAL_PART = rf"(?<!{_WORD}){_WORD}(?:{_WORD}|[.%+'-]){{0,63}}"
 _LABEL = rf"(?:{_WORD}|-){{1,63}}"
 _SPELT_AT = r"(?: ?[\[({<] ?(?:at|arroba|@) ?[\])}>] ?|_at_|%40)"
@@ -156,7 +150,7 @@ _IS = (
     r"(?: (?:now|still|just|jetzt|maintenant|ahora))?"
 )
 _ASSIGNED = rf"(?:[{QUOTES}\]]? ?(?:=>|:=|->|[:=>]) ?|['’]s | {_IS} ?:? | ?[是为為はが]:? ?)"
-_SECRET = rf"[^ {_CJK}{QUOTES}][^ {_CJK}\"]*"
+_SECRET = rf"(?-i:[^ {_CJK}{QUOTES}][^ {_CJK}\"]*)"
 _QUOTED = rf"[{QUOTES}] ?(?P<value>[^ ,:{QUOTES}][^{QUOTES}]{{0,99}}?) ?[{QUOTES}](?![a-z])"
 _TOKEN = r"[A-Za-z0-9_+/=.~%-]"
 _KEY_PREFIX = (
@@ -167,8 +161,8 @@ _KEY_PREFIX = (
 
 def _word(cue: str) -> str:
     """The cue as a word of its own, or as a part of a name such as `user_dob` or `userDob`."""
-    start = rf"(?:(?<![{_LETTER}])|(?=[{_CJK}])|(?-i:(?<=[a-z])(?=[A-Z])))"
-    end = rf"(?:(?![{_LETTER}])|(?<=[{_CJK}.])|(?-i:(?<=[a-z])(?=[A-Z])))"
+    start = rf"(?:(?<![{_LETTER}])|(?-i:(?=[{_CJK}]))|(?-i:(?<=[a-z])(?=[A-Z])))"
+    end = rf"(?:(?![{_LETTER}])|(?-i:(?<=[{_CJK}.]))|(?-i:(?<=[a-z])(?=[A-Z])))"
     return f"{start}(?:{cue}){end}"
 
 
@@ -228,7 +222,9 @@ RULES = (
         rf"(?:mail|address)(?: is|:) "
         rf"(?P<value>{_LOCAL_PART} at (?:{_LABEL}\.){{1,4}}[a-z]{{2,24}})",
     ),
-    Rule("email", (_AT,), rf"(?P<value>[{_HAN}]{{1,8}}@[\w.-]{{1,63}}\.(?:com|org|cn|jp|中国))"),
+    Rule(
+        "email", (_AT,), rf"(?P<value>(?-i:[{_HAN}]){{1,8}}@[\w.-]{{1,63}}\.(?:com|org|cn|jp|中国))"
+    ),
     Rule(
         "iban",
         (_NUMBER, "(?i:iban)"),
@@ -278,20 +274,7 @@ RULES = (
         _alone("national_id", r"756\.[0-9]{4}\.[0-9]{4}\.[0-9]{2}", valid_as("ch.ssn")),
         _alone("national_id", r"(?:[0-9]{2}\.){2}[0-9]{2}-[0-9]{3}\.[0-9]{2}", valid_as("be.nn")),
     ),
-    _after("card", CARD_CUE, r"[0-9]{4}(?:[ .-]?[0-9]){9,15}", is_unlabelled, digits=13),
     _after("national_id", ID_CUE, _ID, is_id_after_cue),
-    Rule(  # too common a word to be a cue from any further off
-        "national_id",
-        (_NUMBER, "(?i:patient|paciente)"),
-        rf"(?:patient|paciente):? (?P<value>(?:[a-z]{{1,3}}-?)?[0-9]{{5,12}}){_END}",
-    ),
-    _after("iban", ACCOUNT_CUE, r"[0-9](?:[ -]?[0-9]){5,25}", is_id_after_cue),
-    Rule(
-        "card",
-        (_RARE_CUE,),
-        rf"{_word('cv[vc]2?|security code')}(?: code)?(?:{_ASSIGNED}| )\"?"
-        rf"(?P<value>[0-9]{{3,4}}){_END}",
-    ),
     Rule(
         "ip_address",
         (_DOTTED,),
@@ -366,7 +349,7 @@ RULES = (
     ),
     _password(rf"(?:{_ASSIGNED}| ){_QUOTED}", is_password, quoted=True),
     _password(rf"{_ASSIGNED}(?P<value>{_SECRET})", is_password),
-    _password(rf" ?(?P<value>(?<=[ {_CJK}])(?![:=]){_SECRET})", is_secret_beside_cue),
+    _password(rf" ?(?P<value>(?-i:(?<=[ {_CJK}]))(?![:=]){_SECRET})", is_secret_beside_cue),
     _password(  # "the password for the guest network is ..."
         rf"[^.!?{{}}]{{1,45}}?{_ASSIGNED}[{QUOTES}]?"
         rf"(?=[^ ]{{0,30}}[0-9!@#$%&*])(?P<value>{_SECRET})",

@@ -17,6 +17,17 @@ DEFAULT_PROMPT = (
 
 _SLOT = re.compile(r"\{(source|source_language|target_language)\}")
 
+# What opens the thoughts of a reasoning model, and what stands between them and its answer.
+THOUGHT_MARKS = (
+    ("<think>", "</think>"),
+    ("<thought>", "</thought>"),
+    ("<seed:think>", "</seed:think>"),
+    ("[THINK]", "[/THINK]"),
+    ("<|channel>thought", "<channel|>"),
+    ("<|channel|>analysis", "<|channel|>final<|message|>"),
+    ("<|channel|>analysis", "assistantfinal"),  # the same, from a server that drops special tokens
+)
+
 Message = dict[str, str]  # `role` and `content`
 
 
@@ -61,6 +72,19 @@ class Prompt:
             "target_language": language_name(self.target),
         }
         return _SLOT.sub(lambda slot: slots[slot[1]], text)
+
+
+def without_thoughts(reply: str, sentence: str) -> str:
+    """What follows the thoughts in a reply, whose opening mark may have been in the prompt.
+
+    Thoughts that never end leave nothing. Marks that `sentence` holds belong to its translation.
+    """
+    for opening, closing in THOUGHT_MARKS:
+        if (extra := reply.count(closing) - sentence.count(closing)) > 0:
+            return reply.split(closing, extra)[-1]
+        if reply.lstrip().startswith(opening) and not sentence.startswith(opening):
+            return ""
+    return reply
 
 
 @cache

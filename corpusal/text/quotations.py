@@ -10,6 +10,7 @@ from itertools import accumulate
 import polars as pl
 
 from corpusal.text.keys import loose_key
+from corpusal.text.messages import without_tags
 from corpusal.text.splitting import split_paragraphs
 from corpusal.text.words import count_words
 
@@ -23,9 +24,10 @@ _PREFIX = 24  # characters; a search for these alone keeps the automaton small
 class QuotationFinder:
     def __init__(self, guarded: pl.DataFrame, language: str) -> None:
         """`guarded` has the `guarded_id` and the `source` of each segment."""
+        guarded = guarded.with_columns(source=without_tags(guarded["source"]))
         several = guarded.filter(pl.col("source").str.contains(_MAY_HOLD_SENTENCES))
         if several.height:
-            sentences = split_paragraphs(several["source"], language)
+            sentences = split_paragraphs(several["source"], language, every_cut=True)
             guarded = pl.concat([guarded, several.with_columns(source=sentences).explode("source")])
         words, size = count_words(pl.col("source")), pl.col("piece").str.len_bytes()
         self._pieces = (
@@ -68,7 +70,8 @@ class QuotationFinder:
 
 def _stand_alone(finds: pl.DataFrame) -> pl.Series:
     """Whether each `piece` starts and ends where a sentence or a quotation of its `source` does."""
-    parts = pl.Series([_BOUNDARY.split(text) for text in finds["source"]], dtype=pl.List(pl.String))
+    sources = without_tags(finds["source"])
+    parts = pl.Series([_BOUNDARY.split(text) for text in sources], dtype=pl.List(pl.String))
     key = pl.element().str.replace(r"^[^\p{L}\p{N}\p{S}]*$", "")
     answers = []
     for keys, piece in zip(parts.list.eval(loose_key(key)).to_list(), finds["piece"], strict=True):

@@ -19,7 +19,7 @@ from sacremoses import MosesPunctNormalizer, MosesTokenizer
 
 from corpusal.text.idlists import IdLists
 from corpusal.text.languages import base_language
-from corpusal.text.placeholders import without_placeholders
+from corpusal.text.messages import prose_of
 from corpusal.text.words import space_characters
 
 # Cleaned text has no control characters, which leaves these free as markers.
@@ -42,8 +42,8 @@ class Tokeniser:
         self.vocabulary: dict[str, int] = {}
 
     def encode(self, sentences: pl.Series) -> IdLists:
-        """Placeholders give no tokens."""
-        texts = without_placeholders(sentences).to_frame("text")
+        """Only prose gives tokens."""
+        texts = prose_of(sentences).to_frame("text")
         marked = texts.select(_mark_pieces(pl.col("text"))).to_series()
         text = marked.rechunk().to_arrow(compat_level=pl.CompatLevel.oldest())
         pieces = pc.split_pattern(text, " ")

@@ -5,13 +5,17 @@ from collections.abc import Iterable
 
 import polars as pl
 
-from corpusal.text.placeholders import has_placeholders, replace_placeholders
+from corpusal.text.messages import MARK, MAY_HAVE_CODES, prose_of
 
 # Scripts written without spaces, with their punctuation. A character keeps its combining marks.
 UNSPACED = (
     r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
     r"\u3001-\u303f\u30fb\u30fc\uff01-\uff0f\uff1a-\uff20\uff5b-\uff65]"
 )
+ETHIOPIC_SPACE = "\u1361"
+_WORD = rf"{UNSPACED}|[\p{{L}}\p{{N}}][^ ]*"
+# Texts that may not have one word more than they have spaces.
+_NOT_PLAIN = rf"{MAY_HAVE_CODES}|{UNSPACED}|{ETHIOPIC_SPACE}|(?:^| )[^ \p{{L}}\p{{N}}]+(?: |$)"
 # Scripts whose sentences follow each other without a space.
 _NO_SPACE_AFTER = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 
@@ -23,28 +27,29 @@ def only(texts: pl.Expr, wanted: pl.Expr) -> pl.Expr:
 
 
 def space_characters(texts: pl.Expr) -> pl.Expr:
-    """Put spaces around each character of a script that has none."""
-    unspaced = texts.str.contains(UNSPACED)
+    """Put spaces around each character of a script that has none, and for Ethiopic's `፡`."""
+    unspaced = texts.str.contains(f"{UNSPACED}|{ETHIOPIC_SPACE}")
     spaced = only(texts, unspaced).str.replace_all(rf"{UNSPACED}\p{{M}}*", " $0 ")
-    spaced = spaced.str.replace_all("  +", " ").str.strip_chars(" ")
+    spaced = spaced.str.replace_all(f"[ {ETHIOPIC_SPACE}]+", " ").str.strip_chars(" ")
     return pl.when(unspaced).then(spaced).otherwise(texts)
 
 
 def count_words(texts: pl.Expr) -> pl.Expr:
     """Words between spaces in cleaned text, or characters where the script has no spaces.
 
-    A placeholder is no word, with or without punctuation around it. A text that has nothing else
-    counts as one, since scores are per word.
+    Only prose counts, and a word has a letter or a digit: `({name}),` and a lone dash are none.
+    A text that has nothing else counts as one, since scores are per word.
     """
-    spaced = space_characters(texts)
-    words = spaced.str.count_matches(" ", literal=True) + (spaced != "")
-    suspects = only(texts, texts.str.contains("[{%]"))
-    is_marked = has_placeholders(suspects)
-    marked = space_characters(replace_placeholders(only(texts, is_marked), "\x01"))
-    # `%d` and `({name}),` lose their pieces; `%s's` and a lone dash keep theirs.
-    lone = marked.str.replace_all(r"[^ \p{L}\p{N}]*\x01[^ \p{L}\p{N}]*", "")
-    real = lone.str.count_matches("[^ ]+")
-    return pl.when(is_marked).then(real.clip(1)).otherwise(words).cast(pl.Int32)
+    return texts.map_batches(_count_words, pl.Int32, is_elementwise=True)
+
+
+def _count_words(texts: pl.Series) -> pl.Series:
+    counts = texts.str.count_matches(" ", literal=True) + (texts != "")
+    rows = texts.str.contains(_NOT_PLAIN).arg_true()
+    if not rows.is_empty():
+        spaced = space_characters(pl.lit(prose_of(texts.gather(rows), MARK)))
+        counts.scatter(rows, pl.select(spaced.str.count_matches(_WORD).clip(1)).to_series())
+    return counts.cast(pl.Int32)
 
 
 def join_sentences(sentences: Iterable[str]) -> str:

@@ -1,6 +1,6 @@
 -- The different notes of each sentence in `chosen`, in the order of the files.
-SELECT sentence_id AS id, note
-FROM private.pool_line
+SELECT sentence_id AS id, note, sentence_id IN (SELECT sentence_id FROM private.about_people) AS is_personal
+FROM private.current_line
 WHERE sentence_id IN (FROM chosen) AND note <> ''
 GROUP BY ALL
 ORDER BY min((origin_id::BIGINT << 32) + position), note;

@@ -11,10 +11,15 @@ WHERE id IN (
 CREATE OR REPLACE TEMP TABLE dropped_translation AS
 SELECT sentence_id FROM private.translation WHERE origin_id IN (FROM dropped);
 
+CREATE OR REPLACE TEMP TABLE removed_text AS
+SELECT lower(source) AS text FROM private.sentence WHERE id IN (SELECT id FROM supplied)
+UNION ALL SELECT lower(target) FROM private.translation WHERE sentence_id IN (SELECT id FROM supplied)
+UNION ALL SELECT lower(reference) FROM private.held_out_line WHERE origin_id IN (FROM dropped);
+
 -- A query that names one of a glossary's terms loses the names.
-UPDATE private.returned_row SET problem = regexp_replace(problem, '(glossary term missing): .*', '\1')
-WHERE contains(problem, 'glossary term missing: ') AND EXISTS (
-    FROM private.term WHERE origin_id IN (FROM dropped) AND contains(problem, target)
+UPDATE private.returned_row SET missing_terms = ''
+WHERE missing_terms <> '' AND EXISTS (
+    FROM private.term WHERE origin_id IN (FROM dropped) AND contains(missing_terms, target)
 );
 
 -- Any sentence that has gone out may have taken some of its terms along.

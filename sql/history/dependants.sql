@@ -14,7 +14,7 @@ WITH
     )
 SELECT DISTINCT 'batch' AS kind, batch::VARCHAR AS name, state
 FROM private.ledger
-WHERE experiment_id = 0 AND bought AND sentence_id IN (FROM unpooled)
+WHERE experiment_id = 0 AND bought AND NOT is_erased AND sentence_id IN (FROM unpooled)
 UNION ALL
 SELECT DISTINCT 'correction', o.action_id::VARCHAR, NULL
 FROM private.translation t

@@ -13,9 +13,9 @@ WITH
         -- A line whose text was removed has no translation left to date it by.
         SELECT
             l.order_id, l.batch, b.test_set IS NOT NULL AS is_test,
-            coalesce(l.rate, $rate::DECIMAL(18, 6)) AS price,
             coalesce(a.at, l.sent_at, b.created_at) AS at,
-            count(*) AS sentences, sum(l.words)::BIGINT AS words, sum(l.words * l.share) AS weighted
+            count(*) AS sentences, sum(l.words)::BIGINT AS words,
+            sum(private.amount(l.words, l.share, l.rate)) AS amount
         FROM private.ledger l
         JOIN private.batch b ON b.experiment_id = 0 AND b.number = l.batch
         LEFT JOIN accepted_at a USING (order_id, rank)
@@ -23,13 +23,13 @@ WITH
         GROUP BY ALL
     ),
     running AS (
-        SELECT *, sum(words) OVER so_far AS all_words, sum(weighted) OVER so_far AS all_weighted
+        SELECT *, sum(words) OVER so_far AS all_words, sum(amount) OVER so_far AS all_amount
         FROM delivery
         WINDOW so_far AS (PARTITION BY order_id ORDER BY "at")
     )
 SELECT
     r."at", r.is_test, r.sentences, r.words,
-    private.charge(all_words, all_weighted, price, o.minimum)
-        - private.charge(all_words - words, all_weighted - weighted, price, o.minimum) AS cost
+    private.charge(all_words, all_amount, o.rate, o.minimum)
+        - private.charge(all_words - words, all_amount - amount, o.rate, o.minimum) AS cost
 FROM running r JOIN private.purchase_order o ON o.id = r.order_id
 ORDER BY r."at", r.order_id;

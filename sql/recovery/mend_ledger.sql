@@ -21,9 +21,11 @@ UPDATE private.returned_row r SET order_id = NULL, rank = NULL
 WHERE order_id IS NOT NULL AND status = 'accepted'
     AND NOT EXISTS (FROM private.selection l WHERE l.order_id = r.order_id AND l.rank = r.rank);
 
-UPDATE private.selection l SET returned = false
-WHERE experiment_id = 0 AND returned
-    AND sentence_id IN (SELECT sentence_id FROM private.pool_line)
+-- A line whose delivery is lost is out again. If its sentence is lost too, it can only stay billed.
+UPDATE private.selection l SET
+    returned = sentence_id NOT IN (SELECT sentence_id FROM private.pool_line),
+    is_erased = sentence_id NOT IN (SELECT sentence_id FROM private.pool_line)
+WHERE experiment_id = 0 AND returned AND NOT is_erased
     AND NOT EXISTS (
         FROM private.returned_row r WHERE r.order_id = l.order_id AND r.rank = l.rank AND r.status = 'accepted'
     );

@@ -46,4 +46,5 @@ ANTI JOIN (
     UNION ALL SELECT sentence_id FROM private.translation WHERE copies > 0
     UNION ALL SELECT sentence_id FROM private.held_out_line
 ) supplied ON supplied.sentence_id = s.id
-WHERE (o.role = 'pool' AND starts_with(o.source_digest, 'lost:')) OR s.id IN (FROM in_ledger);
+WHERE (o.role = 'pool' AND starts_with(o.source_digest, 'lost:')) OR s.id IN (FROM in_ledger)
+    OR s.banned IS NOT NULL;

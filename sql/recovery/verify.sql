@@ -4,10 +4,9 @@ WITH
     accepted AS (FROM private.returned_row WHERE status = 'accepted'),
     paid AS (FROM private.translation WHERE copies = 0),
     broken (rule, example) AS (
-        -- A line stays billed after its text has been removed.
         SELECT 'Billed lines with no accepted row', 'sentence ' || sentence_id
         FROM line ANTI JOIN accepted USING (order_id, rank)
-        WHERE returned AND sentence_id IN (SELECT sentence_id FROM private.pool_line)
+        WHERE returned AND NOT is_erased
         UNION ALL
         SELECT 'Accepted rows that are not billed', 'sentence ' || sentence_id
         FROM accepted ANTI JOIN (FROM line WHERE returned) USING (order_id, rank, sentence_id)
@@ -28,8 +27,10 @@ WITH
         SELECT 'Lines that stand twice in a batch', 'sentence ' || min(sentence_id)
         FROM line GROUP BY batch, rank HAVING count(*) > 1
         UNION ALL
-        SELECT 'Lines whose words are not those of their sentence', 'sentence ' || s.id
-        FROM line l JOIN private.sentence s ON s.id = l.sentence_id WHERE l.words <> s.words
+        -- A line that has gone out keeps the words that it was agreed at, however they are counted now.
+        SELECT 'Unsent lines whose words are not those of their sentence', 'sentence ' || s.id
+        FROM line l JOIN private.sentence s ON s.id = l.sentence_id
+        WHERE l.words <> s.words AND l.sent_at IS NULL AND l.state = 'pending'
         UNION ALL
         SELECT 'Orders with no batch', o.reference
         FROM private.purchase_order o

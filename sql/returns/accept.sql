@@ -11,6 +11,6 @@ LEFT JOIN (
 WHERE r.id IN (FROM accepted)
 ORDER BY r.sentence_id;
 
-UPDATE private.selection l SET returned = true
+UPDATE private.selection l SET returned = true, is_erased = false
 FROM (SELECT DISTINCT order_id, rank FROM private.returned_row WHERE id IN (FROM accepted)) r
 WHERE l.order_id = r.order_id AND l.rank = r.rank;

@@ -3,10 +3,9 @@
 SELECT
     l.sentence_id, l.order_id, l.reference, l.batch, l.rank, l.vendor, l.state,
     bool_or(l.sent_at IS NOT NULL) OVER (PARTITION BY l.order_id, l.sentence_id) AS is_sent,
-    CASE WHEN NOT o.is_post_editing THEN l.draft END AS draft
+    CASE WHEN NOT l.is_post_editing THEN l.draft END AS draft
 FROM private.ledger l
-JOIN private.purchase_order o ON o.id = l.order_id
-WHERE l.sentence_id IN (FROM wanted)
+WHERE l.experiment_id = 0 AND l.sentence_id IN (FROM wanted)
 QUALIFY row_number() OVER (
     PARTITION BY l.order_id, l.sentence_id ORDER BY l.returned DESC, l.bought DESC, l.rank DESC
 ) = 1

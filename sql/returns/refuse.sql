@@ -10,11 +10,12 @@ FROM (
     GROUP BY ALL
     HAVING bool_or(id IN (FROM refused)) AND NOT bool_or(status = 'accepted')
 ) r
-WHERE l.order_id = r.order_id AND l.rank = r.rank;
+WHERE l.order_id = r.order_id AND l.rank = r.rank AND NOT l.is_erased;
 
 -- It is out again, unless another order has the sentence by now.
 UPDATE private.selection l SET struck = 'cancelled'
 FROM private.returned_row r, private.ledger other
 WHERE r.id IN (FROM refused) AND l.order_id = r.order_id AND l.rank = r.rank
     AND NOT l.returned AND l.struck IS NULL
-    AND other.sentence_id = l.sentence_id AND other.order_id <> l.order_id AND other.bought;
+    AND other.sentence_id = l.sentence_id AND other.order_id <> l.order_id
+    AND other.bought AND NOT other.is_erased;

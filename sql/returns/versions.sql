@@ -2,14 +2,15 @@
 -- Added alternatives are all current; a return replaces whatever came before it.
 SELECT
     t.sentence_id, t.target, t.origin_id, r.order_id, r.comment, r.problem,
+    r.run, false AS is_unconfirmed, r.earlier_keys,
     CASE
         WHEN t.version >= coalesce(max(t.version) FILTER (t.copies = 0) OVER (PARTITION BY t.sentence_id), 0)
         THEN 'current' ELSE 'earlier'
     END AS status
-FROM private.translation t
+FROM private.standing_translation t
 LEFT JOIN private.returned_row r ON r.id = t.row_id
 WHERE t.sentence_id IN (FROM wanted)
 UNION ALL
-SELECT sentence_id, target, origin_id, order_id, comment, problem, status
+SELECT sentence_id, target, origin_id, order_id, comment, problem, run, is_unconfirmed, NULL, status
 FROM private.returned
 WHERE status <> 'accepted' AND sentence_id IN (FROM wanted);

@@ -3,7 +3,7 @@ WITH
     owned AS (FROM private.arm_labeled($experiment, $iteration)),
     at_start AS (  -- private.labeled_pair as it stood then
         SELECT t.*
-        FROM private.translation t
+        FROM private.standing_translation t
         JOIN private.origin o ON o.id = t.origin_id
         WHERE o.action_id <= (SELECT action_id FROM private.start WHERE id = $start)
         QUALIFY version >= coalesce(max(version) FILTER (copies = 0) OVER (PARTITION BY sentence_id), 0)

@@ -9,12 +9,19 @@ WITH
         UNION FROM guarded
     ),
     pooled AS (
-        SELECT sentence_id AS id, count(*) AS lines, min(origin_id) AS origin_id
-        FROM private.pool_line WHERE NOT $is_purchase OR sentence_id IN (FROM touched) GROUP BY ALL
+        SELECT
+            sentence_id AS id, count(*) FILTER (is_current) AS lines,
+            coalesce(min(origin_id) FILTER (is_current), min(origin_id)) AS origin_id
+        FROM (SELECT *, origin_id NOT IN (FROM private.replaced_origin) AS is_current FROM private.pool_line)
+        WHERE NOT $is_purchase OR sentence_id IN (FROM touched) GROUP BY ALL
     ),
     translated AS (
-        SELECT sentence_id AS id, sum(copies) AS lines, min(origin_id) AS origin_id
-        FROM private.translation WHERE NOT $is_purchase OR sentence_id IN (FROM touched) GROUP BY ALL
+        SELECT
+            sentence_id AS id, sum(copies) FILTER (o.target IS NULL) AS lines, min(origin_id) AS origin_id,
+            bool_or(copies > 0 AND origin_id NOT IN (FROM private.replaced_origin)) AS is_in_a_file
+        FROM private.translation t
+        LEFT JOIN private.overtaken_translation o USING (sentence_id, origin_id, target)
+        WHERE NOT $is_purchase OR sentence_id IN (FROM touched) GROUP BY ALL
     ),
     held AS (  -- 'test' outranks 'dev'
         SELECT h.sentence_id AS id, max(o.role) AS kind, count(*) AS lines, min(o.id) AS origin_id
@@ -28,55 +35,70 @@ WITH
             bool_or(l.sent_at IS NOT NULL) AS sent
         FROM private.ledger l
         JOIN private.batch b ON b.experiment_id = 0 AND b.number = l.batch
-        WHERE l.experiment_id = 0 AND l.bought
+        WHERE l.experiment_id = 0 AND l.bought AND NOT l.is_erased
         GROUP BY ALL
+    ),
+    undecided AS (  -- delivered, so not to be ordered again, even if its order has been called off
+        SELECT DISTINCT sentence_id AS id FROM private.returned WHERE status = 'held' AND NOT is_unconfirmed
     ),
     flagged AS (
         SELECT
             s.id,
+            translated.lines IS NOT NULL AS is_translated,
             CASE
                 WHEN held.id IS NOT NULL OR bought.tested THEN NULL
-                WHEN s.banned IS NOT NULL THEN s.banned
-                WHEN translated.id IS NULL AND bought.sent IS NOT TRUE
+                WHEN s.banned IS NOT NULL THEN if(s.is_rejected, 'rejected', 'excluded')
+                WHEN NOT is_translated AND bought.sent IS NOT TRUE
                     AND private.is_withheld(s.private_kinds, s.public_kinds)
-                    THEN 'private: ' || s.private_kinds
+                    THEN 'private'
                 WHEN bought.for_test THEN NULL
-                WHEN guarded.id IS NOT NULL THEN 'matches a dev or test sentence'
-                WHEN translated.id IS NULL THEN s.junk
+                WHEN guarded.id IS NOT NULL THEN 'test'
+                WHEN NOT is_translated AND (pooled.id IS NULL OR pooled.lines = 0 AND is_in_a_file IS NOT TRUE)
+                    THEN 'outdated'
+                WHEN NOT is_translated AND s.junk IS NOT NULL THEN 'junk'
+            END AS new_kind,
+            CASE
+                WHEN new_kind IN ('rejected', 'excluded') THEN s.banned
+                WHEN new_kind = 'private' THEN 'private: ' || s.private_kinds
+                WHEN new_kind = 'test' THEN 'matches a dev or test sentence'
+                WHEN new_kind = 'outdated' THEN 'no longer in its file'
+                WHEN new_kind = 'junk' THEN s.junk
             END AS why,
             CASE
                 WHEN coalesce(pooled.id, translated.id, held.id) IS NULL THEN 'gone'
                 WHEN bought.tested THEN 'test'
                 WHEN held.id IS NOT NULL THEN held.kind
-                WHEN why IS NOT NULL THEN 'excluded'
+                WHEN new_kind IS NOT NULL THEN 'excluded'
                 WHEN bought.for_test THEN 'pending'
-                WHEN translated.id IS NOT NULL THEN 'labeled'
-                WHEN bought.id IS NOT NULL THEN 'pending'
+                WHEN is_translated THEN 'labeled'
+                WHEN coalesce(bought.id, undecided.id) IS NOT NULL THEN 'pending'
                 ELSE 'pool'
             END AS new_state,
-            coalesce(pooled.lines, nullif(translated.lines, 0), held.lines, 1) AS new_copies,
+            coalesce(nullif(pooled.lines, 0), nullif(translated.lines, 0), held.lines, 1) AS new_copies,
             least(pooled.origin_id, translated.origin_id, held.origin_id) AS new_origin,
-            CASE WHEN new_state = 'pool' THEN pooled.lines ELSE 0 END AS new_pool,
+            CASE WHEN new_state = 'pool' THEN greatest(pooled.lines, 1) ELSE 0 END AS new_pool,
             CASE
                 WHEN bought.for_test OR new_state NOT IN ('labeled', 'pending') THEN 0
                 ELSE greatest(translated.lines, 1)
             END AS new_owned,
-            s.state, s.flag, s.copies, s.origin_id, s.in_pool, s.in_owned
+            s.state, s.flag, s.flag_kind, s.copies, s.origin_id, s.in_pool, s.in_owned
         FROM (FROM private.sentence WHERE NOT $is_purchase OR id IN (FROM touched)) s
         LEFT JOIN pooled USING (id)
         LEFT JOIN translated USING (id)
         LEFT JOIN held USING (id)
         LEFT JOIN bought USING (id)
+        LEFT JOIN undecided USING (id)
         LEFT JOIN guarded USING (id)
     )
 SELECT
-    id, new_state AS state, why AS flag, new_copies::INTEGER AS copies, new_origin AS origin_id,
+    id, new_state AS state, why AS flag, new_kind AS flag_kind,
+    new_copies::INTEGER AS copies, new_origin AS origin_id,
     new_pool::INTEGER AS in_pool, new_owned::INTEGER AS in_owned,
     (new_pool - flagged.in_pool)::INTEGER AS pool_change,
     (new_owned - flagged.in_owned)::INTEGER AS owned_change
 FROM flagged
 WHERE flagged.state IS DISTINCT FROM new_state
-    OR flagged.flag IS DISTINCT FROM why
+    OR flagged.flag IS DISTINCT FROM why OR flagged.flag_kind IS DISTINCT FROM new_kind
     OR flagged.origin_id IS DISTINCT FROM new_origin
     OR flagged.copies <> new_copies OR flagged.in_pool <> new_pool OR flagged.in_owned <> new_owned;
 

@@ -10,6 +10,7 @@ DELETE FROM private.sentence_ngrams WHERE sentence_id IN (FROM gone);
 DELETE FROM private.guarded WHERE sentence_id IN (FROM gone);
 DELETE FROM private.quotation WHERE guarded_id IN (FROM gone);
 DELETE FROM private.aim_member WHERE sentence_id IN (FROM gone);
+DELETE FROM private.personal_sentence WHERE sentence_id IN (FROM gone);
 DELETE FROM private.score WHERE sentence_id IN (FROM gone);
 
 -- The ledger keeps what was paid, without the text.

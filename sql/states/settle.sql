@@ -1,5 +1,5 @@
 UPDATE private.sentence s
-SET state = c.state, flag = c.flag, copies = c.copies, origin_id = c.origin_id,
+SET state = c.state, flag = c.flag, flag_kind = c.flag_kind, copies = c.copies, origin_id = c.origin_id,
     in_pool = c.in_pool, in_owned = c.in_owned
 FROM changed c
 WHERE c.id = s.id;
@@ -10,5 +10,5 @@ SET struck = 'withdrawn'
 FROM private.sentence s
 WHERE s.id = l.sentence_id
     -- A sentence of a test batch stays pending when it gets a translation from elsewhere.
-    AND (s.state <> 'pending' OR s.id IN (SELECT sentence_id FROM private.translation))
+    AND (s.state <> 'pending' OR s.id IN (SELECT sentence_id FROM private.standing_translation))
     AND l.experiment_id = 0 AND l.sent_at IS NULL AND l.struck IS NULL AND NOT l.returned;

@@ -6,49 +6,97 @@ SELECT
     CASE WHEN returned THEN 'returned' ELSE coalesce(struck, 'pending') END AS state,
     returned OR struck IS NULL AS bought,
     o.reference, o.vendor,
-    CASE WHEN o.is_post_editing THEN o.post_editing_rate ELSE o.rate END AS rate
+    CASE WHEN l.is_post_editing THEN o.post_editing_rate ELSE o.rate END AS rate
 FROM private.selection l
 LEFT JOIN private.purchase_order o ON o.id = l.order_id;
 
--- A vendor's minimum counts only where there is something to pay for.
-CREATE OR REPLACE MACRO private.charge(words, weighted_words, rate, minimum) AS
+-- A vendor's minimum counts only where there is something to pay for. Words at no rate cost null.
+CREATE OR REPLACE MACRO private.charge(words, amount, rate, minimum) AS
 CASE
     WHEN rate IS NULL THEN NULL
-    WHEN words = 0 THEN 0
-    ELSE greatest((weighted_words::DECIMAL(20, 6) * rate::DECIMAL(18, 6))::DECIMAL(28, 6), coalesce(minimum, 0))
+    WHEN coalesce(words, 0) = 0 THEN 0
+    ELSE greatest(amount::DECIMAL(28, 6), coalesce(minimum, 0))
 END;
 
--- Each order's words: those quoted, those accepted, and those accepted or still out (`bought`).
--- Weighted words are each at their band's share.
+CREATE OR REPLACE MACRO private.amount(words, share, rate) AS
+(words * share)::DECIMAL(20, 6) * rate::DECIMAL(18, 6);
+
+-- Each order's words and costs: those quoted, those accepted, and those accepted or still out (`bought`).
 CREATE OR REPLACE VIEW private.order_words AS
 SELECT
-    order_id,
-    any_value(rate) AS rate,
-    count(*) FILTER (quoted) AS quoted_sentences,
-    coalesce(sum(words) FILTER (quoted), 0)::BIGINT AS quoted_words,
-    coalesce(sum(words * share) FILTER (quoted), 0) AS quoted_weighted,
-    count(*) FILTER (returned) AS accepted_sentences,
-    coalesce(sum(words) FILTER (returned), 0)::BIGINT AS accepted_words,
-    coalesce(sum(words * share) FILTER (returned), 0) AS accepted_weighted,
-    coalesce(sum(words) FILTER (bought), 0)::BIGINT AS bought_words,
-    coalesce(sum(words * share) FILTER (bought), 0) AS bought_weighted,
-    count(*) FILTER (state = 'pending') AS pending,
-    min(sent_at) AS sent_at
-FROM (SELECT *, bought OR (struck = 'cancelled' AND sent_at IS NOT NULL) AS quoted FROM private.ledger)
-WHERE order_id IS NOT NULL
-GROUP BY order_id;
+    w.*,
+    CASE WHEN is_all_post_editing THEN o.post_editing_rate ELSE o.rate END AS rate,
+    private.charge(quoted_words, quoted_amount, o.rate, o.minimum) AS quoted_cost,
+    private.charge(accepted_words, accepted_amount, o.rate, o.minimum) AS accepted_cost,
+    private.charge(bought_words, bought_amount, o.rate, o.minimum) AS bought_cost
+FROM (
+    SELECT
+        order_id,
+        count(*) FILTER (quoted) AS quoted_sentences,
+        coalesce(sum(words) FILTER (quoted), 0)::BIGINT AS quoted_words,
+        sum(amount) FILTER (quoted) AS quoted_amount,
+        count(*) FILTER (returned) AS accepted_sentences,
+        coalesce(sum(words) FILTER (returned), 0)::BIGINT AS accepted_words,
+        sum(amount) FILTER (returned) AS accepted_amount,
+        coalesce(sum(words) FILTER (bought), 0)::BIGINT AS bought_words,
+        sum(amount) FILTER (bought) AS bought_amount,
+        count(*) FILTER (state = 'pending') AS pending,
+        min(sent_at) AS sent_at,
+        bool_or(is_post_editing) AS has_post_editing,
+        bool_and(is_post_editing) FILTER (quoted) AS is_all_post_editing
+    FROM (
+        SELECT
+            *, private.amount(words, share, rate) AS amount,
+            bought OR (struck = 'cancelled' AND sent_at IS NOT NULL) AS quoted
+        FROM private.ledger WHERE order_id IS NOT NULL
+    )
+    GROUP BY order_id
+) w
+JOIN private.purchase_order o ON o.id = w.order_id;
 
 -- A held row is `replaced` once the vendor has sent another for the same sentence of the order.
+-- One that may be for another sentence replaces only its like.
 CREATE OR REPLACE VIEW private.returned AS
 SELECT
     * REPLACE (
         CASE
-            WHEN status = 'held' AND id < max(id) FILTER (status IN ('held', 'accepted')) OVER (PARTITION BY order_id, sentence_id)
+            WHEN status = 'held' AND id < if(
+                is_unconfirmed,
+                max(id) FILTER (status IN ('held', 'accepted')) OVER line,
+                max(id) FILTER (status = 'accepted' OR (status = 'held' AND NOT is_unconfirmed)) OVER line
+            )
             THEN 'replaced'
             ELSE status
-        END AS status
+        END AS status,
+        CASE
+            WHEN missing_terms IS NULL THEN problem
+            ELSE concat_ws('; ', problem, concat_ws(': ', 'glossary term missing', nullif(missing_terms, '')))
+        END AS problem
     )
-FROM private.returned_row;
+FROM private.returned_row
+WINDOW line AS (PARTITION BY order_id, sentence_id);
+
+CREATE OR REPLACE VIEW private.replaced_origin AS
+SELECT unnest(replaces) AS id FROM private.origin;
+
+-- The lines of each file's latest version.
+CREATE OR REPLACE VIEW private.current_line AS
+FROM private.pool_line WHERE origin_id NOT IN (FROM private.replaced_origin);
+
+-- An added translation does not stand if a new version of its file has one for that sentence. Nor if
+-- it only repeats what had come back, whose corrections and refusal would otherwise be undone.
+CREATE OR REPLACE VIEW private.overtaken_translation AS
+SELECT t.sentence_id, t.origin_id, t.target
+FROM (SELECT id AS new_id, unnest(replaces) AS id FROM private.origin) old
+JOIN private.translation later ON later.origin_id = old.new_id
+JOIN private.translation t ON t.origin_id = old.id AND t.sentence_id = later.sentence_id
+UNION
+SELECT t.sentence_id, t.origin_id, t.target
+FROM private.translation t JOIN private.returned_row r USING (sentence_id, target)
+WHERE t.copies > 0 AND t.origin_id > r.origin_id AND r.status IN ('accepted', 'refused');
+
+CREATE OR REPLACE VIEW private.standing_translation AS
+FROM private.translation ANTI JOIN private.overtaken_translation USING (sentence_id, origin_id, target);
 
 -- How many times each sentence counts in an experiment's U and L.
 CREATE OR REPLACE VIEW private.standing AS
@@ -65,12 +113,12 @@ LEFT JOIN private.ledger l ON l.experiment_id = e.id AND l.sentence_id = s.sente
 
 CREATE OR REPLACE VIEW private.latest_translation AS
 SELECT sentence_id, arg_max(target, version) AS target
-FROM private.translation
+FROM private.standing_translation
 GROUP BY sentence_id;
 
 CREATE OR REPLACE VIEW private.hidden_reference AS
 SELECT sentence_id, arg_min(reference, (origin_id::BIGINT << 32) + position) AS reference
-FROM private.pool_line
+FROM private.current_line
 WHERE reference IS NOT NULL
 GROUP BY sentence_id;
 
@@ -78,7 +126,7 @@ GROUP BY sentence_id;
 CREATE OR REPLACE VIEW private.labeled_pair AS
 SELECT t.sentence_id, s.source, t.target, max(t.version) AS version
 FROM (
-    FROM private.translation
+    FROM private.standing_translation
     QUALIFY version >= coalesce(max(version) FILTER (copies = 0) OVER (PARTITION BY sentence_id), 0)
 ) t
 JOIN private.sentence s ON s.id = t.sentence_id AND s.state = 'labeled'
@@ -96,7 +144,7 @@ SELECT 'test', b.test_set, b.number, l.rank, l.sentence_id, t.target, NULL
 FROM private.batch b
 JOIN private.selection l ON l.experiment_id = b.experiment_id AND l.batch = b.number AND l.returned
 JOIN private.latest_translation t USING (sentence_id)
-WHERE b.test_set IS NOT NULL;
+WHERE b.test_set IS NOT NULL AND NOT l.is_erased;
 
 -- The sentences of dev and test sets, and of batches that buy a test set.
 CREATE OR REPLACE VIEW private.held_sentence AS
@@ -106,9 +154,23 @@ WHERE h.sentence_id IS NOT NULL
 UNION ALL
 SELECT l.sentence_id, 'test'
 FROM private.ledger l JOIN private.batch b ON b.experiment_id = 0 AND b.number = l.batch
-WHERE l.experiment_id = 0 AND l.bought AND b.test_set IS NOT NULL;
+WHERE l.experiment_id = 0 AND l.bought AND NOT l.is_erased AND b.test_set IS NOT NULL;
 
--- Those, and every sentence that equals one loosely, quotes one, or is a part of one.
+-- The loose key of each of their references.
+CREATE OR REPLACE VIEW private.reference_key AS
+SELECT sentence_id, unnest(reference_keys) AS key FROM private.held_out_line
+UNION ALL
+SELECT t.sentence_id, t.target_key
+FROM private.translation t JOIN private.batch b ON b.experiment_id = 0 AND b.number = t.batch
+WHERE b.test_set IS NOT NULL;
+
+-- A sentence gives one of them away if it quotes it, is a part of it, or has its reference as a target.
+CREATE OR REPLACE VIEW private.giveaway AS
+FROM private.quotation
+UNION ALL
+SELECT t.sentence_id, r.sentence_id FROM private.translation t JOIN private.reference_key r ON r.key = t.target_key;
+
+-- The held sentences, and every sentence that equals one loosely or gives one away.
 CREATE OR REPLACE VIEW private.test_text AS
 SELECT s.id, held.kind
 FROM private.held_sentence held
@@ -116,7 +178,7 @@ JOIN private.sentence h ON h.id = held.sentence_id
 JOIN private.sentence s ON s.loose_key = h.loose_key
 UNION ALL
 SELECT q.sentence_id, held.kind
-FROM private.held_sentence held JOIN private.quotation q ON q.guarded_id = held.sentence_id;
+FROM private.held_sentence held JOIN private.giveaway q ON q.guarded_id = held.sentence_id;
 
 -- Not to leave the project: the user has not said that what was found in it is public.
 CREATE OR REPLACE MACRO private.is_withheld(found, restored) AS

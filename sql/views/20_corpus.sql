@@ -1,7 +1,7 @@
 CREATE OR REPLACE VIEW sentences AS
 SELECT
     s.id, s.source, coalesce(t.target, h.reference) AS target,
-    s.state, s.flag, s.words, s.copies, o.name AS origin, s.topic, s.private_kinds
+    s.state, s.flag, s.words, s.copies, o.name AS origin, s.topic, s.private_kinds, s.context
 FROM private.sentence s
 LEFT JOIN private.latest_translation t ON t.sentence_id = s.id
 LEFT JOIN (
@@ -14,7 +14,7 @@ LEFT JOIN private.origin o ON o.id = s.origin_id;
 
 CREATE OR REPLACE VIEW pool_lines AS
 SELECT p.sentence_id, o.name AS origin, p.document, p.position, p.line
-FROM private.pool_line p
+FROM private.current_line p
 JOIN private.origin o ON o.id = p.origin_id;
 
 CREATE OR REPLACE VIEW translations AS

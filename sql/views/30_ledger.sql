@@ -33,13 +33,13 @@ LEFT JOIN (
         sum(words)::BIGINT AS words,
         count(*) FILTER (NOT returned) AS pending,
         bool_or(sent_at IS NOT NULL) AS sent,
-        sum(words * on_aim::INTEGER) / sum(words) AS on_aim
+        sum(words * coalesce(aim_chance::DOUBLE, on_aim::INTEGER)) / sum(words) AS on_aim
     FROM private.ledger
     WHERE bought
     GROUP BY ALL
 ) l ON l.experiment_id = b.experiment_id AND l.batch = b.number
 LEFT JOIN (
-    SELECT o.batch, sum(private.charge(w.bought_words, w.bought_weighted, w.rate, o.minimum)) AS cost
+    SELECT o.batch, sum(w.bought_cost) AS cost
     FROM private.purchase_order o JOIN private.order_words w ON w.order_id = o.id
     GROUP BY ALL
 ) c ON b.experiment_id = 0 AND c.batch = b.number;
@@ -55,20 +55,18 @@ SELECT
         WHEN o.cancelled_at IS NOT NULL THEN 'cancelled'
         ELSE 'closed'
     END AS state,
-    w.rate, o.minimum, o.is_post_editing AS post_editing,
-    w.quoted_sentences, w.quoted_words,
-    private.charge(w.quoted_words, w.quoted_weighted, w.rate, o.minimum) AS quoted_cost,
-    w.accepted_sentences, w.accepted_words,
-    private.charge(w.accepted_words, w.accepted_weighted, w.rate, o.minimum) AS accepted_cost,
+    w.rate, o.minimum, w.has_post_editing AS post_editing,
+    w.quoted_sentences, w.quoted_words, w.quoted_cost,
+    w.accepted_sentences, w.accepted_words, w.accepted_cost,
     w.bought_words - w.accepted_words AS pending_words,
     coalesce(h.held, 0) AS held,
     w.sent_at, o.due,
     coalesce(w.pending > coalesce(h.pending, 0) AND o.due < current_date, false) AS overdue,
-    o.vendor_reference, o.invoiced, o.instructions
+    o.vendor_reference, o.invoiced, o.instructions, o.currency
 FROM private.purchase_order o
 JOIN private.order_words w ON w.order_id = o.id
 LEFT JOIN (
-    SELECT order_id, count(*) AS held, count(*) FILTER (NOT l.returned AND l.struck IS NULL) AS pending
+    SELECT order_id, count(*) AS held, count(DISTINCT rank) FILTER (NOT l.returned AND l.struck IS NULL) AS pending
     FROM private.returned r JOIN private.selection l USING (order_id, rank)
     WHERE r.status = 'held'
     GROUP BY ALL
@@ -79,7 +77,7 @@ CREATE OR REPLACE VIEW returns AS
 SELECT
     r.id AS row_id, o.reference AS order_reference, o.batch, r.vendor, r.sentence_id,
     s.source, r.target, s.words, r.status, r.problem, r.comment,
-    f.name AS origin, r.line, a.created_at AS imported_at
+    f.name AS origin, r.line, a.created_at AS imported_at, r.run
 FROM private.returned r
 JOIN private.origin f ON f.id = r.origin_id
 JOIN private.action a ON a.id = f.action_id
@@ -103,11 +101,9 @@ SELECT
     e.name AS experiment, l.batch, l.rank, l.sentence_id, s.source,
     CASE WHEN l.returned AND l.experiment_id = 0 THEN t.target END AS target,
     l.score, b.strategy, l.words, l.state, l.vendor,
-    (
-        l.bought::INTEGER * (l.words * l.share)::DECIMAL(20, 6)
-        * CASE WHEN l.experiment_id = 0 THEN l.rate ELSE b.rate END
-    )::DOUBLE AS cost,
-    l.new_ngrams, o.name AS origin, l.on_aim, l.reference AS order_reference, l.match
+    private.amount(l.bought::INTEGER * l.words, l.share, if(l.experiment_id = 0, l.rate, b.rate))::DOUBLE AS cost,
+    l.new_ngrams, o.name AS origin, l.on_aim, l.reference AS order_reference, l.match,
+    (l.rate::DECIMAL(20, 6) * l.share) AS rate
 FROM private.ledger l
 JOIN private.batch b ON b.experiment_id = l.experiment_id AND b.number = l.batch
 JOIN private.experiment e ON e.id = l.experiment_id

@@ -22,7 +22,7 @@ CREATE OR REPLACE MACRO private.lines_trained_on(model, set_name) AS (
     FROM private.held_out h JOIN private.sentence s ON s.id = h.sentence_id
     WHERE h.name = set_name AND (
         s.loose_key IN (SELECT loose_key FROM trained)
-        OR s.id IN (SELECT guarded_id FROM private.quotation q JOIN trained ON trained.id = q.sentence_id)
+        OR s.id IN (SELECT guarded_id FROM private.giveaway q JOIN trained ON trained.id = q.sentence_id)
     )
 );
 

@@ -16,7 +16,8 @@ def test_the_loop_from_the_command_line(cli, write, tmp_path):
     def result(*arguments):
         return json.loads(cli(*arguments, "--json").stdout)
 
-    corpus = write("all.tsv", [f"Line w{n} here\tLínea w{n} aquí" for n in range(40)])
+    words = [first + second for first in "bdklmnpr" for second in "aeiou"]
+    corpus = write("all.tsv", [f"Line {w} here\tLínea {w} aquí" for w in words])
     added = result("add", "corpus", corpus, "--labeled", "25%", "--dev", 2, "--test", 3)
     assert added["files"][0]["parts"] == {"labeled": 10, "pool": 25, "dev": 2, "test": 3}
     assert result("score", "--strategy", "dwds", "--set", "k=2")["sentences"] == 25

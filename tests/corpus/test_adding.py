@@ -218,7 +218,8 @@ def test_a_folder_of_paragraphs_keeps_documents_and_neighbours(project, write, t
     ]
     assert project.add_pool(tmp_path / "docs" / "*.txt", split_sentences=True).action is None
     with pytest.raises(UsageError, match="split otherwise"):
-        project.add_pool(tmp_path / "docs" / "a.txt")
+        project.add_pool(write("copy.txt", (tmp_path / "docs" / "a.txt").read_text()))
+    assert project.add_pool(tmp_path / "docs" / "a.txt").files[0].replaces == ("docs/a.txt",)
 
 
 def test_paragraphs_are_pointed_out(project, write):

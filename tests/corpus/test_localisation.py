@@ -10,7 +10,7 @@ from lxml import etree
 from corpusal import Project
 from corpusal.corpus import staging, upgrading
 from corpusal.errors import InputError
-from corpusal.text import tokenising
+from corpusal.text import junk, keys, tokenising
 
 pytestmark = pytest.mark.slow
 
@@ -41,8 +41,8 @@ def test_a_folder_gives_only_the_projects_variety(tmp_path, write, notes, own, o
     assert f"the languages found are {other}" in notes.text
 
 
-def test_a_string_keeps_all_its_contexts_and_placeholders_are_not_counted(project, write):
-    entries = [f'msgctxt "{note}"\nmsgid "May"\nmsgstr ""' for note in ("month", "verb", "name")]
+def test_a_string_keeps_all_its_notes_and_placeholders_are_not_counted(project, write):
+    entries = [f'#. {note}\nmsgid "May"\nmsgstr ""' for note in ("month", "verb", "name")]
     project.add_pool(write("en.po", catalogue("en", *entries, f'msgid "{HELLO}"\nmsgstr ""')))
     stored = project.sql("SELECT sentence_id, note FROM private.pool_line ORDER BY position")
     assert stored.rows() == [(1, "month"), (1, "verb"), (1, "name"), (2, None)]
@@ -118,22 +118,43 @@ def test_a_source_whose_placeholder_was_edited_is_not_taken(ordered, write):
 def test_an_upgrade_counts_again_all_but_what_was_sent(tmp_path, write, monkeypatch):
     def made(name):
         project = Project.create(tmp_path / name, source="en", target="es")
-        project.add_pool(write("pool.txt", [HELLO, SPLIT, "Open %s now", "Open %s now", "Open it"]))
+        project.add_pool(write("pool.txt", pool))
+        project.add_test(
+            write("test.tsv", ["en\tes", "The door is open.\tLa puerta está abierta."])
+        )
         project.select(sentences=1, where="id = 1")
         project.export(tmp_path / f"{name}.xlf")
         project.select(sentences=1, where="id = 2")
         return project
 
+    pool = [HELLO, SPLIT, "Open %s now", "Open %s now", "Open it", "Yes , it is - now"]
+    pool += ['Read <a href="/a">the terms</a>', "[installed]", "The <b>door</b> is open."]
     today = made("today")
     with monkeypatch.context() as before:
         before.setattr(staging, "count_words", lambda texts: texts.str.count_matches(" ") + 1)
-        before.setattr(tokenising, "without_placeholders", lambda texts: texts)
+        before.setattr(tokenising, "prose_of", lambda texts: texts)
+        before.setattr(keys, "without_tags", lambda texts: texts)
+        before.setattr(junk, "_GOINGS_ON", ".")
         old = made("old")
-    monkeypatch.setattr(upgrading, "migrate", lambda db: [9])
+    flags = "SELECT id, flag FROM sentences WHERE flag NOT NULL"
+    assert old.sql(flags).rows() == [(7, "stage direction")]
+    monkeypatch.setattr(upgrading, "migrate", lambda db: [upgrading.COUNTED_AGAIN])
     upgrading.upgrade(old._database)
-    for query in ("FROM ngram_counts ORDER BY ALL", "SELECT id, words FROM sentences ORDER BY id"):
+    for query in (
+        "FROM ngram_counts ORDER BY ALL",
+        "SELECT id, words FROM sentences ORDER BY id",
+        flags,
+    ):
         assert old.sql(query).equals(today.sql(query))
+    assert old.sql(flags).rows() == [(8, "matches a dev or test sentence")]
     assert old.sql("SELECT words FROM selections ORDER BY batch").rows() == [(7,), (8,)]
+
+
+def test_masking_drops_no_placeholder(project, write):
+    project.add_pool(write("pool.txt", ["Write to %s@corp.de now", "Ask ana@corp.de for %s now"]))
+    assert project.mask("true") == 1
+    sold = project.sql("SELECT source FROM sentences WHERE state = 'pool'")
+    assert sold.rows() == [("Ask {EMAIL} for %s now",)]
 
 
 def test_every_reference_of_a_wmt_test_set_counts(project, write):

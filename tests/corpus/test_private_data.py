@@ -19,6 +19,7 @@ TICKETS = [
 @pytest.fixture
 def tickets(project, write):
     project.add_pool(write("tickets.txt", TICKETS))
+    project.set_personal("tickets.txt", False)  # so only the patterns apply
     return project
 
 

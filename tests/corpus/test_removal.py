@@ -1,3 +1,4 @@
+import gzip
 import json
 import shutil
 import subprocess
@@ -80,3 +81,22 @@ def test_it_names_the_files_and_vendors_that_still_have_the_text(project, secret
         str(tmp_path / "copy.duckdb"),
         "north, who was sent batch 2",
     ]
+
+
+def test_a_typed_condition_goes_with_the_text_that_it_quotes(project, write):
+    project.add_pool(write("kept.txt", ["Open the door.", "Close the window."]))
+    project.add_pool(notes := write("notes.txt", ["the zorblatt file is late", "so it goes"]))
+    project.exclude("source LIKE '%Zorblatt%' OR source ILIKE '%zorblatt%'")
+    project.exclude("source LIKE '%door%'")
+    project.aim(where="source NOT LIKE '%zorblatt%'")
+    project.cancel(
+        project.select("random", sentences=1, where="source NOT LIKE '%zorblatt%'").batch
+    )
+    (project.folder / "logs").mkdir(exist_ok=True)
+    queries = ["FROM sentences WHERE source LIKE '%zorblatt%'", "FROM orders"]
+    (project.folder / "logs" / "tui.json").write_text(json.dumps({"queries": queries}))
+    project.remove(notes)
+    for path in (path for path in project.folder.rglob("*") if path.is_file()):
+        stored = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+        assert b"zorblatt" not in stored.lower(), path
+    assert "1 where source LIKE '%door%'" in [action.summary for action in project.history()]

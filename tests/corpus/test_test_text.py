@@ -131,7 +131,8 @@ def test_no_order_of_actions_lets_test_text_through(tmp_path, write, seed):
             )
             for _ in range(count)
         ]
-        return write(f"{step}.en", lines), write(f"{step}.es", [f"es {line}" for line in lines])
+        targets = [f"La frase dice lo que sigue, y nada más que eso: {line}" for line in lines]
+        return write(f"{step}.en", lines), write(f"{step}.es", targets)
 
     def send(step):
         with suppress(UsageError):  # nothing is left to send
@@ -174,3 +175,16 @@ def test_no_order_of_actions_lets_test_text_through(tmp_path, write, seed):
         assert not set().union(*map(sentences_in, usable)) & held()
         checked += bool(usable and held())
     assert checked
+
+
+@pytest.mark.parametrize("test_comes_first", [True, False])
+def test_a_pair_whose_target_is_a_reference_is_not_trained_on(project, write, test_comes_first):
+    memory = ["en\tes", "Shut the window.\tcierra la ventana", "Wait for me.\tEspérame."]
+    steps = [
+        lambda: project.add_test(write("test.tsv", ["en\tes", "Close it.\t¡Cierra la ventana!"])),
+        lambda: project.add_labeled(write("memory.tsv", memory)),
+    ]
+    added = [step() for step in steps[:: 1 if test_comes_first else -1]]
+    assert project.export(write("empty", "").with_name("l.tsv"), labeled=True).sentences == 1
+    project.undo(added[0 if test_comes_first else 1].action)
+    assert project.status().labeled.sentences == 2

@@ -3,11 +3,13 @@
 import hashlib
 import json
 import threading
+from contextlib import nullcontext
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
 from corpusal.embeddings.hub import default_model, model_folder
+from corpusal.engines import make_engine
 from corpusal.errors import EngineError
 
 pytestmark = pytest.mark.slow
@@ -28,6 +30,8 @@ class Hub(BaseHTTPRequestHandler):
         elif path.startswith("/api/"):
             listing = [{"rfilename": name, "size": 5_000_000} for name in self.server.files]
             body = json.dumps({"id": "acme/encoder", "sha": COMMIT, "siblings": listing}).encode()
+        elif path.endswith("/config.json") and self.server.config:
+            body = json.dumps(self.server.config).encode()
         elif path.endswith(".index.json"):
             body = json.dumps({"weight_map": dict(enumerate(SHARDS))}).encode()
         self.send_response(status)
@@ -51,7 +55,7 @@ def hub(monkeypatch, tmp_path):
     from huggingface_hub import constants
 
     with HTTPServer(("127.0.0.1", 0), Hub) as server:
-        server.asked, server.broken, server.files = [], (), FILES
+        server.asked, server.broken, server.files, server.config = [], (), FILES, None
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         address = f"http://127.0.0.1:{server.server_port}"
         template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, address)
@@ -127,3 +131,12 @@ def test_a_missing_model_is_explained(hub, tmp_path):
 )
 def test_the_default_model_suits_the_language(kind, language, model):
     assert default_model(kind, language).endswith(f"/{model}")
+
+
+@pytest.mark.parametrize(("kind", "loads"), [("mistral3", False), ("gemma3", True)])
+def test_an_engine_downloads_only_a_model_that_it_can_load(kind, loads, hub):
+    engine = make_engine({"name": "huggingface", "model": "acme/encoder"}, "en", "fr")
+    hub.config = {"model_type": kind, "text_config": {}}
+    with nullcontext() if loads else pytest.raises(EngineError, match="so it is not downloaded"):
+        engine.check()
+    assert any("safetensors" in path for path in hub.asked) == loads

@@ -24,7 +24,7 @@ class SameProcess(Executor):
     def __init__(self, *_):
         pass
 
-    def start(self, call, width, post):
+    def start(self, call, claim, post):
         function, item = pickle.loads(call)
         post(("returned", pickle.dumps(function(item))))
         return lambda: None

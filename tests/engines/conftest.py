@@ -84,6 +84,40 @@ def toy_models(toy, executor, tmp_path_factory, worker_id):
         return train(trainings, executor)
 
 
+@pytest.fixture(scope="session")
+def count_waits():
+    """Counts a function's calls to torch that would wait for a GPU, though it runs on the CPU."""
+    import torch
+    from torch.overrides import TorchFunctionMode
+    from torch.utils._python_dispatch import TorchDispatchMode
+
+    class Operators(TorchDispatchMode):
+        """Those whose result, or its shape, depends on the values in a tensor."""
+
+        def __torch_dispatch__(self, operator, types, args=(), kwargs=None):
+            waits = {torch.Tag.data_dependent_output, torch.Tag.dynamic_output_shape}
+            if operator.__name__.startswith(("index.", "index_put")):  # only by a mask
+                self.count += any(each is not None and each.dtype == torch.bool for each in args[1])
+            else:
+                self.count += bool(waits & set(operator.tags))
+            return operator(*args, **kwargs or {})
+
+    class Copies(TorchFunctionMode):
+        """Those to the host, which on a CPU take no operator."""
+
+        def __torch_function__(self, function, types, args=(), kwargs=None):
+            self.count += getattr(function, "__name__", "") in ("cpu", "tolist")
+            return function(*args, **kwargs or {})
+
+    def count_waits(function):
+        with Operators() as operators, Copies() as copies:
+            operators.count = copies.count = 0
+            function()
+        return operators.count + copies.count
+
+    return count_waits
+
+
 class Recorder(Watcher):
     """Keeps the reports, and cancels the training that passes `cancel_at` updates."""
 

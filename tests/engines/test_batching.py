@@ -24,8 +24,10 @@ def test_batches_hold_each_sentence_once_within_the_limit(lengths, max_tokens, d
         assert not decoding or len({output_limit(lengths[row]) for row in batch}) == 1
 
 
-@given(LENGTHS, st.integers(60, 400), st.sampled_from(OUT_OF_MEMORY))
-def test_a_batch_that_does_not_fit_is_halved_and_nothing_is_done_twice(lengths, memory, error):
+@given(LENGTHS, st.integers(60, 400), st.sampled_from(OUT_OF_MEMORY), st.integers(0, 30))
+def test_a_batch_that_does_not_fit_is_halved_and_nothing_is_done_twice(
+    lengths, memory, error, more
+):
     done = []
 
     def step(rows):
@@ -34,7 +36,7 @@ def test_a_batch_that_does_not_fit_is_halved_and_nothing_is_done_twice(lengths, 
         done.extend(rows)
         return [-row for row in rows]
 
-    batcher = Batcher(10_000)
+    batcher = Batcher(10_000, more)
     assert batcher.run(step, lengths) == [-row for row in range(len(lengths))]
     assert len(done) == len(lengths)
     assert batcher.max_tokens >= memory // 2

@@ -9,7 +9,8 @@ import pytest
 from corpusal.engines import Training, make_engine, score_uncertainty, train, translate
 from corpusal.errors import CancelledError, EngineError, UsageError
 from corpusal.runtime.cluster import ClusterExecutor
-from corpusal.runtime.hardware import find_gpus
+from corpusal.runtime.hardware import Allowance, find_gpus
+from corpusal.runtime.worker import allowance
 
 pytestmark = pytest.mark.slow
 
@@ -64,6 +65,29 @@ def test_it_waits_for_workers_prefers_gpus_and_notices_a_lost_scheduler(empty_cl
         empty_cluster.scheduler.kill()
         with pytest.raises(EngineError, match="was lost"):
             next(results)
+
+
+def test_calls_share_the_gpu_of_a_dask_worker(empty_cluster, write, monkeypatch, tmp_path):
+    """nvidia-smi and torch are stand-ins, for the Dask worker alone."""
+    program = write("gpu/nvidia-smi", "#!/bin/sh\necho 15360, 15000, Default, Disabled\n")
+    program.chmod(0o755)
+    write("gpu/torch/__init__.py", "class ones:\n def __init__(*_, **__): ...\n sum = lambda _: 2")
+    write("gpu/torch-2.13.0.dist-info/METADATA", "Name: torch\nVersion: 2.13.0\n")
+    with monkeypatch.context() as patch:
+        for name in ("PATH", "PYTHONPATH"):
+            patch.setenv(name, str(program.parent), prepend=os.pathsep)
+        patch.setenv("CUDA_VISIBLE_DEVICES", "0")
+        empty_cluster.add_worker("--nthreads=2", "--resources=GPU=1")
+
+    def meet(number):
+        (tmp_path / str(number)).touch()
+        while not (tmp_path / str(1 - number)).exists():
+            time.sleep(0.01)
+        return allowance()
+
+    with ClusterExecutor(empty_cluster.address) as dask:
+        assert (dask.workers, dask.room.sharing(1 << 30)) == (1, 2)
+        assert list(dask.map(meet, [0, 1], sharing=2)) == [Allowance(1, ("0",))] * 2
 
 
 def test_an_unreachable_scheduler_is_named():

@@ -175,6 +175,76 @@ def test_a_target_has_the_tokens_that_it_has_in_the_chat(
     assert ours == theirs
 
 
+def prompt_under(template, base, executor, first_token=None):
+    """The prompt for "cat" as text, in a model that answers anything with `first_token`."""
+
+    def shown(_):
+        import torch
+        import transformers
+
+        from corpusal.engines.huggingface.decoder_only import DecoderOnly
+
+        tokenizer = transformers.AutoTokenizer.from_pretrained(base)
+        tokenizer.chat_template = template
+        if first_token:
+            tokenizer.add_tokens(["<think>", "</think>"])
+            model = transformers.AutoModelForCausalLM.from_pretrained(base)
+            model.resize_token_embeddings(len(tokenizer), mean_resizing=False)
+            with torch.no_grad():
+                model.model.embed_tokens.weight[:, 0] = 1000
+                model.lm_head.weight[tokenizer.convert_tokens_to_ids(first_token), 0] = 1000
+            model.save_pretrained(base)
+        tokenizer.save_pretrained(base)
+        network = DecoderOnly(base, Prompt("en", "fr", "{source}"), HuggingFaceSettings())
+        return tokenizer.decode(network.sources(["cat"])[0].ids)
+
+    return next(iter(executor.map(shown, [None])))
+
+
+def chat(start="", asks="", answers=""):
+    return (
+        f"{start}{{{{ messages[0].content }}}}<turn>{{% if add_generation_prompt %}}{asks}"
+        f"{{% else %}}{answers}{{{{ messages[1].content }}}}<end>{{% endif %}}"
+    )
+
+
+DATE = '{% if strftime_now is defined %}{{ strftime_now("%d %b %Y") }}{% endif %} '
+CLOSED = "cat<turn><think>\n\n</think>\n\n"
+OPEN = "{{ '<think>\n' }}"
+
+
+@pytest.mark.parametrize(
+    ("template", "first_token", "prompt"),
+    [
+        pytest.param(chat(DATE), None, "01 Jan 2026 cat<turn>", id="Llama 3.2"),
+        pytest.param(chat(asks=OPEN), None, CLOSED, id="R1-Distill"),
+        pytest.param(chat("", OPEN, "<think>\n\n</think>\n\n"), None, CLOSED, id="Qwen3-Thinking"),
+        pytest.param(chat(answers="<|final|>"), None, "cat<turn><|final|>", id="gpt-oss"),
+        pytest.param(chat(), "<think>", CLOSED, id="thinks unasked"),
+        pytest.param(chat(answers="<think></think>"), "<end>", "cat<turn>", id="never thinks"),
+    ],
+)
+def test_a_prompt_has_a_fixed_date_and_no_open_thought(
+    template, first_token, prompt, transformers_model, executor, tmp_path
+):
+    base = shutil.copytree(transformers_model("llama"), tmp_path / "base")
+    assert prompt_under(template, base, executor, first_token) == prompt
+
+
+@pytest.mark.parametrize(
+    ("template", "message"),
+    [
+        ("{{ 1 + 'a' }}", "refuses"),
+        ("{{ strftime_now(form) }}", "clock"),
+        ("<turn>", "leaves the sentence out"),
+    ],
+)
+def test_a_faulty_template_is_named(template, message, transformers_model, executor, tmp_path):
+    base = shutil.copytree(transformers_model("llama"), tmp_path / "base")
+    with pytest.raises(EngineError, match=message):
+        prompt_under(template, base, executor)
+
+
 @pytest.fixture(scope="module")
 def tuned(transformers_model, toy, executor, tmp_path_factory):
     engine = engine_for(transformers_model("llama"), learning_rate=0.01, half_precision=False)
@@ -205,6 +275,28 @@ def test_lora_learns_from_the_translation_alone(tuned, transformers_model, execu
         lambda x: PlainLoop(base, model.folder, model).scores(x, False), ["red dog"]
     )
     assert table["lc"][0] == pytest.approx(plain["lc"], abs=1e-4)
+
+
+def test_an_adapter_is_not_rounded_into_bfloat16(tuned, transformers_model, executor):
+    model, base = tuned[1], transformers_model("llama")
+
+    def is_as_in_peft(_):
+        from unittest.mock import patch
+
+        import peft
+        import torch
+        import transformers
+
+        with (
+            patch("corpusal.engines.huggingface.decoder_only.gpu_has_bfloat16", lambda: True),
+            patch("torch.backends.mkldnn.is_available", lambda: False),
+        ):
+            ours = engine_for(base, decoder_only=True).load(model.folder)._network.model
+        plain = transformers.AutoModelForCausalLM.from_pretrained(base, dtype="bfloat16")
+        theirs, ids = peft.PeftModel.from_pretrained(plain, model.folder), torch.arange(9)[None]
+        return ours(ids).logits.equal(theirs(ids).logits)
+
+    assert list(executor.map(is_as_in_peft, [None])) == [True]
 
 
 def test_lora_resumes_and_ends_like_an_unbroken_run(tuned, executor, reports, tmp_path):

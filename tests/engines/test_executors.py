@@ -14,7 +14,7 @@ import pytest
 from corpusal.errors import CancelledError, EngineError, InputError, UsageError
 from corpusal.runtime import hardware
 from corpusal.runtime.executors import open_executor
-from corpusal.runtime.hardware import Allowance
+from corpusal.runtime.hardware import Allowance, GpuRoom
 from corpusal.runtime.local import LocalExecutor
 from corpusal.runtime.progress import note, task
 from corpusal.runtime.worker import allowance
@@ -161,10 +161,23 @@ def test_each_worker_has_one_gpu_and_a_wide_call_has_them_all(monkeypatch):
     assert (wide.threads, sorted(wide.gpus)) == (6, ["4", "7"])
 
 
+NVIDIA_SMI = """#!/bin/sh
+case $1 in
+    --query-gpu=uuid) echo GPU-a; echo GPU-b ;;
+    --id=GPU-a) echo "81559, 80995, Default, Disabled" ;;
+    --id=GPU-b) echo "15360, 9000, Default, [N/A]" ;;
+    --id=exclusive) echo "15360, 15000, Exclusive_Process, [N/A]" ;;
+    --id=divided) echo "81559, 80995, Default, Enabled" ;;
+    --id=hidden) echo "[N/A], [N/A], Default, [N/A]" ;;
+    *) exit 6 ;;
+esac
+"""
+
+
 @pytest.fixture
 def nvidia_smi(monkeypatch, tmp_path):
     """It lists two GPUs, and torch passes for a CUDA build."""
-    (tmp_path / "nvidia-smi").write_text("#!/bin/sh\necho GPU-a; echo GPU-b\n")
+    (tmp_path / "nvidia-smi").write_text(NVIDIA_SMI)
     (tmp_path / "nvidia-smi").chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setattr(hardware.metadata, "version", lambda _: "2.13.0")
@@ -199,6 +212,52 @@ def test_a_gpu_that_torch_cannot_use_is_named_and_not_counted(nvidia_smi, report
         assert (executor.gpus, executor.workers) == (0, min(hardware.count_cores(), 16))
     [said] = reports.notes
     assert "torch cannot use 2 of the 2 GPUs" in said
+
+
+@pytest.mark.parametrize(
+    ("names", "processes", "gibibytes", "sharing"),
+    [
+        (["GPU-a"], 16, 2, 4),
+        (["GPU-a"], 16, 25, 2),
+        (["GPU-a"], 16, 100, 1),
+        (["GPU-a"], 16, None, 1),
+        (["GPU-a"], 1, 2, 1),
+        (["GPU-a", "GPU-b"], 16, 4, 2),  # by what is free on the fuller one
+        (["GPU-a", "GPU-b"], 5, 1, 2),
+        *((["GPU-a", name], 16, 1, 1) for name in ("exclusive", "divided", "hidden", "MIG-a")),
+        ([], 16, 1, 1),
+    ],
+)
+def test_calls_share_a_gpu_only_where_they_are_known_to_fit(
+    names, processes, gibibytes, sharing, nvidia_smi
+):
+    room = hardware.measure_gpus(names, processes)
+    assert room.sharing(gibibytes and gibibytes << 30) == sharing
+
+
+def test_calls_that_share_gpus_spread_over_them_and_others_have_one_alone(
+    nvidia_smi, monkeypatch, tmp_path
+):
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+
+    def meet(number):
+        (tmp_path / f"{number}.here").touch()
+        while len(list(tmp_path.glob("*.here"))) < 4:
+            time.sleep(0.01)
+        return os.getpid(), allowance()
+
+    def hold(_):
+        (busy := tmp_path / allowance().gpus[0]).touch(exist_ok=False)
+        time.sleep(0.02)
+        busy.unlink()
+        return os.getpid()
+
+    with LocalExecutor(4, threads=4, gpus=["GPU-a", "GPU-b"]) as executor:
+        assert (executor.workers, executor.room) == (2, GpuRoom(15360 << 20, 9000 << 20, 2))
+        processes, given = zip(*executor.map(meet, range(4), sharing=2), strict=True)
+        assert given == (Allowance(2, ("GPU-a",)), Allowance(2, ("GPU-b",))) * 2
+        assert len(set(processes)) == 4
+        assert len(set(executor.map(hold, range(6))) & set(processes)) == 2
 
 
 @pytest.mark.parametrize("value", ["0", "many"])

@@ -109,14 +109,14 @@ def test_rttl_takes_a_reverse_checkpoint_or_says_so(toy, toy_models, scores, exe
     assert scores(model, reverse=reverse).equals(scores(toy_models[0], reverse=toy_models[1]))
 
 
-def test_a_reverse_checkpoint_may_be_named_after_the_first_training(toy_models, tmp_path):
+def test_a_reverse_checkpoint_may_be_named_after_the_first_training(toy_models, executor, tmp_path):
     forward, backward = (each.folder.as_posix() for each in toy_models)
     folder = Project.create(tmp_path / "project", source="en", target="fr").folder
 
     def train_with(line, **options):
         with (folder / "corpusal.toml").open("a") as settings:
             settings.write(f"{line}\n")
-        return Project(folder).train(base=True, **options)
+        return Project(folder).train(base=True, cluster=executor, **options)
 
     first = train_with(f"[engine]\ncheckpoint = '{forward}'")
     second = train_with(f"reverse_checkpoint = '{backward}'", reverse=True)

@@ -1,14 +1,14 @@
 """The four scores against their equations, worked out one unpadded sentence at a time."""
 
 from functools import cache
-from math import exp, log
+from math import exp, log, nan
 
 import polars as pl
 import pytest
 import sentencepiece
 
 from corpusal.engines import Training, open_model, score_uncertainty, train, translate
-from corpusal.runtime.local import LocalExecutor
+from corpusal.errors import EngineError
 
 pytestmark = pytest.mark.slow
 
@@ -117,18 +117,29 @@ def test_the_models_have_learnt(toy, toy_models, executor):
         assert (pl.Series(translate(model, given, executor)) == wanted).mean() > 0.6
 
 
-@pytest.mark.gpu
-def test_on_a_gpu_in_half_precision(toy, executor, tmp_path):
-    with LocalExecutor() as on_gpus:
-        if not on_gpus.gpus:
-            pytest.skip("needs a CUDA device")
-        engine = toy.engine(batch_tokens=150, batches_per_update=2)  # over two GPUs, if there are
-        forward = Training(engine, toy.data(), tmp_path / "forward")
-        models = [train([each], on_gpus)[0] for each in (forward, forward.reversed(tmp_path / "b"))]
-        test, pool = toy.pairs(60, seed=6, longest=4), toy.pairs(200, seed=5)["source"]
-        found = pl.Series(translate(models[0], test["source"], on_gpus))
-        half = scored(models, pool, on_gpus, "auto")
-    assert (found == test["target"]).mean() > 0.6
-    full = scored(models, pool, executor, "fairseq")
-    for name in SCORES:
-        assert pl.select(pl.corr(half[name], full[name], method="spearman")).item() >= 0.97
+def test_a_shard_waits_for_a_gpu_at_most_200_times(toy, toy_models, count_waits):
+    from corpusal.engines.fairseq.device import Device
+    from corpusal.engines.fairseq.native import FairseqTranslator
+
+    def load(model):
+        engine = model.engine
+        return FairseqTranslator(model.folder, engine.source, engine.target, engine.parsed, gpu)
+
+    def score():
+        texts, _ = forward.uncertainties(shard, SCORES)
+        backward.round_trip_likelihoods(texts, shard)
+
+    gpu = Device(memory=1 << 30)  # on the CPU, with the batches of a very small GPU
+    forward, backward = map(load, toy_models)
+    shard = [*toy.pairs(2040, seed=3)["source"], *["red dog runs " * 20] * 8]
+    assert 10 < count_waits(score) <= 200
+
+
+def test_weights_that_are_not_finite_are_named(toy_models):
+    from corpusal.engines.fairseq.native import FairseqTranslator
+
+    model = toy_models[0]
+    translator = FairseqTranslator(model.folder, "en", "fr", model.engine.parsed)
+    translator._network.vocabulary.data[5] = nan
+    with pytest.raises(EngineError, match="gives scores that are not finite"):
+        translator.texts(["red dog"])

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from corpusal.engines import TrainingData
 from corpusal.engines.fairseq.subwords import learn_bpe, one_line, open_subwords
 from corpusal.errors import EngineError, InputError
+from corpusal.runtime.hardware import Allowance
 
 
 def learnt(folder, data, size=400):
@@ -39,6 +40,23 @@ def test_a_script_with_more_characters_than_pieces(tmp_path):
     lines = ["".join(chr(0x4E00 + n + step) for n in range(30)) for step in range(0, 900, 10)]
     subwords = learnt(tmp_path, TrainingData(pl.DataFrame({"source": lines, "target": "a b"})))
     assert subwords.decode(subwords.encode(lines, "zh")[3], "zh") == lines[3]
+
+
+@given(st.text(" \t\x1f\x7f\x85\xa0\u2028\u200ba"))
+def test_one_line_has_single_spaces_for_white_space_and_controls(text):
+    assert one_line(text) == " ".join(text.replace("\x7f", " ").split())
+
+
+def test_more_cores_give_the_same_pieces(toy, subwords, monkeypatch, tmp_path):
+    lines = toy.pairs(30)["target"].to_list()
+    (tmp_path / "codes").write_text("#version: 0.2\nc h\nch a\n")
+    codes = open_subwords(tmp_path / "codes", moses=False)
+    expected = subwords.encode(lines, "fr"), codes.encode(lines, "fr")
+    monkeypatch.setattr("corpusal.runtime.worker._allowance", Allowance(threads=2))
+    monkeypatch.setattr("corpusal.engines.fairseq.subwords._LINES_A_PROCESS", 7)
+    wide = learnt(tmp_path, toy.data(100))
+    assert wide.vocabulary() == subwords.vocabulary()
+    assert (wide.encode(lines, "fr"), codes.encode(lines, "fr")) == expected
 
 
 def test_pairs_with_no_text_are_refused(tmp_path):

@@ -35,7 +35,7 @@ def largest_difference(one, other):
     return max(float((one[name] - other[name]).abs().max()) for name in names)
 
 
-def keep_checkpoints(executor, training, ranks=None):
+def keep_checkpoints(executor, training):
     """Train in a worker, without the clearing-up that follows."""
 
     def run(_):
@@ -43,7 +43,7 @@ def keep_checkpoints(executor, training, ranks=None):
 
         (work := training.folder / "work").mkdir(parents=True)
         run = Run(training.engine.parsed, "en", "fr", training.folder, work, training.seed)
-        return train(run, training.data, ranks)
+        return train(run, training.data)
 
     return next(executor.map(run, [None]))
 
@@ -85,50 +85,46 @@ def test_it_stops_early_and_averages_the_best_checkpoints(toy, executor, tmp_pat
     assert largest_difference(weights(tmp_path), mean) < 1e-6
 
 
-def test_two_ranks_train_the_same_model_as_one(toy, executor, tmp_path):
-    # 3 batches an epoch, so that one rank is left with none in every second update.
-    sizes = {"batches_per_update": 2, "batch_tokens": 150}
-    engine = toy.engine(max_updates=6, validate_every=3, half_precision=False, **sizes)
-    alone = Training(engine, toy.data(55), tmp_path / "alone")
-    one = keep_checkpoints(executor, alone)
-    two = keep_checkpoints(executor, replace(alone, folder=tmp_path / "shared"), ranks=2)
-    assert two == pytest.approx(one, rel=1e-4)
-    assert largest_difference(weights(tmp_path / "alone"), weights(tmp_path / "shared")) < 1e-4
-
-
 def test_a_batch_that_does_not_fit_gives_the_same_update_in_parts(toy, executor, tmp_path):
-    engine = toy.engine(max_updates=4, half_precision=False)
+    engine = toy.engine(max_updates=4, batches_per_update=2, half_precision=False)
     whole = Training(engine, toy.data(100), tmp_path / "whole")
 
-    def train_in_little_memory(folder):
+    def train_in_little_memory(memory):
         from unittest.mock import patch
 
-        from corpusal.engines.fairseq.compat import fairseq
+        from corpusal.engines.fairseq import steps
+        from corpusal.engines.fairseq.device import Device
 
-        task, sizes = fairseq.tasks.translation.TranslationTask, []
-        real = task.train_step
+        real, sizes, device = steps.smoothed_loss, [], Device(memory=memory)
 
-        def train_step(self, sample, *args, **kwargs):
-            sizes.append(sample["nsentences"])
-            if sample["ntokens"] > 100:
+        def smoothed_loss(features, *others):
+            sizes.append(len(features))
+            if len(features) > 100:
                 raise RuntimeError("CUDA out of memory")
-            return real(self, sample, *args, **kwargs)
+            return real(features, *others)
 
+        folder = tmp_path / str(memory)
         (folder / "work").mkdir(parents=True)
-        with patch.object(task, "train_step", train_step):
+        with (
+            patch.object(steps, "smoothed_loss", smoothed_loss),
+            patch("corpusal.engines.fairseq.training_loop.open_device", lambda _: device),
+        ):
             whole.engine.train(whole.data, folder, folder / "work", whole.seed)
         return sizes
 
-    [sizes] = executor.map(train_in_little_memory, [tmp_path / "parts"])
+    memories = [0, 16 << 30]  # batch by batch, and merged as on a GPU
+    apart, merged = executor.map(train_in_little_memory, memories)
     train([whole], executor)
-    assert len(sizes) > 8
-    assert largest_difference(weights(whole.folder), weights(tmp_path / "parts")) < 1e-4
+    assert min(len(apart), len(merged)) > 12
+    assert merged[0] > apart[0]
+    for memory in memories:
+        assert largest_difference(weights(whole.folder), weights(tmp_path / str(memory))) < 1e-4
 
 
-def test_ranks_stay_in_step_after_one_runs_out_of_memory(toy, executor, tmp_path):
-    sizes = {"batches_per_update": 4, "batch_tokens": 60}
-    engine = toy.engine(max_updates=3, half_precision=False, **sizes)
-    alone = Training(engine, toy.data(80), tmp_path / "alone")
+def test_two_ranks_train_the_model_of_one_though_memory_runs_out(toy, executor, tmp_path):
+    sizes = {"batches_per_update": 4, "batch_tokens": 80}
+    engine = toy.engine(max_updates=6, validate_every=3, half_precision=False, **sizes)
+    alone = Training(engine, toy.data(55), tmp_path / "alone")
 
     def train_two_ranks(folder):
         from unittest.mock import patch
@@ -136,27 +132,27 @@ def test_ranks_stay_in_step_after_one_runs_out_of_memory(toy, executor, tmp_path
         from corpusal.engines.fairseq import training_loop
 
         def train_rank(run, rank):
-            from corpusal.engines.fairseq import training_loop
-            from corpusal.engines.fairseq.compat import fairseq
+            from corpusal.engines.fairseq import steps, training_loop
 
-            task = fairseq.tasks.translation.TranslationTask
-            real = task.train_step
+            real = steps.smoothed_loss
 
-            def fail_once(*_, **__):  # in the first of this rank's two batches
-                task.train_step = real
+            def fail_once(*_):  # in the first of this rank's two batches
+                steps.smoothed_loss = real
                 raise RuntimeError("CUDA out of memory")
 
             if rank.number == 1:
-                task.train_step = fail_once
+                steps.smoothed_loss = fail_once
             return training_loop._train_rank(run, rank)
 
         (work := folder / "work").mkdir(parents=True)
         run = training_loop.Run(engine.parsed, "en", "fr", folder, work, alone.seed)
         with patch.object(training_loop, "_train_rank", train_rank):
-            training_loop.train(run, alone.data, ranks=2)
+            figures = training_loop.train(run, alone.data, ranks=2)
+        return figures, len(training_loop.Bitext.load(work / "training.npz").batches(80))
 
-    list(executor.map(train_two_ranks, [tmp_path / "shared"]))
-    train([alone], executor)
+    [(figures, batches)] = executor.map(train_two_ranks, [tmp_path / "shared"])
+    assert batches == 5  # so one rank is left with none in every second update
+    assert figures == pytest.approx(train([alone], executor)[0].figures, rel=1e-4)
     assert largest_difference(weights(alone.folder), weights(tmp_path / "shared")) < 1e-4
 
 
@@ -174,10 +170,8 @@ def test_a_half_made_optimiser_step_is_not_tried_again(toy, executor, tmp_path):
     def train_in_little_memory(_):
         from unittest.mock import patch
 
-        from corpusal.engines.fairseq.compat import fairseq
-
         failure = [RuntimeError("CUDA out of memory"), *[None] * 9]
-        with patch.object(fairseq.optim.adam.Adam, "step", side_effect=failure):
+        with patch("torch.optim.Adam.step", side_effect=failure):
             engine.train(data, tmp_path, tmp_path, 1)
 
     with pytest.raises(EngineError, match="Memory ran out in the optimiser's step"):

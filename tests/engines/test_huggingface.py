@@ -249,6 +249,10 @@ def test_fine_tuning_resumes_and_ends_like_an_unbroken_run(
             | {"ko": "kor_Hang", "no": "nob_Latn", "fa": "pes_Arab", "fa-AF": "prs_Arab"}
             | {"sr": "srp_Cyrl", "sr-Latn": None, "gsw": None},
         ),
+        (
+            "pbt_Arab quy_Latn fuv_Latn",
+            {"ps": "pbt_Arab", "qu-PE": "quy_Latn", "ff": "fuv_Latn", "ff-Adlm": None},
+        ),
         ("fr_XX es zh_CN", {"fra": "fr_XX", "es-419": "es", "zh": "zh_CN", "br": None}),
         ("por pob spa", {"pt-BR": "pob", "pt": "por", "pt-PT": "por"}),
         ("pob por", {"pt-BR": "pob", "pt": "por", "pt-PT": "por"}),

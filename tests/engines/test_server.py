@@ -108,6 +108,12 @@ def test_no_more_requests_run_at_once_than_is_set(served, mock_server, executor)
         {"content": None},
         {"content": "THE", "finish_reason": "length"},
         {"content": "<think>Well, the", "finish_reason": "length"},
+        {"content": "Well, the", "answer": {"usage": {"completion_tokens": 16 + len("the cat")}}},
+        {"content": "THE", "finish_reason": "error"},
+        {"content": "THE", "finish_reason": "abort"},
+        {"body": '{"error": {"code": 502, "message": "Provider returned error"}}'},
+        {"body": '{"choices": [{"index": 0, "finish_reason": "stop"}]}'},
+        {"body": '{"choices": []}'},
     ],
     ids=str,
 )
@@ -123,6 +129,7 @@ def test_a_passing_fault_is_retried(fault, served, mock_server, executor, report
     [
         ({"status": 429}, "rate limit or quota, in 3 tries"),
         ({"status": 401, "body": '"sesame is wrong"'}, "refused the key in .* CORPUSAL_API_KEY"),
+        ({"status": 402, "body": '"no credit"'}, 'error 402: "no credit"'),
         ({"status": 404, "body": '"no model, sesame"'}, 'error 404: "no model, …"'),
         ({"delay": 1}, "did not answer within 0.3 s"),
         (
@@ -130,7 +137,6 @@ def test_a_passing_fault_is_retried(fault, served, mock_server, executor, report
             "not with a chat completion",
         ),
         ({"body": "{"}, "not with a chat completion"),
-        ({"body": '{"choices": []}'}, "not with a chat completion"),
     ],
     ids=lambda value: str(value)[:20],
 )
@@ -151,23 +157,54 @@ def test_a_lasting_fault_is_named_and_finished_work_is_kept(
     assert [request["sentence"] for request in mock_server.requests] == SENTENCES[3:]
 
 
-def test_a_refused_sentence_does_not_hold_up_the_rest(served, mock_server, executor, reports):
+@pytest.mark.parametrize(
+    "fault",
+    [
+        {"status": 400, "body": '"Your credit balance is too low"'},
+        {"status": 403, "body": '"Your credit balance is too low"'},
+        {"body": '{"error": "Your credit balance is too low"}'},
+    ],
+    ids=["400", "403", "200"],
+)
+def test_a_spent_credit_stops_the_run(fault, served, mock_server, executor):
+    model = served(concurrency=1, retries=0)
+    mock_server.script = lambda _: fault if len(mock_server.requests) > 5 else None
+    with pytest.raises(EngineError, match="credit balance is too low"):
+        translate(model, SENTENCES, executor)
+    assert SENTENCES[6] not in mock_server.heard
+
+    mock_server.script, mock_server.requests = lambda _: None, []
+    assert translate(model, SENTENCES, executor) == [each.upper() for each in SENTENCES]
+    assert [request["sentence"] for request in mock_server.requests] == SENTENCES[5:]
+
+
+@pytest.mark.parametrize("status", [400, 403])
+def test_a_refused_sentence_does_not_hold_up_the_rest(
+    status, served, mock_server, executor, reports
+):
     def refuse(request):
         is_long = request["sentence"] == SENTENCES[1] and len(request["messages"]) > 1
-        return {"status": 400, "body": '"no"'} if is_long or "cat" in request["sentence"] else None
+        return {"status": status, "body": "no"} if is_long or "cat" in request["sentence"] else None
 
     mock_server.script = refuse
     model = served(TrainingData(pairs(("the fish runs", "x"))))
     assert translate(model, SENTENCES[:3], executor) == ["", "THE DOG RUNS", "THE HORSE RUNS"]
-    assert (
-        "1 sentence, now left blank. To 'the cat runs' it answered with error 400"
-        in reports.notes[0]
-    )
+    assert translate(model, SENTENCES[:1], executor) == [""]
+    assert set(reports.notes) == {
+        f"Left blank: 1 sentence. The request for 'the cat runs' was refused: error {status}: no"
+    }
 
     mock_server.script, mock_server.requests = lambda _: {"status": 400}, []
     with pytest.raises(EngineError, match="error 400"):
         translate(model, [f"word{n}" for n in range(50)], executor)
     assert len(mock_server.requests) < 15
+
+
+def test_a_ban_on_log_probabilities_is_not_blamed_on_the_key(served, mock_server, executor):
+    ban = {"status": 403, "body": '"You are not allowed to request logprobs from this model"'}
+    mock_server.script = lambda request: ban if request.get("logprobs") else None
+    with pytest.raises(EngineError, match="not allowed to request logprobs"):
+        list(score_uncertainty(served(), SENTENCES, executor))
 
 
 @pytest.mark.parametrize("start", ["<think> ", ""])
@@ -177,18 +214,110 @@ def test_thoughts_are_neither_kept_nor_scored(start, served, mock_server, execut
     assert table.select("hypothesis", "lc").row(0) == ("le chat", pytest.approx(0.3))
 
 
-def test_replies_that_stay_faulty_are_named(served, mock_server, executor, reports):
-    faults = {"a": {"content": ""}, "b": {"content": "B B B B", "finish_reason": "length"}}
-    mock_server.script = lambda request: faults.get(request["sentence"])
-    assert translate(served(), ["a", "b", "c"], executor) == ["", "B B B B", "C"]
-    assert reports.notes == [
-        "The server left 1 reply empty, the first to 'a'.",
-        "The server left 1 reply cut off, the first to 'b'.",
-    ]
-    assert mock_server.heard.count("\n\nb") == 1  # one that rambles is not paid for again
-    mock_server.script = lambda _: {"content": ""}
-    with pytest.raises(EngineError, match=r"Every reply .* was empty"):
-        translate(served(), list("klmnopqrst"), executor)
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (["<think>", "le", " chat", "?"], []),  # Ollama drops the closing token
+        (["<|channel|>", "analysis", "<|message|>", "Hm", "<|channel|>", "final"], ["<|return|>"]),
+    ],
+)
+def test_thoughts_in_a_field_of_their_own_are_not_scored(
+    before, after, served, mock_server, executor
+):
+    tokens = [*((t, -5) for t in before), ("le", -0.2), (" chat", -0.4), *((t, -5) for t in after)]
+    reply = {"content": "le chat", "message": {"reasoning": "Hm"}, "tokens": tokens}
+    mock_server.script = lambda _: reply
+    [table] = score_uncertainty(served(), ["the cat"], executor)
+    assert table.select("hypothesis", "lc").row(0) == ("le chat", pytest.approx(0.3))
+
+
+@pytest.mark.parametrize("end", ["</think>", "<|channel|>final<|message|>", "assistantfinal"])
+def test_thoughts_that_are_cut_off_are_no_translation(end, served, mock_server, executor):
+    def think(request):  # the template opened the thought, so the reply has no tag
+        if request["max_tokens"] < 300:
+            return {"content": "Okay, the user wants " * 20, "finish_reason": "length"}
+        return {"content": f"Okay. {end}{request['sentence'].upper()}"}
+
+    mock_server.script = think
+    assert translate(served(concurrency=1), SENTENCES, executor) == [s.upper() for s in SENTENCES]
+    assert len(mock_server.requests) == len(SENTENCES) + 3  # the first try, and two of the probe
+    assert mock_server.requests[-1]["max_tokens"] > 2000
+    with pytest.raises(EngineError, match=r"cut off.*raise max_tokens"):
+        translate(served(request={"max_tokens": 256}), SENTENCES, executor)
+
+
+def test_a_loop_gets_no_room_to_go_on(served, mock_server, executor):
+    loop = {"content": "le chat " * 12, "finish_reason": "length"}
+    mock_server.script = lambda request: loop if request["sentence"] == "the cat" else None
+    assert translate(served(), ["the cat", "a dog"], executor) == ["", "A DOG"]
+    assert max(request["max_tokens"] for request in mock_server.requests) < 100
+
+
+def test_a_sentence_about_the_marks_of_thought_keeps_them(served, mock_server, executor):
+    mock_server.script = lambda request: {"content": request["sentence"]}
+    assert translate(served(), ["End with </think> now"], executor) == ["End with </think> now"]
+
+
+@pytest.mark.parametrize(
+    "tokens",
+    [
+        [("le", 0.0), (" chat", 0.0)],
+        [("le", -0.3), (" chat", 0.0)],
+        [("le", 0.0, []), (" chat", -0.3, [{"token": " chat", "logprob": -0.3}])],
+    ],
+    ids=["all", "all but the first", "the drafted"],
+)
+def test_log_probabilities_of_zero_are_refused(tokens, served, mock_server, executor):
+    mock_server.script = lambda _: {"content": "le chat", "tokens": tokens}
+    with pytest.raises(EngineError, match="speculative decoding"):
+        list(score_uncertainty(served(), SENTENCES, executor))
+
+
+def test_a_model_may_be_certain_of_one_sentence(served, mock_server, executor):
+    certain = {"content": "Oui", "tokens": [("Oui", 0.0)]}
+    mock_server.script = lambda request: certain if request["sentence"] == "Yes" else None
+    [table] = score_uncertainty(served(), ["Yes", "No"], executor)
+    assert table["lc"].to_list() == pytest.approx([0, 0.2])
+
+
+def test_each_server_gets_the_limit_that_it_knows(served, mock_server, executor, reports):
+    translate(served(), ["a"], executor)
+    assert "max_tokens" in mock_server.requests[0]  # Ollama knows no other
+
+    def as_openai(request):
+        if "max_tokens" in request:
+            return {"status": 400, "body": "Unsupported: 'max_tokens'. Use 'max_completion_tokens'"}
+        if "temperature" in request:
+            return {"status": 400, "body": "'temperature' does not support 0 with this model"}
+        return {"content": "", "finish_reason": "length"} if request[limit] < 900 else None
+
+    mock_server.script, limit = as_openai, "max_completion_tokens"
+    assert translate(served(model="o"), SENTENCES, executor) == [s.upper() for s in SENTENCES]
+    assert reports.notes == ["The model takes no temperature, so its translations are sampled."]
+
+
+@pytest.mark.parametrize(
+    ("fault", "words"),
+    [
+        ({"content": ""}, "answered with no text"),
+        ({"content": "B B B B", "finish_reason": "length"}, "cut off"),
+        ({"content": "B", "finish_reason": "error"}, "not completed"),
+        ({"content": "B", "finish_reason": "content_filter"}, "refused"),
+    ],
+)
+def test_a_reply_that_stays_faulty_is_named_and_not_kept(
+    fault, words, served, mock_server, executor, reports
+):
+    model = served(retries=0)
+    mock_server.script = lambda request: fault if request["sentence"] == "b" else None
+    assert translate(model, ["a", "b"], executor) == ["A", ""]
+    [note] = reports.notes
+    assert note.startswith(f"Left blank: 1 sentence. The request for 'b' was {words}")
+    mock_server.script = lambda _: fault
+    with pytest.raises(EngineError, match=f"gives no translations.*{words}"):
+        translate(model, list("klmnopqrst"), executor)
+    mock_server.script = lambda _: {"content": "bé"}
+    assert translate(model, ["a", "b"], executor) == ["A", "bé"]
 
 
 def test_text_and_keys_go_nowhere_else(
@@ -237,6 +366,13 @@ def test_wrong_settings_are_named_without_their_secrets(options, message):
     with pytest.raises(UsageError, match=message) as caught:
         make_engine(table, "en", "fr")
     assert "sesame" not in str(caught.value)
+
+
+def test_a_key_among_the_fields_of_a_request_is_not_stored(served, tmp_path):
+    with pytest.raises(UsageError, match="would be stored"):
+        served(request={"extra_headers": {"x-api-key": "sesame"}})
+    assert not any(b"sesame" in f.read_bytes() for f in tmp_path.rglob("*") if f.is_file())
+    served(request={"max_tokens": 9, "eos_token": "."})
 
 
 def test_it_needs_no_torch():

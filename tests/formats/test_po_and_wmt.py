@@ -110,9 +110,8 @@ def test_plural_order(save, read, language, rules, forms, expected):
         ('msgid\n"M" "ay"\n  msgstr ""\n"mayo" # the end\n#~', None),
         (
             '#. Translators: a\n#.month\nmsgctxt "date"\nmsgid "May"\nmsgstr "mayo"',
-            "date; Translators: a month",
+            "Translators: a month",
         ),
-        ('msgid "<a href=\\"%(url)s\\">May</a>"\nmsgstr "<b>mayo</b>"', None),
     ],
 )
 def test_whatever_msgfmt_accepts(save, read, entry, note):

@@ -294,9 +294,7 @@ def test_every_comment_of_a_return_is_kept(save, read):
     ]
 
 
-@pytest.mark.parametrize(
-    "name", ["note", "Notes", "context", "Comment", "description", "msgctxt", "Developer comments"]
-)
+@pytest.mark.parametrize("name", ["note", "Notes", "Comment", "description", "Developer comments"])
 def test_a_pool_strings_note(save, read, name):
     path = save("a.csv", f"key,{name},en\nm5,The month,May\nok, ,OK\n")
     assert read(path, purpose="pool", show="source note") == [("May", "The month"), ("OK", None)]
@@ -305,14 +303,29 @@ def test_a_pool_strings_note(save, read, name):
 @pytest.mark.parametrize(
     ("text", "rows"),
     [
-        ("msgctxt,msgid,comment\nmonth,May,Short\n", [("May", "month | Short")]),
-        ("id,utterance,context\n1,May,month\n", [("May", "month")]),
-        ("id,description\n1,A red door\n", [("A red door", None)]),
-        ("Description\nOpen\n", [("Description", None), ("Open", None)]),
+        ("msgctxt,msgid,comment\nmonth,May,Short\n", [("May", "Short", "month")]),
+        ("id,utterance,context\n1,May,month\n", [("May", None, "month")]),
+        ("id,utterance,context\n1,May,When was it?\n", [("May", "When was it?", None)]),
+        ("msgctxt,msgid\nThe month.,May\n", [("May", None, "The month.")]),
+        ("id,description\n1,A red door\n", [("A red door", None, None)]),
+        ("Description\nOpen\n", [("Description", None, None), ("Open", None, None)]),
     ],
 )
 def test_notes_do_not_take_the_place_of_the_text(save, read, text, rows):
-    assert read(save("a.csv", text), purpose="pool", show="source note") == rows
+    assert read(save("a.csv", text), purpose="pool", show="source note context") == rows
+
+
+@pytest.mark.parametrize(
+    ("text", "languages", "pairs"),
+    [
+        ("en,es\nIT,TI\n", "en es", [("IT", "TI")]),
+        ("source,target\nIT,TI\n", "en es", [("IT", "TI")]),
+        ("en,de\nSource,Ziel\n", "en de", [("Source", "Ziel")]),
+        ("Source,Target\nEnglish,German\n", "en de", []),
+    ],
+)
+def test_a_second_row_like_a_header(save, read, text, languages, pairs):
+    assert read(save("a.csv", text + "a,x\n"), languages=languages) == [*pairs, ("a", "x")]
 
 
 @pytest.mark.parametrize("purpose", ["pool", "pairs"])

@@ -119,8 +119,8 @@ def test_deep_nesting_is_refused(save, read, depth):
 
 def test_other_xml_is_refused_by_name(save, read):
     for name in ("a.xml", "a.tmx"):
-        with pytest.raises(InputError, match="its root is <resources>"):
-            read(save(name, "<resources><string>a</string></resources>"), purpose="pool")
+        with pytest.raises(InputError, match="its root is <menu>"):
+            read(save(name, "<menu><string>a</string></menu>"), purpose="pool")
 
 
 def test_a_wrong_declaration_is_refused_with_its_cure(save, read):
@@ -199,3 +199,13 @@ def test_notes(save, read):
     remarks = '<note>A month</note><prop type="x-Context">0, 0</prop><prop type="x-id">a</prop>'
     text = tmx({"en": "May", "es": "mayo"}).replace("<tu>", f"<tu>{remarks}")
     assert read(save("a.tmx", text), show="note comment") == [("A month", None)]
+
+
+@pytest.mark.parametrize(("code", "count"), [("pt-PT", 1), ("pt", 0), ("pt-BR", 0)])
+def test_another_regions_text_is_read_with_a_notice(save, read, notes, code, count):
+    for path in save("a.tmx", tmx({"en": "a", code: "p"})), save("a.csv", f"en,{code}\na,p\n"):
+        notes.clear()
+        assert read(path, languages="en pt-BR") == [("a", "p")]
+        assert [note.lower() for note in notes] == [
+            f"{path} has no pt-br, so its pt-pt is read in its place.".lower()
+        ] * count

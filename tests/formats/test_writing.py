@@ -3,6 +3,8 @@ import errno
 import gzip
 import json
 import os
+import re
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -115,17 +117,12 @@ def test_translate_toolkit_reads_the_export_and_fills_it_in(tmp_path, read, name
     assert read(path, purpose="returns", show="id target skip")[0] == ("1", "Hecho", None)
 
 
-def test_xliff_marks_drafts_and_context(tmp_path):
-    frame = batch(["a"], draft="Machine", after="b")
-    export(tmp_path / "1.xlf", frame)
-    export(tmp_path / "2.xlf", frame, format="xliff2")
-    first, second = (etree.parse(tmp_path / name).getroot() for name in ("1.xlf", "2.xlf"))
-    assert (first.get("version"), second.get("version")) == ("1.2", "2.0")
-    assert (
-        first.findtext(".//{*}alt-trans/{*}target[@state-qualifier='mt-suggestion']") == "Machine"
-    )
-    assert second.findtext(".//{*}match[@type='mt']/{*}target") == "Machine"
-    assert first.findtext(".//{*}note") == second.findtext(".//{*}note") == "Next sentence: b"
+def test_the_format_chooses_the_version_of_xliff(tmp_path):
+    export(tmp_path / "1.xlf", batch(["a"]))
+    export(tmp_path / "2.xlf", batch(["a"]), format="xliff2")
+    roots = [etree.parse(tmp_path / name).getroot() for name in ("1.xlf", "2.xlf")]
+    assert [root.get("version") for root in roots] == ["1.2", "2.0"]
+    assert [root.find(".//{*}note") for root in roots] == [None, None]
 
 
 @pytest.mark.parametrize(
@@ -216,7 +213,8 @@ def test_a_package_comes_back_unchanged_and_with_no_comment(tmp_path, read, name
     assert sorted(rows) == expected.rows()
     assert read(tmp_path / name, purpose="pool", show="note")[0] == (package()["note"][0],)
     text = (tmp_path / name).read_text()
-    assert (text.count("Due &lt;soon&gt;"), text.count("Due later")) == (1, 1)
+    copies = 1 if name == "a.tmx" else 2  # on the file, and on its first unit
+    assert text.count("Due &lt;soon&gt;") == text.count("Due later") == copies
 
 
 @pytest.mark.parametrize(
@@ -256,9 +254,61 @@ def test_the_order_survives_the_loss_of_notes_and_ours_stay_no_comments(tmp_path
     assert orders == sorted(package()["order"])
 
 
-def test_a_match_is_a_suggestion(tmp_path):
-    one, two, memory = (etree.parse(export(tmp_path / name, package())[0]) for name in XML)
-    assert one.findtext(".//{*}alt-trans[@match-quality='85']/{*}target") == "Hola "
-    assert two.findtext(".//{*}match[@type='tm'][@similarity='85']/{*}target") == "Hola "
-    properties = {prop.get("type"): prop.text for prop in memory.find(".//tu").iter("prop")}
+@pytest.mark.parametrize("name", XML[:2])
+def test_a_tool_that_keeps_the_last_source_target_and_note_sees_the_unit(tmp_path, name):
+    """OmegaT's XLIFF filters go by an element's name alone, wherever in the unit it stands."""
+    frame = package().with_columns(source=pl.lit("Hi & bye"), target=None)
+    unit = next(etree.parse(export(tmp_path / name, frame)[0]).iter("{*}trans-unit", "{*}unit"))
+    (source,), (target,), (note,) = (unit.iter(f"{{*}}{n}") for n in ("source", "target", "note"))
+    assert (source.text, target.text, len(target), len(note)) == ("Hi & bye", None, 0, 0)
+    assert note.text.splitlines() == [
+        "Order reference: ORD1-00AA",
+        "Order brief: Due <soon>",
+        "Memory match, percent: 85",
+        "Memory match, source: Hi %s",
+        "Memory match, target: Hola %s",
+        "Machine draft to post-edit: %s {x}",
+        "Source note: A greeting, as in ORD9-0000",
+        "Source document: a & b.doc",
+        "Glossary terms: valve = válvula",
+        "Previous sentence: b",
+        "Metadata, score: 0.5",
+    ]
+
+
+@pytest.mark.parametrize("name", XML[:2])
+@pytest.mark.parametrize("between", ["\n", "\r\n      ", " "])
+def test_a_line_added_to_the_exported_note_is_the_comment(tmp_path, read, name, between):
+    tree = etree.parse(path := export(tmp_path / name, package()[:1])[0])
+    *_, note = tree.iter("{*}note")
+    note.text = note.text.replace("\n", between) + "\nMachine draft: useless"
+    next(tree.iter("{*}file")).set("original", "job 7")
+    tree.write(path)
+    rows = read(path, purpose="returns", show="order comment")
+    assert rows == [("ORD1-00AA", "Machine draft: useless")]
+
+
+@pytest.mark.parametrize("name", XML)
+def test_a_match_with_no_target_and_a_brief_of_several_lines(tmp_path, read, name):
+    frame = package()[:1].with_columns(target=None, match_target=None, brief=pl.lit("Be\nbrief"))
+    text = (path := export(tmp_path / name, frame)[0]).read_text()
+    assert "Hi %s" in text and not re.search("match(, |-)target", text)
+    rows = read(path, purpose="returns", show="source target order comment")
+    assert rows == [(CODED[0], None, "ORD1-00AA", None)]
+
+
+def test_tmx_has_matches_and_drafts_as_properties(tmp_path):
+    unit = etree.parse(export(tmp_path / "a.tmx", package())[0]).find(".//tu")
+    properties = {prop.get("type"): prop.text for prop in unit.iter("prop")}
     assert (properties["x-match"], properties["x-match-target"]) == ("85", "Hola %s")
+    assert (properties["x-machine-draft"], len(unit.findall("note"))) == ("%s {x}", 1)
+
+
+@pytest.mark.parametrize("name", XML[:2])
+def test_a_file_with_suggestions_as_elements_still_comes_back(save, read, name):
+    """An earlier release wrote these, and such orders may still be out."""
+    text = (Path(__file__).with_name("released") / name).read_text(encoding="utf-8")
+    columns = {"purpose": "returns", "show": "id source target skip order comment"}
+    assert read(save(name, text), **columns) == [("1", "Open it", None, None, "ORD1-00AA", None)]
+    filled = text.replace("></target>", ">Ábrelo</target>")
+    assert read(save(name, filled), **columns)[0][2:4] == ("Ábrelo", None)

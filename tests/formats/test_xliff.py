@@ -62,9 +62,8 @@ SEGMENTED = f"<seg-source>{marks('One.', 'Two.')}</seg-source>"
 def test_returns_in_version_1(save, read, rest, target, skip):
     path = save("a.xlf", version_1(unit(rest)))
     assert read(path, purpose="returns", show=SHOWN) == [("7", "One. Two.", target, skip)]
-    assert read(path, purpose="pool", show=SHOWN) == [
-        ("7", "One. Two.", None if skip else target, None)
-    ]
+    owned = None if skip or 'state="new"' in rest else target
+    assert read(path, purpose="pool", show=SHOWN) == [("7", "One. Two.", owned, None)]
 
 
 def segment(source, target=None, state="translated", order=""):
@@ -272,7 +271,8 @@ def test_notes_and_contexts(save, read):
         '<context context-type="x-meaning">month</context></context-group><note>Short</note>'
     )
     body = f"<group><note>Calendar</note>{pair('May', rest=remarks)}</group>"
-    assert read(save("a.xlf", version_1(body)), show="note") == [("Calendar; month; Short",)]
+    rows = read(save("a.xlf", version_1(body)), show="note context")
+    assert rows == [("Calendar; Short", "month")]
     notes = '<notes><note category="location">a.ts:3</note><note>A verb</note></notes>'
     path = save("a.xlf", version_2(notes + segment("May")))
     assert read(path, purpose="pool", show="note") == [("A verb",)]

@@ -17,8 +17,8 @@ def glossary(*pairs):
     return pl.DataFrame(pairs, {"source": pl.String, "target": pl.String}, orient="row")
 
 
-def found(terms, text):
-    (row,) = find_terms(glossary(*((term, "x") for term in terms)), pl.Series([text]))
+def found(terms, text, language="en"):
+    (row,) = find_terms(glossary(*((term, "x") for term in terms)), pl.Series([text]), language)
     return [term.source for term in row]
 
 
@@ -42,12 +42,37 @@ def found(terms, text):
         (["วาล์ว"], "เปิดวาล์วน้ำ", None),
         (["밸브"], "밸브를 여십시오", None),
         (["कम", "पंप"], "कमी वाला पंप", ["पंप"]),
+        (["IT", "US", "WHO"], "Send it to us tomorrow.", []),
+        (["IT", "US", "it"], "IT is in the US.", ["IT", "US"]),
+        (["PUMP", "SAFETY VALVE"], "the pump and its safety valve", None),
+        (["valve", "policy", "check valve"], "valves, policies and check valves", None),
+        (["setting", "operation", "pump"], "The operator set the pumpkins.", []),
+        (["valve", "valves"], "two valves", ["valves"]),
+        (["link", "href", "safety valve"], '<a href="link">safety</a> valve', ["safety valve"]),
         (["-", "\u200b"], "a - b", []),
         ([], "no glossary", []),
     ],
 )
 def test_terms_are_whole_words_in_any_case_and_the_longest_first(terms, text, expected):
     assert found(terms, text) == (terms if expected is None else expected)
+
+
+@pytest.mark.parametrize(
+    ("language", "term", "text"),
+    [
+        ("ru", "карта", "Откройте настройки карты."),
+        ("ru", "обратный клапан", "без обратного клапана"),
+        ("de", "Ventil", "mit den Ventilen"),
+        ("es-MX", "válvula", "Abra las válvulas."),
+    ],
+)
+def test_a_term_may_be_inflected(language, term, text):
+    assert found([term], text, language) == [term]
+
+
+def test_a_term_is_stored_without_its_markup(project, write):
+    project.add_glossary(write("terms.tsv", ["en\tes", "<b>valve</b>&nbsp;\tv&aacute;lvula"]))
+    assert project.sql("SELECT source, target FROM private.term").rows() == [("valve", "válvula")]
 
 
 WORDS = st.lists(st.sampled_from(["aa", "ab", "ba"]), min_size=1, max_size=3).map(tuple)
@@ -89,7 +114,7 @@ def test_terms_agree_with_a_search_word_by_word(terms, parts):
 )
 def test_a_translation_may_be_inflected(translation, inflected, other):
     sources, targets = pl.Series(["a term"] * 2), pl.Series([inflected, other])
-    missing = missing_terms(glossary(("term", translation)), sources, targets)
+    missing = missing_terms(glossary(("term", translation)), sources, targets, "en")
     assert [list(map(str, terms)) for terms in missing] == [[], [f"term = {translation}"]]
 
 
@@ -146,7 +171,9 @@ def test_tbx_gives_synonyms_the_preferred_first_and_no_deprecated_term(write, na
         ("tap", "válvula"),
         ("tap", "llave"),
     ]
-    assert units["skip"].drop_nulls().to_list() == ["deprecated term", "no term in es-MX"]
+    deprecated, missing = units["skip"].drop_nulls()
+    assert " is 'supersededTerm'" in deprecated or " is 'deprecatedTerm-admn-sts'" in deprecated
+    assert missing == "no term in es-MX"
 
 
 def test_tbx_that_translate_toolkit_wrote(write):
@@ -180,6 +207,20 @@ def test_adding_twice_changes_nothing_and_undo_reverts(project, write, cli):
         project.add_glossary(write("d.csv", ["source,target", "pump, ; "]))
 
 
+def test_forbidden_terms_are_skipped_and_reported(project, write, cli):
+    lines = ["en,es,Status", "valve,válvula,Approved", "valve,grifo,Do not use", "pump,bomba,"]
+    lines += ["tap,pila (forbidden),", "banned (user),vetado,"]
+    said = cli("add", "glossary", write("a.csv", lines)).stdout
+    assert "read 5 = kept 3 + skipped 2" in said and "Status is 'Do not use'" in said
+    assert terms(project) == [("valve", "válvula"), ("pump", "bomba"), ("banned (user)", "vetado")]
+
+
+def test_a_cell_of_endless_synonyms_is_refused(project, write):
+    cell = "|".join(f"w{number}" for number in range(101))
+    with pytest.raises(InputError, match="more synonyms than the limit of 100"):
+        project.add_glossary(write("a.csv", ["en,es", f"{cell},{cell}"]))
+
+
 def test_a_new_version_of_a_file_says_how_to_drop_the_old(project, write, notes):
     project.add_glossary(write("a.csv", ["en,es", "valve,llave"]))
     project.add_glossary(write("a.csv", ["en,es", "valve,válvula"]))
@@ -195,7 +236,8 @@ def test_a_missing_term_is_a_query_and_leaves_with_its_glossary(project, write, 
     project.add_glossary(path)
     project.select(sentences=3)
     project.export(tmp_path / "out.csv")
-    back = write("back.csv", ["id,target", "1,Abre las válvulas", "2,Para el motor", "3,Repáralo"])
+    rows = ["1,Open the valve,Abre las válvulas", "2,Stop the pump now,Para el motor"]
+    back = write("back.csv", ["id,source,target", *rows, "3,Fix 3 of the pump,Repáralo"])
 
     strict = project.import_translations(back, strict=True, dry_run=True)
     assert (strict.queries[0].id, strict.queries[0].status) == ("2", "accepted")

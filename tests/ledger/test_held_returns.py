@@ -107,6 +107,6 @@ def test_a_held_row_is_back_once_its_replacement_is_refused(sent, answer):
 
 def test_queries_quote_only_what_went_out(sent, write, tmp_path):
     back = write("in.tsv", ["id\ttarget", "1\tTODO", "5\tCanta algo"])
-    sent.import_translations(back, queries=tmp_path / "q.tsv")
+    sent.import_translations(back, order=1, queries=tmp_path / "q.tsv")
     written = (tmp_path / "q.tsv").read_text()
     assert "Open the door" in written and "Canta algo" in written and "Sing a song" not in written

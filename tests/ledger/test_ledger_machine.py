@@ -1,7 +1,8 @@
 """Seeded runs of random actions bill no word twice, and none to the wrong order.
 
 Every delivered text is new, and the machine notes which order's vendor wrote it. From that and the
-user's own decisions it keeps the bill that each order should have.
+user's own decisions it keeps the bill that each order should have, whatever wrong ids, changed
+settings, removals and swapped databases come between.
 """
 
 import os
@@ -17,7 +18,7 @@ import polars as pl
 import pytest
 
 from corpusal import Project
-from corpusal.errors import BudgetError, EmptyPoolError, UsageError
+from corpusal.errors import BudgetError, DamageError, EmptyPoolError, UsageError
 
 RATES = {"north": Decimal("0.10"), "south": Decimal("0.25")}
 SOURCES = ["red door", "the old window", "a green book", "big song", "my new little house", "sea"]
@@ -55,18 +56,24 @@ class Ledger:
         self.deliveries = []
         self.author = {}  # by target: its order
         self.billed = set()  # of (order, sentence id)
-        self.allowed_late = set()  # those that the user accepted after they were called off
+        self.allowed_late = set()  # those accepted after they were called off, or erased
         self.words = ("".join(letters) for letters in product("bcdlmpst", "aeiou", "lnrs", "ao"))
+        self.strays = set()  # the targets that came with wrong ids
+        self.rates = dict(RATES)  # in the settings, as they now are
+        self.agreed = {}  # by order: its rate
+        self.fork = None  # the database of a copy that went its own way
         self.done = Counter()
         self.check()
 
     def step(self):
         actions = {
             self.order: 3, self.deliver: 6, self.repeat: 2, self.untouched: 1, self.cancel: 3,
-            self.reject: 1, self.accept: 2, self.refuse: 2,
+            self.reject: 1, self.accept: 2, self.refuse: 2, self.misnumber: 2,
+            self.change_settings: 1, self.remove: 1, self.swap: 1,
         }  # fmt: skip
         try:
-            self.draw.choices([*actions], actions.values())[0]()
+            (action := self.draw.choices([*actions], actions.values())[0])()
+            self.done[action.__name__] += 1
         except NothingToActOnError:
             self.step()
         else:
@@ -75,7 +82,7 @@ class Ledger:
     def order(self):
         """Select, and mostly send. The pool is small, so that a freed sentence is picked again."""
         owned = {id for (_, id), state in self.lines.items() if state in ("pending", "returned")}
-        if len(owned) == len(SOURCES):
+        if len(owned) == len(SOURCES) and not self.erased:
             raise NothingToActOnError
         purpose = self.draw.choice(["training", "training", "test"])
         with suppress(EmptyPoolError, BudgetError):
@@ -110,7 +117,6 @@ class Ledger:
     def repeat(self):
         if not self.deliveries:
             raise NothingToActOnError
-        self.done["repeated"] += 1
         self.take(self.draw.choice(self.deliveries))
 
     def take(self, delivery):
@@ -173,6 +179,53 @@ class Ledger:
         if status == "accepted":
             self.billed.remove(line)
 
+    def misnumber(self):
+        """A file of ids alone, which number its rows or belong to translated sentences."""
+        translated = sorted({id for _, id in self.rows_that_are("accepted")})
+        ids = translated[:2] if translated and self.draw.random() < 0.7 else [0, 1, 2]
+        targets = [f"el {next(self.words)}" for _ in ids]
+        path = self.folder / f"stray-{len(self.strays)}.jsonl"
+        pl.DataFrame({"id": ids, "target": targets}).write_ndjson(path)
+        self.strays.update(targets)
+        result = self.project.import_translations(path, accept_doubtful=self.draw.random() < 0.5)
+        assert (result.accepted, result.corrected) == (0, 0)
+        if result.held:
+            self.project.refuse(where=f"origin = '{path.name}'", status="held")
+
+    def change_settings(self):
+        self.rates = {vendor: rate + Decimal("0.01") for vendor, rate in self.rates.items()}
+        write_settings(self.project.folder, "JPY", self.rates)
+        with pytest.raises(UsageError, match="orders are in EUR"):
+            Project(self.project.folder)
+        write_settings(self.project.folder, "EUR", self.rates)
+        self.project = Project(self.project.folder)
+
+    def remove(self):
+        if not (taken := [d for d in self.deliveries if d.rows[0][1] in self.statuses]):
+            raise NothingToActOnError
+        self.project.remove(self.draw.choice(taken).path, with_translations=True)
+
+    def swap(self):
+        """First a copy goes its own way. Later its database is put in the project's place."""
+        database = self.project.folder / "corpusal.duckdb"
+        if self.fork is None:
+            fork = Project(shutil.copytree(self.project.folder, self.folder / "fork"))
+            for copy, amounts in ((fork, range(self.draw.randint(1, 3))), (self.project, [9])):
+                for amount in amounts:
+                    copy.update_order(self.draw.choice([*self.exports]), invoiced=amount)
+            self.fork = fork.folder / database.name
+            if self.draw.random() < 0.5:
+                return
+        ours = database.rename(self.folder / "ours.duckdb")
+        shutil.copy(self.fork, database)
+        with pytest.raises(DamageError):
+            Project(self.project.folder)
+        if self.draw.random() < 0.5:
+            ours.replace(database)
+        else:
+            assert Project.recover(self.project.folder).after.problems == ()
+            self.done["recovered"] += 1
+
     def open_orders(self):
         return [*dict.fromkeys(o for (o, _), state in self.lines.items() if state == "pending")]
 
@@ -183,10 +236,18 @@ class Ledger:
         *lists, translations = (cell or [] for cell in self.project.sql(STATE).row(0))
         lines, orders, rows = ([tuple(each.values()) for each in cell] for cell in lists)
         # References are random, so sort by the number in them, to keep a seed's run the same.
-        number = lambda row: (int(row[0][3:-5]), *map(str, row[1:]))  # noqa: E731
+        number = lambda row: (int((row[0] or "ORD0-0000")[3:-5]), *map(str, row[1:]))  # noqa: E731
         self.lines = {(order, id): state for order, id, state, _ in sorted(lines, key=number)}
         self.vendors = {order: vendor for order, vendor, *_ in orders}
+        self.agreed = {
+            order: self.rates[name] for order, name in self.vendors.items()
+        } | self.agreed
+        assert not self.strays & set(translations), "a wrong id was trusted"
+        rows = [row for row in rows if row[2] not in self.strays]
         self.rows = sorted(rows, key=number)
+        self.erased = self.billed - set(self.rows_that_are("accepted"))
+        assert not self.erased or self.done["remove"], "billed for nothing"
+        self.allowed_late |= self.erased  # their sentences may be bought anew
         self.statuses = {target: status for _, _, target, status, _ in rows}
 
         for order, _, target, status, vendor in rows:
@@ -197,15 +258,23 @@ class Ledger:
         }
         assert {line for line, state in self.lines.items() if state == "returned"} == self.billed
         words = {(order, id): count for order, id, _, count in lines}
-        for order, vendor, accepted, cost in orders:
+        for order, _, accepted, cost in orders:
             due = sum(words[line] for line in self.billed if line[0] == order)
-            assert (accepted, cost) == (due, due * RATES[vendor])
+            assert (accepted, cost) == (due, due * self.agreed[order])
         bought = [line for line, state in self.lines.items() if state in ("pending", "returned")]
         times = Counter(id for order, id in bought if (order, id) not in self.allowed_late)
         assert max(times.values(), default=1) == 1, "bought twice"
         for order, id in bought:
             is_unsent = (order, id) not in self.sent
-            assert not (is_unsent and any(id == paid for _, paid in self.billed)), "owned already"
+            is_owned = any(id == paid for _, paid in self.billed - self.erased)
+            assert not (is_unsent and is_owned), "owned already"
+
+
+def write_settings(folder, currency, rates):
+    lines = ['source = "en"', 'target = "es"', f'currency = "{currency}"', "[vendors]"]
+    lines += [f"{name} = {rate}" for name, rate in rates.items()]
+    lines += ["[database]", "threads = 1"]  # more only wait for each other, on six sentences
+    (folder / "corpusal.toml").write_text("\n".join(lines))
 
 
 @pytest.fixture(scope="module")
@@ -213,10 +282,7 @@ def start(tmp_path_factory):
     """A project whose first batch is shared between two vendors."""
     folder = tmp_path_factory.mktemp("ledger")
     Project.create(folder / "p", source="en", target="es")
-    with (folder / "p" / "corpusal.toml").open("a") as settings:
-        settings.write(
-            "[vendors]\n" + "".join(f"{name} = {rate}\n" for name, rate in RATES.items())
-        )
+    write_settings(folder / "p", "EUR", RATES)
     project = Project(folder / "p")
     (folder / "pool.txt").write_text("\n".join(SOURCES))
     project.add_pool(folder / "pool.txt")
@@ -241,5 +307,5 @@ def test_no_word_is_billed_twice_or_to_the_wrong_order(start, copied, record_pro
     ledger.exports, ledger.sent = start[1].copy(), start[2].copy()
     for _ in range(STEPS):
         ledger.step()
-    assert copied.check().problems == ()  # the sums, the counts and the second copy
+    assert ledger.project.check().problems == ()  # the sums, the counts and the second copy
     record_property("covered", dict(ledger.done))  # for --junit-xml

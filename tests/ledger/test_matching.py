@@ -146,7 +146,7 @@ def test_memory_matches_are_those_of_comparing_every_pair(project, write, monkey
 def test_only_labeled_text_matches_and_private_text_is_not_sent(project, write):
     line = "Please write to {} about the refund."
     asked, other = line.format("us"), line.format("them")
-    private, public = line.format("ana.ruiz@example.com"), "Please write to Ana about the bill."
+    private, public = line.format("ana.ruiz@example.com"), "Please write to staff about the bill."
     project.add_pool(write("pool.en", [asked, other]))
     wanted = [ids_by_source(project)[asked]]
     assert look_up(project, wanted) == [(0, None)]

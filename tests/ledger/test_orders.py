@@ -156,7 +156,7 @@ def test_held_work_is_not_overdue_and_stays_in_its_order(pooled, write):
     assert [o.reference[:4] for o in project.split_batch(1, {"a": 1, "b": 1})] == ["ORD1", "ORD2"]
     first = project.selections()["sentence_id"][0]
     assert project.update_order(1, due="2020-01-31").overdue
-    project.import_translations(write("in.tsv", ["id\ttarget", f"{first}\tTODO"]))
+    project.import_translations(write("in.tsv", ["id\ttarget", f"{first}\tTODO"]), order=1)
     project.split_batch(1, {"c": 1})
     assert (project.order(1).held, project.order(1).pending_words) == (1, 3)
     assert not project.order(1).overdue
@@ -182,7 +182,7 @@ def test_a_refill_does_not_spend_a_cancelled_part(pooled, budget):
 
 def test_a_file_that_only_one_order_can_answer_is_all_that_orders(sent, answer, tmp_path):
     sent.cancel(1)
-    sent.import_translations(answer("out.tsv", "late.tsv"))
     sent.select("random", sentences=5)
     sent.export(tmp_path / "again.tsv")
+    sent.import_translations(answer("out.tsv", "late.tsv"))
     assert sent.import_translations(answer("again.tsv", "in.tsv", without="order")).accepted == 5

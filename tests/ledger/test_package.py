@@ -93,7 +93,7 @@ def test_each_row_has_its_aids_and_nothing_private_or_held_out(project, tmp_path
     ]
     matches = table.select("match", "match_source", "match_target").rows()
     assert matches == [(100 * 6 // 7, *next(iter(MEMORY.items()))), *[(None, None, None)] * 6]
-    for left_out in ("4 notes", "1 document name", "2 matches", "2 glossary terms"):
+    for left_out in ("4 notes", "1 document name", "1 match", "2 glossary terms"):
         assert f"Left out {left_out}" in notes.text
     (output,) = logged_outputs(project._database)
     assert sorted(output.contents) == [1, 2, 3, 4, 5, 6, 7, 9]

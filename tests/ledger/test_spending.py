@@ -15,10 +15,10 @@ def spent(pooled, answer, tmp_path):
         project.select("random", sentences=3, where=where, vendor=vendor)
         project.export(tmp_path / f"{vendor[-5:]}.tsv")
     project.import_translations(answer("north.tsv", "a.tsv", {1: "Abre la puerta"}))
-    with project._database.writing() as db:
-        db.run("UPDATE private.action SET created_at = '2020-01-31' WHERE kind = 'import'")
     project.import_translations(answer("north.tsv", "b.tsv"))
     project.import_translations(answer("south.tsv", "c.tsv", {4: "Lee este libro"}))
+    with project._database.writing() as db:
+        db.run("UPDATE private.action SET created_at = '2020-01-31' WHERE summary LIKE 'a.tsv%'")
     return project
 
 
@@ -31,6 +31,24 @@ def test_spending_adds_up_every_way(spent):
     assert months.row(0) == ("2020-01", 1, 3, 1)  # the minimum, and not 0.60
     assert months.row(1)[1:] == (3, 9, Decimal("1.1"))
     assert months["cost"].sum() == spent.status().spent
+
+
+@pytest.mark.slow
+def test_the_live_report_opens_with_what_a_manager_must_act_on(spent):
+    path = spent.folder / "corpusal.toml"
+    path.write_text(f"budget = 2.45\n{path.read_text()}")
+    project, (north, south) = Project(spent.folder), spent.orders()
+    project.update_order(north.reference, invoiced="2.00")
+    project.update_order(south.reference, due="2020-02-01", invoiced="0.30")
+    opening = project.report("live").read_text().partition('<table class="facts">')[0]
+    for shown in (
+        "Buy no more: the budget is spent.",
+        "0.05 is left of the budget of 2.45.",
+        "north) is invoiced at 2.00, but there is 1.80 to pay.",
+        f"{south.reference} (south) is overdue since 2020-02-01, with 3 words still out.",
+    ):
+        assert shown in opening
+    assert opening.count("invoiced") == 1
 
 
 @pytest.mark.slow

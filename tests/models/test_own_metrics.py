@@ -9,7 +9,7 @@ import tomlkit
 
 from corpusal import Project
 from corpusal.errors import EngineError, InputError, UntrustedError, UsageError
-from corpusal.metrics.own import read_scores
+from corpusal.metrics.own import measure_given, read_scores
 
 # The share by which a translation's length differs from the reference's.
 GAP = """
@@ -66,6 +66,17 @@ def test_a_program_gets_what_bleu_has(project, calls, cli, tmp_path):
     received = Project(shutil.copytree(project.folder, tmp_path / "received"))
     with pytest.raises(UntrustedError, match="v2"):
         received.evaluate()
+
+
+def test_a_change_inside_a_script_makes_the_scores_again(project):
+    script = project.folder / "score.py"
+    command = [sys.executable, "-IS", "score.py", "{hypothesis}", "scores.log"]
+    project = with_metric(project, "mine", command=command)
+    project.train()
+    for value in (1, 2, 2):
+        script.write_text(f"open('scores.log', 'a').write('x'); print('{value}\\n' * 30)")
+        assert project.evaluate()[0].scores["mine"].value == value
+    assert (project.folder / "scores.log").read_text() == "xx"
 
 
 @pytest.mark.parametrize(
@@ -138,7 +149,7 @@ def test_a_file_of_scores_joins_a_model_or_an_outside_system(project, write, cli
     ],
 )
 def test_scores_are_read_as_people_save_them(name, content, write):
-    assert read_scores(write(name, content), [1, 2, 3]).value == 0.5
+    assert read_scores(write(name, content), [1, 2, 3]) == [0.5, -1, 2]
 
 
 @pytest.mark.parametrize(
@@ -151,14 +162,13 @@ def test_scores_that_do_not_fit_the_set_are_refused(content, write):
 
 def test_the_interval_is_that_of_a_mean(write):
     values = np.random.default_rng(1).normal(0.8, 0.1, 400)
-    score = read_scores(write("a.txt", values.tolist()), range(400)).score()
+    score = measure_given(read_scores(write("a.txt", values.tolist()), range(400))).score()
     assert score.high - score.low == pytest.approx(2 * 1.96 * values.std() / 20, rel=0.1)
 
 
 def test_a_table_is_matched_by_its_ids(write):
     table = write("a.csv", ["id,score", "9,3", "4,1", "7,2"])
-    in_order = read_scores(write("a.txt", [1, 2, 3]), [4, 7, 9])
-    assert (read_scores(table, [4, 7, 9]).resampled == in_order.resampled).all()
+    assert read_scores(table, [4, 7, 9]) == [1, 2, 3]
     with pytest.raises(InputError, match="neither the set's nor in order"):
         read_scores(table, [1, 2, 3])
     with pytest.raises(InputError, match="several systems"):

@@ -4,9 +4,9 @@ import pytest
 from lxml import html
 
 from corpusal.errors import InputError
-from corpusal.simulation.report.curves import POINT_SCHEMA, curve_table, make_charts
-from corpusal.simulation.report.page import write_report
-from corpusal.simulation.report.summary import summary_table
+from corpusal.reports.curves import POINT_SCHEMA, curve_table, make_charts
+from corpusal.reports.page import write_report
+from corpusal.reports.summary import summary_table
 
 NOISE = np.linspace(-1, 1, 1000)
 

@@ -131,7 +131,7 @@ def _build(folder):
         pairs = (f"{' '.join(row)}\t{' '.join(map(meanings.get, row))}\n" for row in rows)
         (folder / f"{name}.tsv").write_text("source\ttarget\n" + "".join(pairs), encoding="utf-8")
     project.add_labeled(folder / "labeled.tsv")
-    project.add_pool(folder / "pool.tsv")
+    project.add_pool(folder / "pool.tsv", hide_translations=True)
     project = Project(folder)
     project.train()
     project.oov_sample(sentences=6)

@@ -13,12 +13,16 @@ from hypothesis import strategies as st
 from corpusal import Project
 from corpusal.demo.sample import generate_pairs
 from corpusal.errors import EmptyPoolError, InputError, UsageError
+from corpusal.selection import separator
+from corpusal.selection.bayes import _count_words, _log_ratios
 from corpusal.selection.greedy import clear_debris
-from corpusal.selection.relevance import _count_words, _log_ratios
 from corpusal.selection.templates import find_templates
+from corpusal.text.display import percent
 from corpusal.text.idlists import IdLists
 
 pytestmark = pytest.mark.slow
+
+HELD_BACK = "flag LIKE 'private:%'"  # as lines with names are
 
 SOFTWARE, HEALTH, BUSINESS, KITCHEN, TRAVEL = range(5)
 
@@ -70,7 +74,7 @@ def test_the_aim_is_like_then_the_stored_one_then_the_dev_sets(mixed, sample, bo
         return domain if share > 0.95 else None
 
     mixed.add_test(sample(BUSINESS), sample(BUSINESS))
-    assert (mixed.status().aim.kind, main_domain()) == ("pool", None)
+    assert mixed.status().aim.kind == "pool" and mixed.status().aim_question
     mixed.add_dev(sample(HEALTH), sample(HEALTH), name="clinic")
     assert main_domain() == HEALTH
     assert "Aim: text like the dev set clinic." in cli("status").stdout
@@ -80,7 +84,9 @@ def test_the_aim_is_like_then_the_stored_one_then_the_dev_sets(mixed, sample, bo
     assert main_domain(aim=False) is None
     assert main_domain(strategy="dwds") is None
     assert mixed.clear_aim().kind == "dev"
-    assert "100% of the words are on aim" in cli("select", "--words", 100).stdout
+    said = cli("select", "--words", 100).stdout
+    assert f"An estimated {percent(mixed.batch().on_aim)} of the words are on aim" in said
+    assert 0.7 < mixed.batch().on_aim < bought(mixed)[HEALTH]
 
 
 def test_a_held_out_dev_set_and_test_text_are_no_aim(mixed, sample, write, domains):
@@ -113,7 +119,7 @@ def test_a_condition_that_has_all_of_its_kind_is_not_diluted(mixed, write, bough
     mixed.aim(where="origin = 'travel.txt'")
     mixed.select(words=5000)
     assert bought(mixed) == {TRAVEL: 1}
-    assert "Nothing in the pool" not in notes.text
+    assert "Little in the pool" not in notes.text
 
 
 def test_topics_show_the_domains_and_can_be_bought_from(mixed, sample, bought, cli, write, domains):
@@ -150,7 +156,7 @@ def test_a_named_aim_stops_short_and_a_dev_set_goes_on(mixed, sample, bought, no
     full = mixed.select(words=5000)
     assert "goes on with the nearest" in notes.text
     assert 4990 < full.words <= 5000
-    assert full.on_aim == pytest.approx(bought(mixed)[HEALTH], abs=0.05)
+    assert 0 < bought(mixed)[HEALTH] - full.on_aim < 0.25
 
 
 def test_an_unfit_aim_is_named(mixed, write, notes, sample):
@@ -165,8 +171,8 @@ def test_an_unfit_aim_is_named(mixed, write, notes, sample):
     mixed.undo(added.action)
 
     mixed.add_dev(sample(TRAVEL), sample(TRAVEL))
-    mixed.select(words=50)
-    assert "Nothing in the pool is much like the aim" in notes.text
+    assert mixed.select(words=50).on_aim is None
+    assert "Little in the pool is clearly like the aim" in notes.text
 
 
 def test_in_a_pool_of_one_domain_all_is_on_aim(project, write, domains, sample):
@@ -203,6 +209,7 @@ def test_a_simulation_aims_as_select_does_and_keeps_its_aim(mixed, sample, bough
 
 @pytest.mark.parametrize("share_rejected", [1, 0.3])
 def test_a_refill_and_later_batches_avoid_the_rejected_kind(mixed, domains, bought, share_rejected):
+    mixed.aim(pool=True)
     mixed.select(words=1500)
     before = mixed.selections()
     kitchen = before.filter(pl.col("source").is_in(domains[KITCHEN]))["sentence_id"]
@@ -225,7 +232,7 @@ def test_rejecting_and_excluding_by_a_condition_refill_the_draft(mixed, cli):
     def pending(word):
         return mixed.selections().filter(state="pending")["source"].str.contains(word).sum()
 
-    mixed.select(words=400)
+    mixed.select(words=400, aim=False)
     assert pending("doctor") > 0 < pending("server")
     cli("batch", "reject", 1, "--where", "source LIKE '%doctor%'")
     assert (pending("doctor"), mixed.batch().words > 395) == (0, True)
@@ -240,6 +247,7 @@ def test_rejecting_and_excluding_by_a_condition_refill_the_draft(mixed, cli):
 def test_a_batch_that_a_template_keeps_short_says_so(project, write, notes):
     names = [first + second for first in ("Ka", "Lo", "Mi", "Nu") for second in "bcdfghjklm"]
     project.add_pool(write("t.txt", [f"Your parcel for {name} has now shipped." for name in names]))
+    project.restore(HELD_BACK)
     assert project.select(sentences=10).sentences == 1
     assert "leaves out 39 lines" in notes.text
 
@@ -261,13 +269,103 @@ def test_one_line_of_a_template_is_bought_at_most(mixed, write):
     ]
     mixed.add_pool(write("mails.txt", mails))
     mixed.add_pool(write("buttons.txt", ["Save changes", "Undo"] * 200))
+    mixed.restore(HELD_BACK)
     for _ in range(2):
-        mixed.select(words=4000)
+        mixed.select(words=4000, aim=False)
     origins = mixed.sql("SELECT origin, source FROM selections")
     assert origins.filter(origin="mails.txt").height <= len(templates)
     assert set(mixed.selections(1)["source"][:10]) >= {"Save changes", "Undo"}
     mixed.select(words=100, where="origin = 'mails.txt'", near_copies=True)
     assert mixed.batch().sentences > len(templates)
+
+
+PEOPLE = ["Anna Weber", "Tom", "Li Wei"]
+
+
+@pytest.mark.parametrize(
+    ("source", "same", "different"),
+    [
+        (
+            "en",
+            [
+                "Best regards, {}",
+                "How do I reset a password for {}?",
+                "How do I close an account for {}?",
+                "{} has joined the meeting.",
+            ],
+            ["Delete Invoice", "Delete Customer", "Delete the page", "Publish the page"],
+        ),
+        ("en", ["Ticket AB{n}23 is closed"], ["H1N1 is a virus", "H5N1 is a virus"]),
+        ("en", [], ["Settings", "Reports", "Go to Settings", "Go to Reports"]),
+        ("de", ["Viele Grüße, {}"], ["Ich kaufe heute Brot", "Ich kaufe heute Milch"]),
+    ],
+)
+def test_lines_that_differ_only_in_a_name_or_value_are_one(
+    tmp_path, write, source, same, different
+):
+    project = Project.create(tmp_path / "p", source=source, target="es")
+    forms = {form.format(name, n=n + 4): form for form in same for n, name in enumerate(PEOPLE)}
+    project.add_pool(write("u.txt", [*forms, *different]))
+    project.restore(HELD_BACK)
+    project.select(words=1000)
+    picks = project.selections()["source"]
+    assert sorted(forms.get(line, line) for line in picks) == sorted(same + different)
+    if same:  # a rejected line does not come back under another name
+        project.reject(1, project.selections().filter(picks.is_in(list(forms)))["sentence_id"])
+        assert project.batch().sentences == len(different)
+
+
+def test_the_reasons_for_a_pick_are_words(project, write):
+    things = ["file", "page", "user", "form"]
+    project.add_pool(write("u.txt", [f"Delete 2 {thing}(s) now, or not?" for thing in things]))
+    project.select(sentences=1)
+    reasons = {each["ngram"] for each in project.selections()["new_ngrams"][0]}
+    assert reasons == {"delete", "now", "or", "not", "or not"}
+
+
+def test_a_rare_kind_is_bought_before_any_other(project, write, domains, sample):
+    others = [line for domain in (0, 2, 3, 4) for line in lines_of(domain, 1500, seed=domain)]
+    rare = set(domains[HEALTH][:40])
+    project.add_pool(write("pool.txt", sorted({*others, *rare})))
+    project.add_dev(sample(HEALTH), sample(HEALTH))
+    batch = project.select(sentences=100)
+    picks = project.selections()
+    assert picks["source"][:50].is_in(rare).sum() >= 30
+    true = picks.filter(pl.col("source").is_in(rare))["words"].sum() / batch.words
+    assert true - 0.2 < batch.on_aim < true + 0.05
+
+
+def test_strings_are_told_from_sentences_of_the_same_words_by_their_shape(project, write, domains):
+    def string(line):
+        return line.rstrip(".?!").title()
+
+    lines = [line for domain in range(5) for line in domains[domain]]
+    random.Random(0).shuffle(lines)
+    project.add_pool(write("pool.txt", sorted([*map(string, lines[:200]), *lines[260:]])))
+    project.select(words=600, like=write("strings.txt", map(string, lines[200:260])))
+    assert project.selections()["source"].is_in([*map(string, lines)]).mean() > 0.9
+
+
+def test_the_separator_is_the_squared_hinge_machine_of_each_fold(monkeypatch):
+    monkeypatch.setattr(separator, "_descend", separator._descend.py_func)
+    monkeypatch.setattr(separator, "_PASSES", 40)
+    draw = np.random.default_rng(0)
+    has = draw.random((60, 8)) < np.where(np.arange(60)[:, None] < 44, 0.3, np.linspace(0, 1, 8))
+    offsets = np.concatenate([[0], has.sum(axis=1).cumsum()])
+    lines = IdLists(offsets, np.nonzero(has)[1].astype(np.int32))
+    pool, sample = lines.take(np.arange(44)), lines.take(np.arange(44, 60))
+    found = separator.Separator.fit(pool, sample, 8, np.arange(44))
+
+    rows = has * (1 + np.log(61 / (1 + has.sum(axis=0))))
+    rows = np.c_[rows / np.sqrt((rows**2).sum(axis=1, keepdims=True) + 1e-9), np.ones(60)]
+    signs, folds = np.where(np.arange(60) < 44, -1, 1), np.r_[0:44, 0:16] % 8
+    costs = np.where(signs < 0, 0.5 * 16 / 44, 0.5) * (folds != 3)
+    weights = np.zeros(9)
+    for _ in range(2000):  # gradient descent on the primal
+        errors = np.maximum(1 - signs * (rows @ weights), 0)
+        weights -= 0.01 * (weights - 2 * (costs * errors * signs) @ rows)
+    scores = np.r_[found.score(pool), found.score(sample)]
+    assert scores[folds == 3] == pytest.approx((rows @ weights)[folds == 3], abs=0.01)
 
 
 def test_numbers_and_placeholders_create_no_demand(tmp_path, write):

@@ -83,7 +83,7 @@ def create(tmp_path_factory):
 def add(project, role, name, rows):
     path = project.folder.parent / f"{name}.parquet"
     rows.write_parquet(path)
-    getattr(project, f"add_{role}")(path)
+    getattr(project, f"add_{role}")(path, **({"hide_translations": True} if role == "pool" else {}))
 
 
 def stock(project, pool):

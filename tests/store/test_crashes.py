@@ -23,7 +23,7 @@ pytestmark = pytest.mark.slow
 
 KILLS = int(os.environ.get("CORPUSAL_TEST_KILLS", "2"))
 ACTIONS = {
-    "add": "project.add_pool(files / 'more.parquet')",
+    "add": "project.add_pool(files / 'more.parquet', hide_translations=True)",
     "select": "project.select('sss', words=900)",
     "export": "project.export(project.folder / 'out.tsv', batch=2)",
     "import": "project.import_translations(files / 'back.tsv')",
@@ -88,7 +88,10 @@ def second_copy(folder):
         return gzip.decompress((folder / "backups" / "ledger" / name).read_bytes()).splitlines()
 
     def steady(row):
-        return {k: bool(v) if k.endswith(("_at", "reference")) else v for k, v in row.items()}
+        return {
+            k: bool(v) if k.endswith(("_at", "reference", "generation")) else v
+            for k, v in row.items()
+        }
 
     return Counter(
         json.dumps([table, steady(json.loads(line))])

@@ -1,5 +1,6 @@
 """Projects that a release made must open whole, and go on."""
 
+import shutil
 import tarfile
 from pathlib import Path
 
@@ -9,17 +10,26 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from corpusal import Project
-from corpusal.errors import UntrustedError
+from corpusal.errors import DamageError, UntrustedError
 from corpusal.store.outputs import OutputGuard
 
 pytestmark = pytest.mark.slow
 
 
+def unpacked(name, folder):
+    with tarfile.open(Path(__file__).with_name("released") / f"{name}.tar.xz") as archive:
+        archive.extractall(folder, filter="data")
+    return folder / name
+
+
 @pytest.fixture
 def released(tmp_path):
-    with tarfile.open(Path(__file__).with_name("released") / "format-4.tar.xz") as archive:
-        archive.extractall(tmp_path, filter="data")
-    return tmp_path / "format-4"
+    return unpacked("format-4", tmp_path)
+
+
+@pytest.fixture
+def eleven(tmp_path):
+    return unpacked("format-11", tmp_path)
 
 
 def then_and_now(released, project, view):
@@ -30,8 +40,8 @@ def then_and_now(released, project, view):
 NOW_EXCLUDED = {
     "Our records show draft@": "private: email",
     "Nobody has answered pool@": "private: email",
-    "2026-01-05": "log line",
-    "Die STRASSE": "matches a dev or test sentence",
+    "2026-01-05": "private: date, identifier",  # as its file is about people
+    "Die STRASSE": "private: name",
     "We were told this.": "matches a dev or test sentence",
 }
 
@@ -128,3 +138,51 @@ def test_an_upgrade_keeps_a_backup_that_can_bring_the_project_back(released):
     assert Project.recover(project.folder).after.add_again == ()
     for view, then in zip(views, before, strict=True):
         assert_frame_equal(project.sql(f"FROM {view}"), then, check_row_order=False)
+
+
+def test_a_line_that_was_sent_with_a_placeholder_keeps_its_words(released):
+    project = Project(released / "placeholders")
+    then, now = then_and_now(released, project, "selections")
+    assert now["words"].to_list() == then["words"].to_list()
+    assert project.check().problems == ()
+
+
+def assert_ledger_is_whole(eleven, project):
+    """Batch 2's refill, which has had no draft yet, is no longer at the post-editing rate."""
+    for view, kept in {
+        "returns": True,
+        "queries": True,
+        "translations": pl.col("batch").is_not_null(),
+        "orders": pl.col("batch").is_in([1, 3, 4]),
+    }.items():
+        then, now = then_and_now(eleven, project, view)
+        assert_frame_equal(now.filter(kept), then.filter(kept), check_row_order=False)
+    rates = project.sql("SELECT rate::DOUBLE FROM selections WHERE batch = 2 ORDER BY rank")
+    assert rates.to_series().to_list() == [0.04] * 4 + [0.1]
+    assert project.check().problems == ()
+
+
+def test_format_11_opens_whole(eleven):
+    project = Project(eleven / "shop")
+    assert_ledger_is_whole(eleven, project)
+    for view in ("test_sets", "glossary", "pool_lines", "translations", "scores"):
+        assert_frame_equal(*then_and_now(eleven, project, view), check_row_order=False)
+    then, now = then_and_now(eleven, project, "sentences")
+    others = pl.col("origin") != "tickets.csv"
+    assert_frame_equal(now.filter(others), then.filter(others), check_row_order=False)
+    held = now.filter(~others, pl.col("private_kinds").is_not_null()).sort("id")
+    assert held["private_kinds"].to_list() == ["name", "address"]
+    assert [order.currency for order in project.orders()] == ["EUR"] * len(project.orders())
+    project.restore("source LIKE '%pool@%'")
+    assert project.sentences(search="pool@")["flag"].item() == "private: email"
+
+
+@pytest.mark.parametrize("harm", ["missing", "swapped"])
+def test_the_second_copy_of_format_11_brings_the_ledger_back(eleven, harm):
+    (database := eleven / "shop" / "corpusal.duckdb").unlink()
+    if harm == "swapped":
+        shutil.copy(eleven / "fork.duckdb", database)
+    with pytest.raises(DamageError):
+        Project(eleven / "shop")
+    Project.recover(eleven / "shop")
+    assert_ledger_is_whole(eleven, Project(eleven / "shop"))

@@ -19,6 +19,7 @@ FLAGS = {
     ],
     "placeholder or identifier": [
         "%(name)s", "MAX_SIZE", "{user}", "${HOME}", "%s: %d", "navbar.home.title", "onClick",
+        "<b>%1</b>: %2", "$t(brand.name)",
     ],
     "stage direction": ["(Applause)", "[Music]", "(Laughter and applause from the left)"],
     None: [
@@ -26,6 +27,10 @@ FLAGS = {
         "ERROR: The file is locked.", "WARNING: hot surface", "Error 404: page not found",
         "10:30 Coffee break", "12/03/2026 is the last day.", "Set MAX_SIZE to a higher value.",
         "(This sentence is in brackets.)", "If x=1 and y=2, stop.",
+        'Read the <a href="/terms" target="_blank" rel="noopener">terms</a> first.',
+        "Set width=10, height=20 and depth=5 in the dialog.", "(This field is required)",
+        "[installed]", "(None)", "{n, plural, one {guest} other {guests}}",
+        "{n, plural, =0 {No day} one {# day} other {# days}}", "%(a)s (%(b)s) for %(c)s;",
     ],
 }  # fmt: skip
 
@@ -37,6 +42,11 @@ def test_debris_is_flagged_and_interface_strings_are_not(flag):
         flag=junk_reason(text, count_words(text), "en")
     )
     assert dict(found.rows()) == dict.fromkeys(FLAGS[flag], flag)
+
+
+def test_a_placeholder_is_in_no_script():
+    text = pl.lit(pl.Series(["按 %(column_heading)s", '<a href="/account/settings">设置</a>']))
+    assert pl.select(junk_reason(text, count_words(text), "zh")).to_series().null_count() == 2
 
 
 def test_lines_in_another_language_are_flagged_by_default(project, write):

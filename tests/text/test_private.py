@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from corpusal.errors import UsageError
-from corpusal.text.private import KINDS, Screen
+from corpusal.text.private import VALUES, Screen
 from corpusal.text.private_patterns import RULES, Rule
 
 SAMPLES = runpy.run_path(str(Path(__file__).with_name("private_samples.py")))
@@ -26,13 +26,13 @@ def mask(text, screen=ENGLISH):
 
 def test_made_up_values_are_caught_whole():
     assert len(MADE_UP) >= 500
-    assert {kind for kind, _, _ in MADE_UP} == set(KINDS)
+    assert {kind for kind, _, _ in MADE_UP} == set(VALUES)
     assert len(SAMPLES["missed"](ENGLISH, MADE_UP)) <= 0.01 * len(MADE_UP)
 
 
 def test_made_up_values_get_their_own_kind():
     kinds = ENGLISH.kinds_in(pl.Series([sentence for _, _, sentence in MADE_UP]))
-    wrong = [sample for sample, kind in zip(MADE_UP, kinds, strict=True) if kind != sample[0]]
+    wrong = [s for s, kind in zip(MADE_UP, kinds, strict=True) if s[0] not in (kind or "")]
     assert len(wrong) <= 0.02 * len(MADE_UP), wrong
 
 
@@ -47,7 +47,7 @@ def test_look_alikes_pass():
 
 def test_the_language_says_which_bare_numbers_are_phones():
     assert mask("Es el 612 345 678.", Screen("es")) == "Es el {PHONE}."
-    assert mask("Es el 612 345 678.") == "Es el 612 345 678."
+    assert ENGLISH.find(pl.Series(["Es el 612 345 678."])).is_empty()
     assert mask("请用13912345678登录", Screen("zh-Hans")) == "请用{PHONE}登录"
     assert mask("Tel. 0171 3920045", Screen("unknown")) == "Tel. {PHONE}"
 
@@ -81,8 +81,8 @@ def test_no_text(texts):
         ("Dear {EMAIL}, ask a@example.com.", "Dear {EMAIL}, ask {EMAIL_2}."),
         ("Pay BE68 5390 0754 7034 from home.", "Pay {IBAN} from home."),
         ("My password is hunter2, I think.", "My password is {PASSWORD}, I think."),
-        ("Use ftp://me:s3cret@example.com/a", "Use ftp://{KEY}@example.com/a"),
-        ("+1 202 555 0147 bought 12345678", "{PHONE} bought 12345678"),
+        ("Use ftp://me:s3cret@example.com/a", "Use ftp://{KEY}{IDENTIFIER}"),
+        ("+1 202 555 0147 bought 12345678", "{PHONE} bought {IDENTIFIER}"),
         ("DOB 3/7/70, SSN 078-05-1120.", "DOB {BIRTH_DATE}, SSN {NATIONAL_ID}."),
     ],
 )
@@ -118,7 +118,7 @@ def test_kinds_can_be_off():
     ],
 )
 def test_users_patterns(pattern, text, masked):
-    screen = Screen("en", patterns={"staff id": pattern})
+    screen = Screen("en", VALUES, patterns={"staff id": pattern})
     assert mask(text, screen) == masked
     assert screen.find(pl.Series([masked])).is_empty()
 
@@ -145,11 +145,11 @@ LINES = st.builds(str.join, st.sampled_from([" ", "", ", "]), st.lists(PIECES, m
 @given(st.lists(LINES, min_size=10, max_size=20))
 def test_spans_are_apart_and_masked_text_is_clean(lines):
     screen, texts = Screen("en", patterns={"staff": r"on (?P<value>\S+)"}), pl.Series(lines)
-    found = screen.find(texts).select("row", "start", "end").rows()
+    found = screen.find(texts, personal=True).select("row", "start", "end").rows()
     assert all(0 <= start < end <= len(lines[row]) for row, start, end in found)
     assert all((a[0], a[2]) <= (b[0], b[1]) for a, b in pairwise(found))
     masked = screen.mask(texts)
-    assert screen.find(masked).is_empty()
+    assert screen.find(masked, personal=True).is_empty()
     assert set((masked != texts).arg_true()) == {row for row, _, _ in found}
 
 

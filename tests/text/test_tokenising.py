@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from sacremoses import MosesPunctNormalizer, MosesTokenizer
 
 from corpusal.text.cleaning import clean_sources
+from corpusal.text.messages import prose
 from corpusal.text.ngrams import ABSENT, NgramIndex
 from corpusal.text.tokenising import Tokeniser
 
@@ -36,14 +37,14 @@ awkward = st.lists(st.sampled_from(PARTS), min_size=1, max_size=12).map("".join)
 @given(st.lists(awkward, min_size=10, max_size=20))
 def test_tokens_equal_sacremoses(language, texts):
     texts = clean_sources(pl.Series(texts)).to_list()
-    assert tokenise(texts, language) == [sacremoses_for(language)(text) for text in texts]
+    assert tokenise(texts, language) == [sacremoses_for(language)(prose(text)) for text in texts]
 
 
 @pytest.mark.parametrize("language", ["en", "fr", "de", "es", "cs", "fi"])
 def test_plain_words_that_skip_sacremoses_equal_it(language):
     words = map("".join, product("aZ", ["", "-", "9", "--b"], ["", "c", "5"], ["", *",;?!"]))
     texts = [text for word in words for text in (f"So {word} 7 more", f"{word} and {word}")]
-    assert tokenise(texts, language) == [sacremoses_for(language)(text) for text in texts]
+    assert tokenise(texts, language) == [sacremoses_for(language)(prose(text)) for text in texts]
 
 
 @pytest.mark.parametrize(

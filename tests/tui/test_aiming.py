@@ -41,7 +41,7 @@ def test_topics_are_shown_ticked_aimed_at_and_cleared(drive, stocked, write):
     stocked.add_pool(write("more.txt", generate_pairs(8000, 2)["source"].to_list()))
 
     async def scenario(user):
-        assert "Aim: the pool as it is." in user.screen
+        assert "Aim: not set." in user.screen  # it has six trades
         await user.press("9", "j")
         _, second, third, *_ = stocked.topics()
         row = next(line for line in user.screen.splitlines() if "[ ]   2" in line)
@@ -58,7 +58,7 @@ def test_topics_are_shown_ticked_aimed_at_and_cleared(drive, stocked, write):
             await user.press(page)
             assert f"Aim: {aim.description[:30]}" in user.screen
         await user.press("c")
-        assert "Aim: the pool as it is." in user.screen
+        assert "Aim: not set." in user.screen
         assert "[x]" not in user.screen
 
     drive(stocked.folder, scenario, size=(80, 24))
@@ -89,6 +89,24 @@ def test_the_aim_is_set_from_files_or_a_condition(drive, mixed, write):
         assert "“Text like” replaces it" in user.screen
         await user.press("left")  # to evaluate, which has no aim
         assert "Aim:" not in user.screen
+
+    drive(mixed.folder, scenario)
+
+
+def test_a_mixed_pool_is_asked_about_once(drive, mixed):
+    async def scenario(user):
+        assert "Aim: not set." in user.screen
+        await user.press("enter")
+        assert "What do you want translated?" in user.screen
+        await user.press("escape", "p")
+        assert "What do you want translated?" in user.screen
+        await user.press("escape", "2", "ctrl+r")
+        assert "400          0%       40.00         [b]health.txt" in user.screen
+        assert not mixed.jobs()
+        await user.fill(origins="no ships")
+        await user.press("enter")
+        assert "Aim: the files no ships." in user.screen
+        assert mixed.aim_question() is None
 
     drive(mixed.folder, scenario)
 
@@ -153,7 +171,7 @@ def test_a_batch_shows_its_make_up_and_each_pick_its_origin(drive, mixed):
 
 
 def test_all_that_a_search_finds_is_rejected_at_once(drive, mixed):
-    mixed.select(sentences=60)
+    mixed.select(sentences=60, aim=False)
     ships = set(mixed.selections().filter(origin="ships.txt")["sentence_id"])
 
     async def scenario(user):

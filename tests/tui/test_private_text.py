@@ -70,3 +70,19 @@ def test_an_export_says_what_was_screened(drive, tickets, tmp_path):
         assert tickets.export(tmp_path / "again.tsv").screened in user.told[-1][1]
 
     drive(tickets.folder, scenario)
+
+
+def test_a_file_is_said_to_be_about_people_and_a_row_shows_what_goes_with_it(drive, pool_folder):
+    folder = pool_folder({"doors.txt": ["Ask Priya Nair about it.", "Open the door."]})
+    Project(folder).select("random", sentences=2)
+
+    async def scenario(user):
+        await user.press("4", "o")
+        assert "document  doors.txt" in user.screen
+        await user.press("escape", "6", "p")
+        assert "Is doors.txt about people?" in user.screen
+        await user.press("enter")
+        assert user.told[-1][1] == "Held back 1 sentence."
+
+    drive(folder, scenario)
+    assert Project(folder).outgoing().columns == ["id", "source"]

@@ -138,7 +138,12 @@ def test_an_order_is_dated_exported_invoiced_and_cancelled(drive, delivered, tmp
         assert "30 words still out would go back" in user.screen
         await user.press("enter")
         assert [order.state for order in delivered.orders()] == ["partly returned", "cancelled"]
+        held = delivered.returns(order=SOUTH, status="held")
+        delivered.refuse(order=SOUTH)
         delivered.select("random", sentences=6, rate="0.01")  # all that went back to the pool
+        late = held.select("source", target=held["target"] + " ya", order="order_reference")
+        late.write_ndjson(tmp_path / "late.jsonl")
+        assert delivered.import_translations(tmp_path / "late.jsonl").held == 2
         await user.press("enter", "a", "y")
         assert "Another order has 2 sentences of these" in user.screen
         await user.press("enter")

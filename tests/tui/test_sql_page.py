@@ -16,6 +16,9 @@ def test_queries_run_fail_are_cancelled_exported_and_remembered(drive, stocked, 
         editor.focus().text = "SELECT nonsense FROM sentences"
         await user.press("ctrl+r")
         assert "nonsense" in user.find("#fault Static").content.plain
+        editor.text = "SELECT 1 UNION ALL SELECT 2 UNION ALL SELECT 3"  # in three blocks
+        await user.press("ctrl+r")
+        assert "3 rows" in user.screen
         editor.text = "DELETE FROM private.sentence"
         await user.press("ctrl+r")
         assert "read-only" in user.screen

@@ -26,7 +26,7 @@ _ROLES = {
     "glossary": "A glossary: terms and their translations",
 }
 _OWN_FIELDS = {
-    "pool": ("split_sentences", "check_language"),
+    "pool": ("split_sentences", "check_language", "hide_translations"),
     "labeled": (),
     "test": ("name",),
     "dev": ("name",),
@@ -51,6 +51,7 @@ class AddDialog(FormDialog):
         yield text_field("test", "Test", "2%")
         yield tick_field("split_sentences", "Lines are paragraphs: split them")
         yield tick_field("check_language", "Flag lines in another language")
+        yield tick_field("hide_translations", "Hide its translations, for simulations")
         yield from layout_fields()
 
     def on_mount(self) -> None:
@@ -116,6 +117,8 @@ def _describe(file: Added) -> Content:
     return lines(
         plain(f"{file.origin}: read {file.read:,}, kept {file.kept:,}.", SUCCESS),
         f"  {states}" if states else None,
+        *(f"  It replaces the earlier {name}." for name in file.replaces),
         *describe_skipped(file.skipped),
         *(plain(f"  {count:,} excluded: {flag}", WARNING) for flag, count in file.flags.items()),
+        plain(f"  {file.about_people}", WARNING) if file.personal_lines else None,
     )

@@ -8,12 +8,13 @@ from textual.widgets import Static
 
 from corpusal.corpus.records import Batch, Exported, Order, Quote
 from corpusal.errors import OverwriteError
+from corpusal.ledger.records import is_itemised
 from corpusal.text.display import counted, money
 
 from ..tasks import call
 from ..text import WARNING, plain
 from ..widgets.form import Field, choice_field, path_field, text_field, tick_field
-from ..widgets.order_table import band_name, band_rate, order_name
+from ..widgets.order_table import band_rate, order_name
 from .form import FormDialog
 from .ordering import changed_detail, detail_field
 
@@ -43,9 +44,9 @@ def _describe_quote(quote: Quote, currency: str) -> list[str]:
     cost = money(quote.cost, currency) + " (the minimum)" * quote.is_minimum
     words = counted(quote.words, "word")
     return [f"Quote{whose}: {words}{cost and ', '}{cost}, as order {quote.order}."] + [
-        f"  {band_name(band):<11}{band.quoted_words:>9,} × {band_rate(quote.rate, band)}"
+        f"  {band.name:<11}{band.quoted_words:>9,} × {band_rate(band)}"
         for band in quote.bands
-        if any(each.match for each in quote.bands)
+        if is_itemised(quote.bands)
     ]
 
 
@@ -106,6 +107,7 @@ class ExportBatchDialog(SavingDialog):
         yield tick_field("metadata", "Add rank, score and words")
         yield tick_field("draft", "Add the model's draft")
         yield path_field("drafts", "Or drafts from", hint="a file of your own system's output")
+        yield tick_field("for-drafts", "Only my system's input: send nothing yet")
 
     async def save(self, path: Path, force: bool) -> str:
         form, order = self.form, self._order
@@ -123,6 +125,7 @@ class ExportBatchDialog(SavingDialog):
             with_metadata=form.ticked("metadata"),
             with_draft=form.ticked("draft"),
             drafts=form.text("drafts"),
+            for_drafts=form.ticked("for-drafts"),
             force=force,
         )
         return self.describe(exported)

@@ -48,8 +48,8 @@ class RestoreDialog(_FlaggedDialog):
 class MaskDialog(_FlaggedDialog):
     ACTION = "Mask"
     EFFECT = (
-        "Each private one gets a copy with placeholders for its values, which can be bought."
-        " Names are not masked. The originals stay held back."
+        "Each private one gets a copy with placeholders for its names and values, which can be"
+        " bought. The originals stay held back."
     )
 
     async def submit(self) -> None:

@@ -18,6 +18,7 @@ from ..dialogs.confirm import ConfirmDialog
 from ..dialogs.exporting import ExportBatchDialog, FillDialog
 from ..dialogs.importing import ImportDialog
 from ..dialogs.reading import ReadingDialog
+from ..dialogs.record import RecordDialog
 from ..dialogs.translating import TranslateDialog
 from ..tasks import action_worker, call, read_worker
 from ..text import MUTED, join_with_dots, lines, plain, state
@@ -52,6 +53,7 @@ class BatchesPage(Page):
         Binding("u", "make_up", "Make-up", tooltip="The batch's words by origin and topic"),
         Binding("t", "translate", "Translate", tooltip="Type or correct the translation"),
         Binding("h", "histograms", "Plots", tooltip="Show or hide the histograms"),
+        Binding("o", "outgoing", "Outgoing", show=False, tooltip="All that is sent with this row"),
         Binding("m", "draft", "Model", show=False, tooltip="Ask the model for its translation"),
         Binding("comma", "step(-1)", "Earlier", show=False, tooltip="The batch before"),
         Binding("full_stop", "step(1)", "Later", show=False, tooltip="The batch after"),
@@ -150,7 +152,7 @@ class BatchesPage(Page):
             return (batch and is_live and batch.is_open) or None
         if action == "make_up":
             return any(each.in_full for each in self.query(MakeUpLines)) or None
-        if action in ("translate", "fill"):
+        if action in ("translate", "fill", "outgoing"):
             return is_live or None
         return batch is not None or action not in ("export", "draft") or None
 
@@ -218,6 +220,16 @@ class BatchesPage(Page):
             (draft,) = await call(self.project.translate, [pick["source"] or ""])
             self.query_one(PickDetail).add_draft(pick["sentence_id"], draft)
 
+    @action_worker("Matching")
+    async def action_outgoing(self) -> None:
+        if self._batch and (pick := self.table.current):
+            rows = await call(self.project.outgoing, self._batch.batch)
+            if found := rows.filter(id=pick["sentence_id"]).to_dicts():
+                cells = {name: cell for name, cell in found[0].items() if cell is not None}
+                self.app.push_screen(RecordDialog("What is sent with this row", cells))
+            else:
+                self.shell.say("That sentence is not among those to be sent.", severity="warning")
+
     def action_export(self) -> None:
         if self._batch:
             self.app.push_screen(ExportBatchDialog(self._batch))
@@ -237,8 +249,8 @@ class BatchesPage(Page):
             return f"Batch {self.project.cancel(batch.batch).batch} is cancelled."
 
         question = plain(
-            f"{counted(batch.pending, 'pending sentence')} would go back to the pool."
-            " What was accepted stays, and work that arrives later is held."
+            f"{counted(batch.pending, 'pending sentence')} would go back to the pool, but for any"
+            " with a held row. What was accepted stays, and work that arrives later is held."
         )
         title = f"Cancel batch {batch.batch}?"
         self.app.push_screen(ConfirmDialog(title, question, "Cancel the batch", cancel))
@@ -268,6 +280,6 @@ def _describe(batch: Batch, currency: str) -> Content:
         counted(batch.sentences, "sentence"),
         counted(batch.words, "word"),
         money(batch.cost, currency),
-        None if batch.on_aim is None else f"{percent(batch.on_aim)} on aim",
+        None if batch.on_aim is None else f"about {percent(batch.on_aim)} on aim",
         f"{batch.pending:,} still out" if 0 < batch.pending < batch.sentences else None,
     )

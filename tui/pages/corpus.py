@@ -18,6 +18,7 @@ from textual.widgets import Input, Select
 from corpusal.corpus.browsing import STATES
 from corpusal.text.display import counted
 
+from ..dialogs.confirm import ConfirmDialog
 from ..dialogs.flagged import MaskDialog, RestoreDialog
 from ..dialogs.translating import TranslateDialog
 from ..tasks import action_worker, call, read_worker
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 
 _DEBOUNCE_SECONDS = 0.25
 _ALL = 2**31  # more rows than a project has ids
+_WHOLLY_PERSONAL = "SELECT origin FROM personal_files WHERE whole"
 _ID = re.compile(r"#([0-9]{1,10})")
 
 
@@ -48,6 +50,7 @@ class CorpusPage(Page):
         Binding("m", "mask", "Mask", tooltip="Offer this private sentence with placeholders"),
         Binding("R", "restore_found", "Restore all", show=False, tooltip="Restore all found"),
         Binding("M", "mask_found", "Mask all", show=False, tooltip="Mask all found"),
+        Binding("p", "personal", "Personal", show=False, tooltip="Is its file about people?"),
         Binding("x", "exclude", "Exclude", tooltip="Neither buy this sentence nor train on it"),
         Binding("t", "translate", "Translate", tooltip="Type or correct the translation"),
     ]
@@ -137,6 +140,24 @@ class CorpusPage(Page):
             else:
                 fault = f"Sentence {row['id']} is not flagged as private, or is masked already."
                 self.shell.say(fault, severity="warning")
+
+    @read_worker
+    async def action_personal(self) -> None:
+        if (row := self.table.current) is None:
+            return
+        origin = row["origin"]
+        is_personal = origin in (await call(self.project.sql, _WHOLLY_PERSONAL))["origin"]
+
+        def change() -> str:
+            count = counted(self.project.set_personal(origin, not is_personal), "sentence")
+            return f"Restored {count}." if is_personal else f"Held back {count}."
+
+        if is_personal:
+            title, effect = f"Is {origin} not about people?", "Its names can then go to a vendor."
+        else:
+            title = f"Is {origin} about people?"
+            effect = "Each line that may hold a name, an address or a value is then held back."
+        self.app.push_screen(ConfirmDialog(title, plain(effect), "Yes", change))
 
     def action_restore_found(self) -> None:
         self._ask_about_found(RestoreDialog)

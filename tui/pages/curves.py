@@ -15,6 +15,7 @@ from corpusal.errors import OverwriteError
 from corpusal.metrics import label_of
 
 from ..dialogs.confirm import ConfirmDialog
+from ..dialogs.output_checks import OutputChecksDialog
 from ..tasks import action_worker, call, read_worker
 from ..text import ERROR, MUTED, SUCCESS, plain
 from ..widgets.chart import Chart, curve_lines
@@ -44,8 +45,9 @@ class CurvesPage(Page):
         Binding("t", "step('test_set')", "Test set", tooltip="The next test set"),
         Binding("x", "step('axis')", "X axis", tooltip="Words, sentences or iterations"),
         Binding("e", "step('run')", "Experiment", tooltip="The next simulation, or live"),
-        Binding("b", "bars", "Bars", tooltip="Show or hide the 95% intervals"),
+        Binding("c", "checks", "Checks", tooltip="Broken placeholders, numbers and terms"),
         Binding("r", "report", "Report", tooltip="Write the HTML report"),
+        Binding("b", "bars", "Bars", tooltip="Show or hide the 95% intervals"),
     ]
 
     _curves: pl.DataFrame | None = None
@@ -99,6 +101,13 @@ class CurvesPage(Page):
     def action_bars(self) -> None:
         self._bars = not self._bars
         self._draw()
+
+    @action_worker("Checking the translations")
+    async def action_checks(self) -> None:
+        name, test_set = self._choice("run").chosen, self._choice("test_set").chosen
+        models = await call(self.project.output_checks, name, test_set=test_set)
+        if self.is_active:  # nothing may open over another dialog
+            self.app.push_screen(OutputChecksDialog(models))
 
     @action_worker("Writing the report")
     async def action_report(self) -> None:

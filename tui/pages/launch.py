@@ -14,6 +14,7 @@ from corpusal.corpus.records import StrategyInfo
 from corpusal.errors import UsageError
 from corpusal.options import JOB_OPTIONS
 
+from ..dialogs.aiming import AimDialog
 from ..dialogs.trusting import TrustDialog
 from ..tasks import action_worker, call, read_worker
 from ..text import MUTED, SUCCESS, WARNING, lines, plain
@@ -37,6 +38,7 @@ _SUMMARIES = {
     "evaluate": "Score the model in use on every test set.",
 }
 _RANDOM_TEST_SET = "A test set is drawn at random, so no strategy is used."
+_AIM_OPTIONS = ("strategy", "where", "like", "aim")
 _OVERRIDES = "“Text like” replaces it. Without “Aim”, or with a paper's strategy, it is off."
 
 
@@ -179,6 +181,11 @@ class LaunchPage(Page):
             elif names:
                 arguments["strategy"] = names[0]
             JOB_OPTIONS[form.action](**arguments)  # refuses options that do not go together
+            if form.action in ("select", "iterate") and not self._is_for_test():
+                choice = {key: arguments[key] for key in _AIM_OPTIONS if key in arguments}
+                if question := await call(self.project.aim_question, **choice):
+                    self.app.push_screen(AimDialog(question))
+                    return
             job = await call(self.project.start_job, form.action, **arguments)
             self.shell.open_page(JobsPage, lambda page: page.follow(job.number))
         finally:

@@ -16,6 +16,7 @@ from corpusal.metrics import label_of
 from corpusal.text.display import counted, money
 
 from ..dialogs.adding import AddDialog, HoldoutDialog
+from ..dialogs.aiming import AimDialog
 from ..dialogs.checking import CheckDialog
 from ..dialogs.confirm import ConfirmDialog
 from ..dialogs.exporting import ExportBatchDialog, ExportLabeledDialog
@@ -45,6 +46,7 @@ _STEPS = {
     "import": ("Import", "import"),
     "review": ("Review", "review"),
     "add": ("Add text", "add"),
+    "aim": ("Set the aim", "aim"),
     "select": ("Choose a batch", "launch"),
     "stop": ("See the plan", "plan"),
 }
@@ -135,6 +137,9 @@ class OverviewPage(Page):
     def action_add(self) -> None:
         self.app.push_screen(AddDialog())
 
+    def action_aim(self) -> None:
+        self.app.push_screen(AimDialog(self._status.aim_question if self._status else None))
+
     def action_launch(self) -> None:
         self.shell.open_page(LaunchPage, lambda page: page.show_action("select"))
 
@@ -196,6 +201,7 @@ class OverviewPage(Page):
             tile.show(size.sentences, "sentences", counted(size.words, "word"), size.words / words)
         labeled.border_subtitle = plain(f"{status.source} → {status.target}")
         spent = money(status.spent, status.currency) or "no rate is set"
+        spent += " + unpriced" * bool(status.unpriced_words and status.spent is not None)
         share = status.words_bought / words
         if status.budget and status.spent is not None:
             share = min(float(status.spent / status.budget), 1)

@@ -13,10 +13,11 @@ from textual.content import Content
 from textual.widgets import Input
 
 from corpusal.corpus.records import Plan, PlanPoint
-from corpusal.errors import BudgetError, EmptyPoolError
+from corpusal.errors import AimNeededError, BudgetError, EmptyPoolError
 from corpusal.metrics import label_of, places_for
 from corpusal.text.display import money, percent
 
+from ..dialogs.aiming import AimDialog
 from ..tasks import OneAtATime, read_worker
 from ..text import MUTED, WARNING, lines, plain
 from ..widgets.aim_line import AimLine
@@ -42,7 +43,7 @@ class PlanPage(Page):
     def __init__(self) -> None:
         super().__init__()
         self._plan: Plan | None = None
-        self._shows_forecast = False
+        self._shows_forecast = self._has_asked = False
         self._reads = OneAtATime()
 
     def compose_page(self) -> ComposeResult:
@@ -72,11 +73,17 @@ class PlanPage(Page):
         table: Grid[PlanPoint] = self.query_one("#parts", Grid)
         self._plan, empty = None, "Planning …"
         table.show([], empty=empty)
-        self.query_one(AimLine).show(await self._reads.call(project.status))
+        status = await self._reads.call(project.status)
+        self.query_one(AimLine).show(status)
         try:
             self._plan = await self._reads.call(project.plan, **budget)
         except (EmptyPoolError, BudgetError) as error:
             empty = str(error)
+        except AimNeededError:
+            empty = "There is no plan until the aim is set, on the page Topics."
+            if self.is_active and not self._has_asked:
+                self._has_asked = True
+                self.app.push_screen(AimDialog(status.aim_question))
         plan = self._plan
         table.show(plan.curve if plan else [], columns=_columns(plan) if plan else [], empty=empty)
         self.query_one(Panel).show(_findings(plan) if plan else plain(empty, MUTED))
@@ -159,5 +166,9 @@ def _columns(plan: Plan) -> list[Column[PlanPoint]]:
 
 
 def _findings(plan: Plan) -> Content:
-    advice = plain(str(plan.suggestion), WARNING if plan.suggestion.stop else "bold")
-    return lines(advice, *map(plain, plan.findings), *(plain(line, MUTED) for line in plan.limits))
+    advice = [] if str(plan.suggestion) in plan.conclusion else [str(plan.suggestion)]
+    return lines(
+        plain(plan.conclusion, WARNING if plan.suggestion.stop else "bold"),
+        *map(plain, [*advice, *plan.findings]),
+        *(plain(line, MUTED) for line in plan.limits),
+    )

@@ -210,9 +210,9 @@ class ReturnsPage(Page):
             return f"Order {order_name(self.project.cancel_order(order.reference))} is cancelled."
 
         question = plain(
-            f"{counted(order.pending_words, 'word')} still out would go back to the pool. What was"
-            " accepted stays on the bill, and work that arrives later is held. Other orders of"
-            f" batch {order.batch} go on."
+            f"{counted(order.pending_words, 'word')} still out would go back to the pool, but for"
+            " any with a held row. What was accepted stays on the bill, and work that arrives"
+            f" later is held. Other orders of batch {order.batch} go on."
         )
         title = f"Cancel order {order_name(order)}?"
         self.app.push_screen(ConfirmDialog(title, question, "Cancel the order", cancel))

@@ -30,7 +30,7 @@ class TopicsPage(Page):
     BINDINGS = [
         Binding("space", "tick", "Tick", tooltip="Tick a topic to buy from"),
         Binding("a", "aim", "Aim at ticked", tooltip="Aim at the ticked topics, or at this one"),
-        Binding("s", "sample", "Sample or SQL", tooltip="Aim at sample files, or at a condition"),
+        Binding("s", "sample", "Other aim", tooltip="Aim at a sample, files or a condition"),
         Binding("c", "clear", "Clear aim", tooltip="Go back to the dev sets, or the whole pool"),
         Binding("comma", "step(-1)", "Earlier", show=False, tooltip="The batch before"),
         Binding("full_stop", "step(1)", "Later", show=False, tooltip="The batch after"),
@@ -63,7 +63,7 @@ class TopicsPage(Page):
         """Storing new topics changes the project, so one more reload follows, which only reads."""
         project, choice = self.project, self.query_one(Choice)
         status, batches = await call(lambda: (project.status(), project.batches()))
-        self._has_stored_aim = status.aim.kind not in ("dev", "pool")
+        self._has_stored_aim = status.aim.is_stored
         self.query_one(AimLine).show(status)
         titles = {str(batch.batch): f"Batch {batch.batch} · {batch.state}" for batch in batches}
         latest = next(reversed(titles), None)

@@ -4,10 +4,11 @@ from textual.widgets import Static
 
 from corpusal.corpus.records import Status
 
-from ..text import MUTED, lines, plain
+from ..text import MUTED, WARNING, lines, plain
 
 
 class AimLine(Static):
     def show(self, status: Status, remark: str | None = None) -> None:
-        line = plain("Aim: ", "bold") + plain(f"{status.aim.description}.")
+        aim = plain(f"{status.aim.description}.")
+        line = plain("Aim: ", "bold") + (plain("not set.", WARNING) if status.aim_question else aim)
         self.update(lines(line, plain(remark, MUTED) if remark else None))

@@ -3,7 +3,7 @@
 from textual.content import Content
 from textual.widget import Widget
 
-from corpusal.corpus.browsing import Histogram
+from corpusal.ledger.picks import Histogram
 
 from ..text import MUTED, fit_width, lines, plain, value
 from .bars import columns

@@ -47,8 +47,8 @@ class MakeUpLines(Static):
 def _aim(batch: Batch) -> Content:
     if batch.aim is None:
         return plain("None: chosen from the pool as it is.")
-    share = "" if batch.on_aim is None else f" {percent(batch.on_aim)} of the words are on aim."
-    return plain(f"{batch.aim}.{share}")
+    share = f" An estimated {percent(batch.on_aim or 0)} of the words are on aim."
+    return plain(f"{batch.aim}.{'' if batch.on_aim is None else share}")
 
 
 def _in_a_line(parts: Sequence[Part]) -> Content:

@@ -29,12 +29,8 @@ def order_name(order: Order) -> str:
     return f"{order.reference} ({order.vendor})" if order.vendor else order.reference
 
 
-def band_name(band: Band) -> str:
-    return f"match {band.match}+" if band.match else "new words"
-
-
-def band_rate(rate: Decimal | None, band: Band) -> str:
-    return "" if rate is None else format((rate * band.share).normalize(), "f")
+def band_rate(band: Band) -> str:
+    return "" if band.price is None else format(band.price, "f")
 
 
 def describe_order(order: Order, currency: str) -> Content:
@@ -45,18 +41,13 @@ def describe_order(order: Order, currency: str) -> Content:
         plain(due, ERROR if order.overdue else ""),
         f"{counted(order.pending_words, 'word')} still out" if order.pending_words else None,
         plain(f"{counted(order.held, 'row')} held", WARNING) if order.held else None,
-        "at the post-editing rate" if order.post_editing else None,
+        "drafts at the post-editing rate" if order.post_editing else None,
         f"minimum {money(order.minimum)}" if order.minimum else None,
     )
     table: list[Content | str] = [
         plain(_cells("", "Rate", "Quoted", "Accepted"), MUTED),
         *(
-            _cells(
-                band_name(b),
-                band_rate(order.rate, b),
-                f"{b.quoted_words:,}",
-                f"{b.accepted_words:,}",
-            )
+            _cells(b.name, band_rate(b), f"{b.quoted_words:,}", f"{b.accepted_words:,}")
             for b in order.bands
         ),
     ]

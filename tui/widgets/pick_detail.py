@@ -12,8 +12,8 @@ from textual.containers import HorizontalGroup, VerticalScroll
 from textual.content import Content
 from textual.widgets import Label, Static
 
-from corpusal.corpus.browsing import Neighbour, Rank
 from corpusal.corpus.records import Batch
+from corpusal.ledger.picks import Neighbour, Rank
 from corpusal.text.display import counted, money, significant
 
 from ..highlighting import NEW, with_ngrams

@@ -63,11 +63,9 @@ class ReturnTable(Grid[Record]):
             self._toggle(_decidable(self._all.filter(is_alike)))
 
     def mark_run(self) -> None:
-        """A run's rows came in one import, and their query begins alike, naming its lines."""
         if self._all is not None and (row := self.current) and is_shifted(row):
-            rows = self._all.filter(imported_at=row["imported_at"])
-            is_alike = rows["problem"].str.starts_with(row["problem"].partition(";")[0])
-            self._toggle(_decidable(rows.filter(is_alike)))
+            rows = self._all.filter(imported_at=row["imported_at"], run=row["run"])
+            self._toggle(_decidable(rows))
 
     def unmark_all(self) -> None:
         self._toggle(self.marked)
@@ -130,7 +128,7 @@ class ReturnTable(Grid[Record]):
 
 
 def is_shifted(row: Record) -> bool:
-    return (row["problem"] or "").startswith("shifted")
+    return row["run"] is not None
 
 
 def _decidable(rows: pl.DataFrame) -> set[int]:

@@ -33,7 +33,8 @@ def mixed_sample(pool_size: int, labeled: int, held_out: int) -> dict[str, pl.Da
     dev, eighth = min(held_out, 100), pool_size // 8
     health = generate_pairs(dev + held_out + eighth, 1, _HEALTH)
     others = generate_pairs(labeled + 6 * eighth, 2, _OTHERS)
-    foreign = others.tail(eighth // 10).select(source="target", target="target")
+    is_telling = pl.col("target").str.count_matches(" ") >= 6  # a short line shows no language
+    foreign = others.filter(is_telling).tail(eighth // 10).select(source="target", target="target")
     pool = pl.concat([health[dev + held_out :], others[labeled:], foreign, _debris(eighth)])
     order = random.Random(0).sample(range(pool.height), pool.height)
     return {

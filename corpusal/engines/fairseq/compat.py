@@ -52,7 +52,6 @@ with (
 ):
     import fairseq
     import fairseq.sequence_generator
-    import fairseq.trainer
 
 # Checkpoints hold their arguments in a Namespace. Old ones also hold fairseq's meters, which are
 # read as inert namespaces too: safe loading stays on, and builds no other class.
@@ -71,7 +70,3 @@ torch.serialization.add_safe_globals(
 fairseq.modules.transformer_layer.TransformerEncoderLayerBase.can_use_fastpath = property(
     lambda _layer: False, lambda _layer, _value: None
 )
-
-# This wrapper sums gradients only when told to, after the last batch, so it needs no `no_sync`.
-# Its own stays switched on after an exception, and the rank then skips every sum.
-del fairseq.distributed.LegacyDistributedDataParallel.no_sync

@@ -1,6 +1,7 @@
 """Decoding by CTranslate2 in float32: fairseq's results, several times faster on a CPU."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -9,15 +10,25 @@ import ctranslate2
 import numpy as np
 
 from corpusal.engines.base import Floats, Hypothesis
+from corpusal.engines.batching import Batcher
 from corpusal.engines.fairseq.files import CTRANSLATE2_FOLDER
 from corpusal.engines.fairseq.settings import FairseqSettings
-from corpusal.engines.fairseq.translator import Pieces, PieceTranslator, Search
+from corpusal.engines.fairseq.translator import Pieces, PieceTranslator
 from corpusal.runtime.progress import note
 from corpusal.runtime.worker import allowance
 
 _CPU_BATCH_TOKENS, _GPU_BATCH_TOKENS = 1024, 8192
 _END = "</s>"
 _FLOAT32_DIGITS = 33  # of its 38, leaving 5 for a log-probability
+
+
+@dataclass(frozen=True)
+class _Search:
+    beam: int
+    n_best: int
+    limit: int  # pieces before the end token is forced
+    token_scores: bool
+    attention: bool
 
 
 @dataclass(frozen=True)
@@ -56,10 +67,35 @@ class CTranslate2Translator(PieceTranslator):
         path = folder / CTRANSLATE2_FOLDER
         on_gpu = _open_on_gpu(path) if allowance().gpus else None
         batch_tokens = _CPU_BATCH_TOKENS if on_gpu is None else _GPU_BATCH_TOKENS
-        super().__init__(folder, source, target, settings, batch_tokens)
+        super().__init__(folder, source, target, settings)
+        self._searching, self._scoring = Batcher(batch_tokens), Batcher(batch_tokens)
         self._model = _open(path, "cpu") if on_gpu is None else on_gpu
 
-    def search(self, sources: list[Pieces], search: Search) -> list[list[Hypothesis]]:
+    def translate(
+        self,
+        sources: Sequence[str],
+        *,
+        n_best: int = 1,
+        token_scores: bool = False,
+        attention: bool = False,
+    ) -> list[list[Hypothesis]]:
+        pieces, beam = self._sources(sources), max(self._beam, n_best)
+
+        def step(rows: list[int]) -> list[list[Hypothesis]]:
+            limit = self._limit(len(pieces[rows[0]]) + 1)
+            search = _Search(beam, n_best, limit, token_scores, attention)
+            return self._search([pieces[row] for row in rows], search)
+
+        return self._searching.run(step, [len(row) + 1 for row in pieces], decoding=True)
+
+    def force_score(self, sources: Sequence[str], targets: Sequence[str]) -> list[Floats]:
+        given, forced = self._encode(sources, self._source), self._encode(targets, self._target)
+        return self._scoring.run(
+            lambda rows: self._score([given[row] for row in rows], [forced[row] for row in rows]),
+            [max(len(one), len(other)) + 1 for one, other in zip(given, forced, strict=True)],
+        )
+
+    def _search(self, sources: list[Pieces], search: _Search) -> list[list[Hypothesis]]:
         # Both decoders search alike, but when the last step ends more hypotheses than are wanted,
         # fairseq keeps those that ended first and CTranslate2 those that score best: nse would
         # differ. The length penalty only ranks finished hypotheses, so the steepest one that
@@ -84,7 +120,7 @@ class CTranslate2Translator(PieceTranslator):
             for beam in beams
         ]
         if search.token_scores:
-            scores = self.score(sources, [each.pieces for each in best])
+            scores = self._score(sources, [each.pieces for each in best])
             for result, token_scores in zip(results, scores, strict=True):
                 result[0] = replace(result[0], token_scores=token_scores)
         if search.attention:
@@ -92,7 +128,7 @@ class CTranslate2Translator(PieceTranslator):
                 result[0] = replace(result[0], attention=weights)
         return results
 
-    def score(self, sources: list[Pieces], targets: list[Pieces]) -> list[Floats]:
+    def _score(self, sources: list[Pieces], targets: list[Pieces]) -> list[Floats]:
         scored = self._model.score_batch(sources, targets, max_input_length=0)
         return [np.array(each.log_probs, np.float32) for each in scored]
 
@@ -115,7 +151,7 @@ class CTranslate2Translator(PieceTranslator):
                 else:
                     cut.append((row, tokens))
         rescored = self._scoring.run(
-            lambda some: self.score([sources[cut[n][0]] for n in some], [cut[n][1] for n in some]),
+            lambda some: self._score([sources[cut[n][0]] for n in some], [cut[n][1] for n in some]),
             [len(tokens) for _, tokens in cut],
         )
         for (row, tokens), scores in zip(cut, rescored, strict=True):

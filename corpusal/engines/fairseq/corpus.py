@@ -1,18 +1,18 @@
 """Parallel text as token ids, and the order in which training sees it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
+from functools import cached_property
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
-import torch
 from numpy.typing import NDArray
 
 from corpusal.engines.batching import length_sorted_batches
-from corpusal.engines.fairseq.network import collate, to_ids
+from corpusal.engines.fairseq.network import EOS, UNKNOWN
 from corpusal.engines.fairseq.subwords import Subwords
 
 _ROWS_AT_ONCE = 20_000
@@ -27,9 +27,17 @@ class Side:
     ids: NDArray[np.int32]
     starts: NDArray[np.int64]
 
-    def rows(self, batch: Batch) -> list[torch.Tensor]:
-        ids, starts = self.ids, self.starts
-        return [torch.from_numpy(ids[starts[n] : starts[n + 1]].astype(np.int64)) for n in batch]
+    @classmethod
+    def of(cls, sentences: Sequence[Sequence[str]], dictionary: Any) -> "Side":
+        """From pieces. One that is spelt like a special token is unknown."""
+        found = map(dictionary.indices.get, chain.from_iterable(sentences), repeat(UNKNOWN))
+        ends = np.fromiter(map(len, sentences), np.int64).cumsum()
+        ids = np.insert(np.fromiter(found, np.int32).clip(UNKNOWN), ends, EOS)
+        return cls(ids, np.append(0, ends) + np.arange(len(ends) + 1))
+
+    @cached_property
+    def lengths(self) -> NDArray[np.int64]:
+        return np.diff(self.starts)
 
 
 @dataclass(frozen=True)
@@ -38,14 +46,11 @@ class Bitext:
     target: Side
     usable: NDArray[np.int64]  # the pairs that are not too long
 
-    def sample(self, batch: Batch) -> dict[str, Any]:
-        return collate(self.source.rows(batch), self.target.rows(batch))
-
     def batches(self, max_tokens: int, shuffle: Sequence[int] | None = None) -> list[Batch]:
         """One pass. With the seed `shuffle`, both their order and their members vary."""
         random = np.random.default_rng(shuffle or 0)
         rows = random.permutation(self.usable)
-        source, target = np.diff(self.source.starts), np.diff(self.target.starts)
+        source, target = self.source.lengths, self.target.lengths
         rows = rows[np.argsort(-target[rows], kind="stable")]  # less padding on the costly side
         lengths = np.maximum(source, target)[rows]
         batches = [rows[batch].tolist() for batch in length_sorted_batches(lengths, max_tokens)]
@@ -75,20 +80,14 @@ def encode_pairs(
             ("source", "target"), languages, dictionaries, strict=True
         )
     )
-    longest = np.maximum(np.diff(source.starts), np.diff(target.starts)) - 1
+    longest = np.maximum(source.lengths, target.lengths) - 1
     return Bitext(source, target, np.flatnonzero(longest <= max_length))
 
 
 def _encode_side(texts: pl.Series, subwords: Subwords, language: str, dictionary: Any) -> Side:
-    lengths = [0]
-
-    def chunks() -> Iterator[NDArray[np.int32]]:
-        yield np.empty(0, np.int32)
-        for start in range(0, len(texts), _ROWS_AT_ONCE):
-            encoded = subwords.encode(texts.slice(start, _ROWS_AT_ONCE).to_list(), language)
-            rows = [to_ids(dictionary, pieces) for pieces in encoded]
-            lengths.extend(map(len, rows))
-            yield np.fromiter(chain.from_iterable(rows), np.int32)
-
-    ids = np.concatenate(list(chunks()))
-    return Side(ids, np.cumsum(lengths, dtype=np.int64))
+    parts = [
+        Side.of(subwords.encode(texts.slice(start, _ROWS_AT_ONCE).to_list(), language), dictionary)
+        for start in range(0, len(texts) or 1, _ROWS_AT_ONCE)
+    ]
+    lengths = np.concatenate([[0], *(part.lengths for part in parts)])
+    return Side(np.concatenate([part.ids for part in parts]), lengths.cumsum())

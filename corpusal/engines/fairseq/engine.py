@@ -6,7 +6,13 @@ from pathlib import Path
 from typing import Any, Self
 
 from corpusal.engines.base import Engine, TrainingData, Translator
-from corpusal.engines.fairseq.files import CTRANSLATE2_FOLDER, BaseFiles, base_files
+from corpusal.engines.fairseq import memory
+from corpusal.engines.fairseq.files import (
+    CHECKPOINT_FILE,
+    CTRANSLATE2_FOLDER,
+    BaseFiles,
+    base_files,
+)
 from corpusal.engines.fairseq.recipe import PRESETS, default_preset
 from corpusal.engines.fairseq.settings import ARCHITECTURE, FairseqSettings
 from corpusal.engines.user_files import digest
@@ -53,6 +59,15 @@ class FairseqEngine(Engine):
         if self.pretrained or "preset" in self.options:
             return self
         return replace(self, options={"preset": default_preset(pairs, gpus), **self.options})
+
+    def training_memory(self) -> int | None:
+        return None if self.pretrained else memory.training_memory(self.parsed)
+
+    def decoding_memory(self, folder: Path, gpu_memory: int) -> int | None:
+        checkpoint = folder / CHECKPOINT_FILE
+        if self.parsed.decoder == "ctranslate2" or not checkpoint.is_file():
+            return None
+        return memory.decoding_memory(gpu_memory, checkpoint.stat().st_size)
 
     def check(self, scores: Collection[str] = ()) -> None:
         require("neural", "The fairseq engine")

@@ -2,13 +2,12 @@
 
 import re
 from argparse import Namespace
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import torch
-from torch.nn.utils.rnn import pad_sequence
 
 from corpusal.engines.batching import is_out_of_memory
 from corpusal.engines.checkpoints import load_checkpoint, save_checkpoint
@@ -27,6 +26,7 @@ PAD, EOS, UNKNOWN = 1, 2, 3  # in every fairseq dictionary
 Weights = dict[str, torch.Tensor]
 
 # All that is taken from a checkpoint's arguments. Others name code to import, or files to read.
+# transformer.py must be able to run whatever is added here.
 _SHAPE = re.compile(
     r"(en|de)coder_(embed_dim|ffn_embed_dim|layers|attention_heads|normalize_before|learned_pos"
     r"|input_dim|output_dim)|share_(all_embeddings|decoder_input_output_embed)|activation_fn"
@@ -156,27 +156,3 @@ def save_network(network: Network, folder: Path) -> None:
     except ValueError as error:
         if "not supported by CTranslate2" not in str(error):
             raise
-
-
-def to_ids(dictionary: Any, pieces: Sequence[str]) -> list[int]:
-    indices = dictionary.indices
-    return [max(indices.get(piece, UNKNOWN), UNKNOWN) for piece in pieces] + [EOS]
-
-
-def collate(
-    sources: Sequence[torch.Tensor], targets: Sequence[torch.Tensor] | None = None
-) -> dict[str, Any]:
-    """A fairseq sample from rows of ids that end in EOS. Sources are padded on the left."""
-    net_input = {
-        "src_tokens": pad_sequence(list(sources), True, PAD, padding_side="left"),  # B × S
-        "src_lengths": torch.tensor([len(row) for row in sources]),
-    }
-    if targets is None:
-        return {"net_input": net_input}
-    net_input["prev_output_tokens"] = pad_sequence([row.roll(1) for row in targets], True, PAD)
-    return {
-        "net_input": net_input,
-        "target": pad_sequence(list(targets), True, PAD),  # B × T
-        "ntokens": sum(len(row) for row in targets),
-        "nsentences": len(targets),
-    }

@@ -4,6 +4,7 @@ import io
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 
 import polars as pl
@@ -12,15 +13,18 @@ import sentencepiece
 from corpusal.engines.base import TrainingData
 from corpusal.engines.fairseq.files import CODES_FILE, SENTENCEPIECE_FILE
 from corpusal.errors import EngineError, InputError
+from corpusal.runtime.worker import allowance
 from corpusal.text.languages import base_language
 
 _MOST_LINES = 1_000_000  # of each kind of text; more would not change the merges
+_LINES_A_PROCESS = 2500
 _FIXED_PIECES = 4 + 256  # the special tokens, and bytes for characters that were never seen
 _CONTROL = re.compile(r"[\s\x00-\x1f\x7f]+")
 
 
 def one_line(text: str) -> str:
-    return _CONTROL.sub(" ", text).strip()
+    is_plain = text.isprintable() and "  " not in text  # as most are, and it is quick to tell
+    return (text if is_plain else _CONTROL.sub(" ", text)).strip()
 
 
 class Subwords(ABC):
@@ -40,7 +44,8 @@ class SentencePieces(Subwords):
 
     def encode(self, texts: Sequence[str], language: str) -> list[list[str]]:
         lines = [one_line(text) for text in texts]
-        return list(self._model.encode(lines, out_type=str, num_threads=1)) if lines else []
+        threads = allowance().threads
+        return list(self._model.encode(lines, out_type=str, num_threads=threads)) if lines else []
 
     def decode(self, pieces: Sequence[str], language: str) -> str:
         return one_line(self._model.decode_pieces(list(pieces))) if pieces else ""
@@ -65,6 +70,15 @@ class MergeCodes(Subwords):
         self._codes, self._moses = BPE(io.StringIO("\n".join(lines))), moses
 
     def encode(self, texts: Sequence[str], language: str) -> list[list[str]]:
+        """This is all Python, so further cores take processes."""
+        from joblib import Parallel, delayed
+
+        starts = range(0, len(texts), _LINES_A_PROCESS)
+        parts = (delayed(self._encode)(texts[n : n + _LINES_A_PROCESS], language) for n in starts)
+        processes = allowance().threads if len(starts) > 2 else 1
+        return list(chain.from_iterable(Parallel(processes)(parts)))
+
+    def _encode(self, texts: Sequence[str], language: str) -> list[list[str]]:
         from sacremoses import MosesTokenizer
 
         lines = [one_line(text) for text in texts]
@@ -120,7 +134,7 @@ def learn_bpe(data: TrainingData, size: int, path: Path) -> None:
         character_coverage=coverage,
         byte_fallback=True,
         normalization_rule_name="identity",
-        num_threads=1,
+        num_threads=allowance().threads,
         minloglevel=2,
     )
     path.write_bytes(model.getvalue())

@@ -16,8 +16,8 @@ from corpusal.engines.base import TrainingData
 from corpusal.engines.batching import is_out_of_memory
 from corpusal.engines.checkpoints import load_checkpoint, save_checkpoint
 from corpusal.engines.fairseq import files
-from corpusal.engines.fairseq.compat import fairseq
 from corpusal.engines.fairseq.corpus import Batch, Bitext, encode_pairs
+from corpusal.engines.fairseq.device import open_device
 from corpusal.engines.fairseq.network import (
     Network,
     Weights,
@@ -28,7 +28,7 @@ from corpusal.engines.fairseq.network import (
     save_network,
 )
 from corpusal.engines.fairseq.settings import FairseqSettings
-from corpusal.engines.fairseq.steps import Rank, Stepper, fairseq_config
+from corpusal.engines.fairseq.steps import Rank, Stepper
 from corpusal.engines.fairseq.subwords import (
     SentencePieces,
     bpe_file_name,
@@ -42,6 +42,7 @@ from corpusal.runtime.progress import Task, note, task
 from corpusal.runtime.worker import allowance
 
 _LAST = "last.pt"
+_SHOW_SECONDS = 1  # between readings of the loss, each of which waits for the device
 _SAVE_SECONDS = 600  # the most work that an interruption can cost, however long an epoch is
 
 
@@ -145,16 +146,20 @@ def _start_network(run: Run) -> Network:
 
 def _train_rank(run: Run, rank: Rank) -> dict[str, float]:
     settings, seed = run.settings, run.seed % 2**31
-    torch.set_num_threads(allowance().threads)
-    config = fairseq_config(settings, seed, run.work, rank)
+    device = open_device(settings.half_precision)
     if rank.count > 1:
         for backend in ("GLOO", "NCCL") if Path("/sys/class/net/lo").exists() else ():
             os.environ.setdefault(f"{backend}_SOCKET_IFNAME", "lo")  # the ranks share a machine
-        fairseq.distributed_utils.distributed_init(config)
+        torch.distributed.init_process_group(
+            torch.distributed.Backend.default_device_backend_map[device.name],
+            store=torch.distributed.FileStore(str(run.work / "ranks"), rank.count),  # type: ignore[attr-defined]
+            world_size=rank.count,
+            rank=rank.number,
+        )
     torch.manual_seed(seed)
     network = _start_network(run)
     pairs, dev = (Bitext.load(run.work / f"{name}.npz") for name in ("training", "dev"))
-    stepper = Stepper(network, settings, config, pairs)
+    stepper = Stepper(network.model, settings, device, seed, rank)
     loop = _Loop(run, stepper, pairs, dev if len(dev.usable) else None, is_leader=rank.number == 0)
     title = f"Training {run.source}-{run.target}"
     if loop.is_leader:
@@ -189,18 +194,17 @@ class _Loop:
         interval = settings.validate_every or self.per_epoch
         if progress:
             progress.advance(history.updates)
-        smoothed, saved = math.nan, time.monotonic()
+        saved, shown = time.monotonic(), -math.inf
         for batches in self._updates(history.updates):
             stale = settings.patience and history.validations_since_best() >= settings.patience
             if stale or history.updates >= self.limit:
                 break
-            # After an overflow fairseq lowers the loss scale, and gives up at its floor.
-            while (loss := self.stepper.update(batches)) is None:
-                pass
+            self.stepper.update(self.pairs, batches, history.updates)
             history.updates += 1
-            smoothed = loss if math.isnan(smoothed) else 0.9 * smoothed + 0.1 * loss
-            figures = {"loss": smoothed}
+            figures = {}
             due = history.updates % interval == 0 or history.updates == self.limit
+            if due or time.monotonic() - shown > _SHOW_SECONDS:
+                figures["loss"], shown = self.stepper.recent_loss(), time.monotonic()
             if due and self.dev:
                 figures["dev_loss"] = self._validate(self.dev)
             if due or time.monotonic() - saved > _SAVE_SECONDS:
@@ -263,7 +267,7 @@ class _Loop:
         if (self.run.work / _LAST).exists():
             state = load_checkpoint(self.run.work / _LAST)
             self.history = History(**state["history"])
-            self.stepper.restore(state, self.history.updates)
+            self.stepper.restore(state)
             if self.is_leader:
                 note(f"Resuming training at update {self.history.updates:,}.")
         elif self.run.base and self.dev:

@@ -6,7 +6,6 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-import jinja2
 import torch
 import transformers
 
@@ -16,13 +15,16 @@ from corpusal.engines.huggingface.settings import HuggingFaceSettings
 from corpusal.errors import EngineError
 from corpusal.runtime.hardware import gpu_has_bfloat16
 from corpusal.text.languages import country_names
-from corpusal.text.prompts import Prompt
+from corpusal.text.prompts import THOUGHT_MARKS, Prompt
 
 _MARK = "\ue000"  # stands for a sentence, to find what a template puts around one
 _ADAPTER_FILE = "adapter_config.json"
 _LORA_RATE = 2e-4
 _LENGTH_MARGIN = 1.5
 _TODAY = date(2026, 1, 1)  # for templates that state the date, or scores would change each day
+_CLOCK = re.compile(r"""\bstrftime_now\(\s*("[^"]*"|'[^']*')\s*\)""")
+_MARK_TOKENS = 8  # the most that the opening of a thought takes
+_ANY_SENTENCE = "The train left before we came."
 
 
 class DecoderOnly(Network):
@@ -39,6 +41,7 @@ class DecoderOnly(Network):
         self._special = {n: token.content for n, token in special.items() if token.special}
         self._has_special = re.compile("|".join(map(re.escape, self._special.values())) or _MARK)
 
+        self._template, self._lead_in = self._dated_template(), ""
         self.end = self.pad = self._end_of_turn()
         listed = self.model.generation_config.eos_token_id or []
         self.stops = [self.end, *([listed] if isinstance(listed, int) else listed)]
@@ -46,11 +49,19 @@ class DecoderOnly(Network):
         self.model.generation_config = transformers.GenerationConfig(
             eos_token_id=self.stops, pad_token_id=self.pad
         )
-        before, _, after = self._rendered(_MARK).partition(_MARK)
+        asked, answered = self._rendered(""), self._rendered("", _MARK).partition(_MARK)[0]
+        gap = answered.removeprefix(asked) if answered.startswith(asked) else ""
+        self._gap = gap if gap.isspace() else ""  # as after Mistral's [/INST]
+        # What else a template puts before an answer, as gpt-oss's channel. Some put a whole empty
+        # thought there for a model that never thinks.
+        if not any(opening in gap for opening, _ in THOUGHT_MARKS):
+            self._lead_in = gap.removeprefix(self._gap)
+        self._lead_in += self._end_of_thought()
+        before, sentence, after = self._rendered(_MARK).partition(_MARK)
+        if not sentence:
+            raise EngineError("The model's chat template leaves the sentence out of the prompt.")
         self._before, self._after = self._encode([before, after])
         self._line_break = "\n" * after.endswith("\n")
-        gap = self._rendered("", _MARK).partition(_MARK)[0].removeprefix(self._rendered(""))
-        self._gap = gap if gap.isspace() else ""  # as after Mistral's [/INST]
         self._start: list[int] = []
         if not self.tokenizer.chat_template:  # which would hold it
             first = self.tokenizer("")["input_ids"][:1]
@@ -78,12 +89,15 @@ class DecoderOnly(Network):
         self._adapter = peft.get_peft_model(self.model, config)  # changes the model in place
         config.base_model_name_or_path = name
 
-    def merge_adapter(self, folder: Path) -> None:
+    def load_adapter(self, folder: Path) -> None:
         """Take on what `save` wrote, if there was anything to train on."""
         if (folder / _ADAPTER_FILE).exists():
             import peft
 
-            self.model = peft.PeftModel.from_pretrained(self.model, folder).merge_and_unload()
+            is_exact = self.model.dtype == torch.float32  # bfloat16 would round the updates away
+            adapted = peft.PeftModel.from_pretrained(self.model, folder)  # changes it in place
+            if is_exact:
+                self.model = adapted.merge_and_unload()
 
     def save(self, folder: Path) -> None:
         if self._adapter is not None:
@@ -161,17 +175,45 @@ class DecoderOnly(Network):
         if reply is not None:
             messages.append({"role": "assistant", "content": reply})
         try:
-            return str(
-                self.tokenizer.apply_chat_template(
-                    messages,
-                    tokenize=False,
-                    add_generation_prompt=reply is None,
-                    enable_thinking=False,
-                    strftime_now=_TODAY.strftime,
-                )
+            chat = self.tokenizer.apply_chat_template(
+                messages,
+                chat_template=self._template,
+                tokenize=False,
+                add_generation_prompt=reply is None,
+                enable_thinking=False,
             )
-        except jinja2.TemplateError as error:
+        except Exception as error:  # a template is a program, and may fail in any way
             raise EngineError(f"The model's chat template refuses the prompt: {error}") from None
+        return str(chat) + (self._lead_in if reply is None else "")
+
+    def _dated_template(self) -> str:
+        """The chat template with the date written out: transformers passes it no functions."""
+        template = self.tokenizer.get_chat_template() if self.tokenizer.chat_template else ""
+        template = _CLOCK.sub(lambda call: _TODAY.strftime(call[1]), template)
+        if re.search(r"\bstrftime_now\s*\(", template):
+            raise EngineError(
+                "The model's chat template reads the clock, so its scores would change from day to"
+                " day. In a copy of the model, put a date in place of strftime_now(…)."
+            )
+        return template
+
+    @torch.no_grad()
+    def _end_of_thought(self) -> str:
+        """What closes a thought that the prompt opens, or that the model would open by itself."""
+        if not self.tokenizer.chat_template:
+            return ""
+        asked, ends = self._rendered(_ANY_SENTENCE), dict(reversed(THOUGHT_MARKS))
+        for opening, closing in ends.items():
+            if asked.rstrip().endswith(opening):
+                return f"\n{closing}\n\n"
+        [prompt], start = self._encode([asked]), ""
+        said: list[int] = []
+        while len(said) < _MARK_TOKENS and any(opening.startswith(start) for opening in ends):
+            output = self.model(**self._input([prompt + said]), logits_to_keep=1, use_cache=False)
+            said.append(int(output.logits[0, -1].argmax()))
+            if (start := self.tokenizer.decode(said).strip()) in ends:
+                return f"{start}\n\n{ends[start]}\n\n"
+        return ""
 
     def _end_of_turn(self) -> int:
         """The token that the template puts after a reply. In Gemma's it is not the end token."""

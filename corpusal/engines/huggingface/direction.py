@@ -7,6 +7,9 @@ from typing import Any
 from corpusal.errors import UsageError
 from corpusal.text.languages import base_language, likely_script, region_of
 
+# NLLB names Pashto, Quechua and Fula by one of their varieties, which CLDR does not alias.
+_VARIETIES = {"ps": "pbt", "qu": "quy", "ff": "fuv"}
+
 
 @dataclass(frozen=True)
 class Direction:
@@ -36,6 +39,8 @@ def language_code(language: str, given: str, known: Sequence[str]) -> str:
         return given
     tags = {code: code.removesuffix("_XX").replace("_Hang", "_Kore") for code in known}
     candidates = [code for code in known if _is_same_language(language, tags[code])]
+    if not candidates and (variety := _VARIETIES.get(base_language(language))):
+        candidates = [code for code in known if code == f"{variety}_{likely_script(language)}"]
     if not candidates:
         raise UsageError(
             f"The model has no code for the language {language}. Give the nearest with source_code"

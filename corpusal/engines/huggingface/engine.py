@@ -147,7 +147,7 @@ class HuggingFaceEngine(Engine):
                 " earlier version back, or run `corpusal train`."
             )
         network = DecoderOnly(base, self._prompt(), settings)
-        network.merge_adapter(folder)
+        network.load_adapter(folder)
         return TransformersTranslator(network, self._beam())
 
     def _is_decoder_only(self) -> bool:
@@ -186,7 +186,21 @@ class HuggingFaceEngine(Engine):
         return str(local) if local.exists() else self._name()
 
     def _base(self) -> Path:
-        return model_folder(self._location())
+        return model_folder(self._location(), self._check_architecture)
+
+    def _check_architecture(self, folder: Path) -> None:
+        """Before a download, when `folder` has only the configuration."""
+        from transformers.models.auto import modeling_auto as classes
+
+        config = _read_config(folder, self._name())
+        known = classes.MODEL_FOR_SEQ_TO_SEQ_CAUSAL_LM_MAPPING_NAMES
+        if _is_decoder_only(config):
+            known = classes.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES
+        if (kind := config.get("model_type")) not in known:
+            raise EngineError(
+                f"{self._name()} is a {kind} model, which transformers cannot load for text alone,"
+                " so it is not downloaded. Name another, or run it through the server engine."
+            )
 
 
 def _version(base: Path) -> str:
@@ -201,7 +215,7 @@ def _is_decoder_only(config: dict[str, Any]) -> bool:
     return not config.get("is_encoder_decoder") and (any(is_causal) or wraps_one)
 
 
-def _read_config(folder: Path) -> dict[str, Any]:
+def _read_config(folder: Path, name: str = "") -> dict[str, Any]:
     try:
         config = dict(json.loads((folder / "config.json").read_text(encoding="utf-8")))
     except (OSError, ValueError, TypeError) as error:
@@ -209,7 +223,7 @@ def _read_config(folder: Path) -> dict[str, Any]:
     has_both_halves = config.get("is_encoder_decoder", any("decoder_" in key for key in config))
     if not (has_both_halves or _is_decoder_only(config)):
         raise EngineError(
-            f"{folder} holds a {config.get('model_type')} model, which writes no text. Name a"
-            " translation model, such as Marian, NLLB or T5, or a language model, such as Qwen."
+            f"{name or folder} holds a {config.get('model_type')} model, which writes no text. Name"
+            " a translation model, such as Marian, NLLB or T5, or a language model, such as Qwen."
         )
     return config

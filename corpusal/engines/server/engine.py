@@ -1,5 +1,7 @@
 """The server engine. A model is the pairs and terms that its prompts may quote."""
 
+import json
+import re
 from collections.abc import Collection
 from dataclasses import asdict
 from pathlib import Path
@@ -14,6 +16,16 @@ from corpusal.validation import validated
 
 PAIRS_FILE, TERMS_FILE = "pairs.parquet", "terms.parquet"
 
+# The name of a field for a key, in JSON: api_key or access_token, but not max_tokens or eos_token.
+_KEY_FIELD = re.compile(
+    r'"(key|token|[\w-]*(api.?key|(access|auth).?(key|token)|secret|password|authorization))":',
+    re.IGNORECASE,
+)
+_KEY_IN_SETTINGS = (
+    "A key under [engine] would be stored and shared with the project. Put it in the environment"
+    f" variable {ServerSettings.key_variable}, or name another with key_variable."
+)
+
 
 class ServerEngine(Engine):
     name = "server"
@@ -23,11 +35,7 @@ class ServerEngine(Engine):
 
     def __post_init__(self) -> None:
         if self.options.keys() & {"key", "api_key"}:
-            raise UsageError(
-                "A key under [engine] would be stored and shared with the project. Put it in the"
-                f" environment variable {ServerSettings.key_variable}, or name another with"
-                " key_variable."
-            )
+            raise UsageError(_KEY_IN_SETTINGS)
         self.prompt()
 
     @property
@@ -67,6 +75,8 @@ class ServerEngine(Engine):
         return {key: value for key, value in asdict(self.parsed).items() if key not in left_out}
 
     def train(self, data: TrainingData, folder: Path, work: Path, seed: int) -> dict[str, float]:
+        if _KEY_FIELD.search(json.dumps(self.parsed.request, default=str)):
+            raise UsageError(_KEY_IN_SETTINGS)
         terms = data.pairs.clear() if data.glossary is None else data.glossary
         data.pairs.write_parquet(folder / PAIRS_FILE)
         terms.write_parquet(folder / TERMS_FILE)

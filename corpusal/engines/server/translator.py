@@ -8,7 +8,8 @@ import numpy as np
 import polars as pl
 
 from corpusal.engines.base import Floats, Gate, Hypothesis, Translator
-from corpusal.engines.server.client import Client, Question, Reply
+from corpusal.engines.server.client import Client, Question
+from corpusal.engines.server.replies import Fault, Reply
 from corpusal.engines.server.retrieval import Retriever
 from corpusal.engines.server.settings import ServerSettings
 from corpusal.errors import EngineError
@@ -19,8 +20,6 @@ from corpusal.text.prompts import Prompt
 from corpusal.text.terminology import find_terms
 
 _CANDIDATES = 4  # times the examples wanted, as some may not be sent
-_UNSENT = Reply("", None, is_cut_off=False)
-_FEWEST_TO_JUDGE = 10  # replies; if as many are all empty, the fault is not the sentences'
 
 
 @dataclass(frozen=True)
@@ -55,7 +54,7 @@ class ServerTranslator(Translator):
         longest = pl.max_horizontal(pl.col("source", "target").str.len_chars())
         self._pairs = pairs.filter(longest <= settings.max_length)
         self._retriever = Retriever(self._pairs["source"])
-        self._client = Client(settings, replies)
+        self._client = Client(settings, prompt, replies)
 
     def texts(self, sources: Sequence[str]) -> list[str]:
         return [reply.text for reply in self._ask(sources, scores=False)]
@@ -71,7 +70,7 @@ class ServerTranslator(Translator):
         """A sentence with no translation counts as certain, so that `lc` buys it last."""
         hypotheses = []
         for reply in self._ask(sources, scores=True):
-            scores = np.array((reply.text and reply.token_scores) or [0.0])
+            scores = np.array(reply.token_scores or [0.0])
             kept = scores if token_scores else None
             hypotheses.append([Hypothesis(reply.text, float(scores.sum()), len(scores), kept)])
         return hypotheses
@@ -91,7 +90,7 @@ class ServerTranslator(Translator):
         if withheld := int((~may_go).sum()):
             note(f"Not sent, and left blank: {counted(withheld, 'sentence')} with personal data.")
         self._name_faults({sources[row]: reply for row, reply in replies.items()})
-        return [replies.get(row, _UNSENT) for row in range(len(sources))]
+        return [replies.get(row, Reply()) for row in range(len(sources))]
 
     def _questions(self, sources: pl.Series) -> list[Question]:
         wanted = self._settings.examples
@@ -101,30 +100,19 @@ class ServerTranslator(Translator):
         glossary = self._terms.filter(self._gate.terms(self._terms))
         questions = []
         for source, near, terms in zip(
-            sources, nearest, find_terms(glossary, sources), strict=True
+            sources, nearest, find_terms(glossary, sources, self._prompt.source), strict=True
         ):
             chosen = [row for row in near if row in may_go][:wanted]
             examples = [self._pairs.row(row) for row in reversed(chosen)]  # the nearest last
             remark = f"Use these terms: {'; '.join(map(str, terms))}" if terms else ""
             messages = self._prompt.messages(source, examples, remark)
-            questions.append(Question(messages, len(source.encode())))
+            questions.append(Question(source, messages))
         return questions
 
     def _name_faults(self, replies: dict[str, Reply]) -> None:
-        refused = [source for source, reply in replies.items() if reply.refusal]
-        empty = [source for source, reply in replies.items() if not (reply.text or reply.refusal)]
-        cut = [source for source, reply in replies.items() if reply.text and reply.is_cut_off]
-        if len(empty) == len(replies) >= _FEWEST_TO_JUDGE:
-            raise EngineError(
-                f"Every reply from {self._settings.url} was empty. If the model thinks before it"
-                " answers, turn that off or raise max_tokens, with request under [engine]."
-            )
-        if refused:
-            note(
-                f"The server refused {counted(len(refused), 'sentence')}, now left blank. To"
-                f" {refused[0][:60]!r} it {replies[refused[0]].refusal}"
-            )
-        for faulty, fault in ((empty, "empty"), (cut, "cut off")):
-            if faulty:
-                count = counted(len(faulty), "reply", "replies")
-                note(f"The server left {count} {fault}, the first to {faulty[0][:60]!r}.")
+        for fault in Fault:
+            if faulty := [source for source, reply in replies.items() if reply.fault is fault]:
+                note(
+                    f"Left blank: {counted(len(faulty), 'sentence')}. The request for"
+                    f" {faulty[0][:60]!r} was {self._client.describe(replies[faulty[0]])}"
+                )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
@@ -19,12 +19,13 @@ from corpusal.text.display import counted
 from corpusal.validation import Fraction
 
 if TYPE_CHECKING:
+    from corpusal.selection.file_shares import FileShare
     from corpusal.selection.gain import Gain
 
 Floats = NDArray[np.float64]
 
 _SMALL_SAMPLE_WEIGHT = 0.9
-_NEAREST = 3  # once the aim runs out, times the budget that is left to choose from
+_NEAREST = 1.3  # once the aim runs out, times the budget that is left to choose from
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,10 @@ class Coverage(Strategy):
         gain = _gains.pop(candidates, None) or self._gain(
             candidates, wanted, candidates.counts.labeled
         )
-        gain.pick(basket, candidates, odds > 0, _sizes(candidates, wanted), scores)
+        if aim is not None and len(aim.shares) > 1:
+            self._fill_by_file(basket, candidates, aim.shares, gain.labeled)
+        else:
+            gain.pick(basket, candidates, odds > 0, _sizes(candidates, wanted), scores)
 
         is_left = ~basket.closed[basket.groups]
         if not (is_left.any() or basket.full or basket.near_copies):
@@ -84,6 +88,39 @@ class Coverage(Strategy):
         wider = wanted - edge
         gain = self._gain(candidates, wider, gain.labeled)
         gain.pick(basket, candidates, odds >= edge, _sizes(candidates, wider))
+
+    def _fill_by_file(
+        self,
+        basket: Basket,
+        candidates: Candidates,
+        shares: Sequence[FileShare],
+        labeled: NDArray[np.int32],
+    ) -> None:
+        """Each share is spent on its own files' demand. What it cannot spend goes to the rest."""
+        focus = candidates.context.focus
+        places = np.where(focus.wanted > 0, focus.file_shares, -1)
+        own, open_shares = places[candidates.ids], dict(enumerate(shares))
+        while open_shares and not basket.full:
+            budget, total = basket.remaining, sum(each.share for each in open_shares.values())
+            is_spent = True
+            for place, each in list(open_shares.items()):
+                odds = np.where(places == place, focus.wanted, -np.inf)
+                gain = self._gain(candidates, odds, labeled)
+                # What the earlier ones left over is too little to be worth another round.
+                is_last = is_spent and place == max(open_shares)
+                amount = basket.remaining if is_last else int(budget * each.share / total)
+                with basket.limited_to(amount):
+                    gain.pick(basket, candidates, own == place, _sizes(candidates, odds))
+                labeled = gain.labeled
+                if not ((own == place) & ~basket.closed[basket.groups]).any():
+                    del open_shares[place]
+                    is_spent = False
+            if is_spent:
+                break
+        for place, each in enumerate(shares):
+            if open_shares and place not in open_shares:
+                progress.note(f"There is no more to buy in {each.name}, so the others get more.")
+        _interleave(basket, own, shares)
 
     def _gain(
         self, candidates: Candidates, odds: NDArray[np.float32], labeled: NDArray[np.int32]
@@ -112,16 +149,17 @@ class Coverage(Strategy):
             for positions, ngrams in ngram_blocks(db, ids):
                 add_weighted(ngrams.offsets, ngrams.ids, weights[positions], demand)
 
+        has_sample = focus.odds is not None and focus.aim is not None and bool(focus.aim.sample)
         share = self.like_weight
         if share is None and focus.is_too_small and focus.aim and focus.aim.is_named:
             share = _SMALL_SAMPLE_WEIGHT
-        if focus.odds is not None and share is None:
+        if has_sample and share is None:
             ids, in_sample, _ = focus.sample_counts()
             demand[ids] += in_sample
         total = demand.sum()
         np.maximum(demand, 1, out=demand)
         demand -= 1
-        if focus.odds is not None and share is not None:
+        if has_sample and share is not None:
             ids, in_sample, size = focus.sample_counts()
             demand *= 1 - share
             demand[ids] += share * in_sample * (total / size)
@@ -143,6 +181,17 @@ def _sizes(candidates: Candidates, odds: NDArray[np.float32]) -> Floats:
     """words(x) / p(x). It is infinite where p is 0, and such a sentence is not even read."""
     with np.errstate(divide="ignore"):
         return candidates.words / _probability(odds[candidates.ids])
+
+
+def _interleave(basket: Basket, places: NDArray[np.int16], shares: Sequence[FileShare]) -> None:
+    """Order the picks so that the batch keeps its shares wherever it is cut, as `plan` cuts it."""
+    own, costs = places[basket.positions], basket.costs[basket.positions]
+    reached = np.zeros(len(own))
+    for place, each in enumerate(shares):
+        reached[own == place] = costs[own == place].cumsum() / each.share
+    order = np.argsort(reached, kind="stable")
+    basket.positions = [basket.positions[at] for at in order]
+    basket.scores = [basket.scores[at] for at in order]
 
 
 def _join_templates(basket: Basket, candidates: Candidates) -> None:

@@ -107,13 +107,15 @@ def uncertainty_scores(candidates: Candidates, name: str) -> Scores:
         if name == "rttl" or is_on_disk(context.database, info.reverse_folder):
             reverse = load_model(context.database, info.reverse_folder)
         fresh = []
+        is_served = bool(model.engine.addresses())
         with (
             open_executor(context.cluster) as executor,
             closing(_decode(candidates, name, missing, info, model, reverse, executor)) as shards,
             _storing(context.database, key) as store,
         ):
             for shard in shards:
-                store(shard)
+                # What a server left blank is asked for again next time.
+                store(shard.filter(pl.col("hypothesis") != "") if is_served else shard)
                 fresh.append(shard.select("sentence_id", name))
         scores = scores.update(pl.concat(fresh), on="sentence_id")
     return np.asarray(scores[name].to_numpy(), np.float64)

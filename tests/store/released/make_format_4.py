@@ -1,6 +1,6 @@
 """Makes format-4.tar.xz. Run it with the corpusal of commit 836225b: `python make_format_4.py`.
 
-The archive holds two projects, their input files, and every public view as that release showed it.
+The archive holds three projects, their input files, and each public view as that release had it.
 All the text is made up.
 """
 
@@ -85,11 +85,19 @@ def make_three_letter():
     return project
 
 
+def make_placeholders():
+    project = Project.create("placeholders", source="en", target="es", rate="0.10")
+    project.add_pool(write("messages.txt", ["Hello {name}, your order has shipped."]))
+    project.select(sentences=1)
+    project.export("messages.tsv")
+    return project
+
+
 if __name__ == "__main__":
     home = Path(tempfile.gettempdir(), "format-4")
     home.mkdir()
     with chdir(home):
-        for project in (make_manuals(), make_three_letter()):
+        for project in (make_manuals(), make_three_letter(), make_placeholders()):
             (views := Path("views", project.folder.name)).mkdir(parents=True)
             for view in project.views():
                 project.sql(f"FROM {view}").write_parquet(views / f"{view}.parquet")

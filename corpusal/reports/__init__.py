@@ -1,0 +1,1 @@
+"""Curves, tables, pictures and pages, for simulations and for real spending."""
