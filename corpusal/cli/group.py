@@ -1,5 +1,8 @@
-"""What surrounds every command: -C, progress bars, and errors without tracebacks."""
+"""The list of commands, and what surrounds each: -C, progress bars, and plain errors."""
 
+from collections.abc import Iterator, Mapping
+from functools import cache
+from importlib import import_module
 from typing import Any
 
 import typer
@@ -14,17 +17,105 @@ from corpusal.runtime.progress import watching
 _INTERRUPTED = 130
 
 
+# The panels of --help, in the order of the work. Each command is "module:function or Typer app".
+_PANELS = {
+    "Start": {
+        "demo": "demo:demo",
+        "init": "project:init",
+        "status": "project:status",
+        "tui": "tui:tui",
+        "setup": "setup:setup",
+    },
+    "Text": {
+        "add": "adding:app",
+        "holdout": "adding:holdout",
+        "exclude": "project:exclude",
+        "restore": "project:restore",
+        "mask": "project:mask",
+    },
+    "Buy translations": {
+        "topics": "aiming:topics",
+        "aim": "aiming:aim",
+        "plan": "planning:plan",
+        "select": "selecting:select",
+        "batch": "batches:app",
+        "export": "exchange:export",
+        "import": "exchange:import_translations",
+        "returns": "returns:app",
+        "order": "orders:app",
+    },
+    "Measure": {
+        "train": "models:train",
+        "evaluate": "models:evaluate",
+        "iterate": "models:iterate",
+        "report": "simulation:report",
+        "translate": "models:translate",
+        "model": "models:app",
+    },
+    "Upkeep": {
+        "jobs": "jobs:app",
+        "history": "project:history",
+        "undo": "project:undo",
+        "remove": "project:remove",
+        "sql": "query:sql",
+        "snapshot": "project:snapshot",
+        "check": "repair:check",
+        "recover": "repair:recover",
+        "trust": "project:trust",
+    },
+    "Research": {
+        "strategies": "selecting:strategies",
+        "simulate": "simulation:simulate",
+        "experiment": "simulation:app",
+        "score": "selecting:score",
+        "embed": "embed:app",
+        "oov": "oov:app",
+        "metrics": "metrics:metrics",
+    },
+}
+_PANEL_OF = {name: panel for panel, commands in _PANELS.items() for name in commands}
+
+
+class _Commands(Mapping[str, Any]):
+    """The commands by name. A command is imported and built only when it is looked up."""
+
+    def __getitem__(self, name: str) -> Any:
+        return _build(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(_PANEL_OF)
+
+    def __len__(self) -> int:
+        return len(_PANEL_OF)
+
+
+@cache
+def _build(name: str) -> Any:
+    panel = _PANEL_OF[name]
+    module, attribute = _PANELS[panel][name].split(":")
+    defined = getattr(import_module(f"corpusal.cli.{module}"), attribute)
+    holder = typer.Typer(rich_markup_mode="markdown")
+    if isinstance(defined, typer.Typer):
+        holder.add_typer(defined, name=name, rich_help_panel=panel)
+    else:
+        holder.command(name, rich_help_panel=panel)(defined)
+    return typer.main.get_group(holder).commands[name]
+
+
 def _hide_flag_types(command: Any, ctx: Any, words: list[str]) -> None:
     """In the help of `command` and of its subcommands in `words`, Typer would print `<bool>`."""
     for parameter in command.get_params(ctx):
         if getattr(parameter, "is_flag", False):
             parameter.metavar = ""
-    for name, subcommand in getattr(command, "commands", {}).items():
+    for name in getattr(command, "commands", {}):
         if name in words:
-            _hide_flag_types(subcommand, ctx, words)
+            _hide_flag_types(command.commands[name], ctx, words)
 
 
 class CorpusalGroup(TyperGroup):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings | {"commands": _Commands()})
+
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         """-C may also follow the command."""
         ours = args[: args.index("--")] if "--" in args else args

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 Command = Callable[..., None]
 
 project_folder: ContextVar[Path | None] = ContextVar("project_folder", default=None)
+project_target: ContextVar[str | None] = ContextVar("project_target", default=None)
 
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Force = Annotated[
