@@ -1,12 +1,14 @@
-"""The options of the jobs. Each is declared here once; the API, the CLI and the TUI read it.
+"""The options of the jobs, of `export` and of `import`. Each is declared here once.
 
-A field's name is the keyword in Python and, with hyphens, the flag. Its type chooses the kind of
-flag and of form field.
+The API, the CLI and the TUI read them. A field's name is the keyword in Python and, with hyphens,
+the flag. Its type chooses the kind of flag and of form field.
 """
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, fields
+from datetime import date, datetime
 from functools import wraps
 from inspect import signature
 from types import NoneType
@@ -245,6 +247,13 @@ class SelectOptions(PurchaseOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
+class SelectAllOptions(SelectOptions):
+    same: Annotated[
+        bool, Option("Same sentences", "With several languages: buy the same sentences in all.")
+    ] = False
+
+
+@dataclass(frozen=True, kw_only=True)
 class IterateOptions(PurchaseOptions):
     preset: Preset = None
 
@@ -316,6 +325,101 @@ class SimulateOptions(Options):
             raise UsageError("Give either --rounds or --until-empty.")
         if not self.train and (self.preset or self.bpe_from_all):
             raise UsageError("--preset and --bpe-from-all do not go with --no-train.")
+
+
+Force = Annotated[bool, Option("Replace", "Replace a file that is not as corpusal wrote it.")]
+
+
+@dataclass(frozen=True)
+class ExportOptions(Options):
+    path: AnyPath
+    _: KW_ONLY
+    batch: Annotated[
+        int | str | Iterable[int] | None,
+        Option("Batch", "A number, or 1-3, or 1,4.", unset="the latest"),
+    ] = None
+    labeled: Annotated[bool, Option("Labeled", "Write the pairs to train on.")] = False
+    since: Annotated[
+        int | datetime | str | None, Option("Since", "From this batch or date (UTC) on.")
+    ] = None
+    experiment: Annotated[str, Option("Arm", "An arm of a simulation, in place of live.")] = "live"
+    vendor: Annotated[str | None, Option("Vendor", "Only this vendor's share.")] = None
+    order: Annotated[str | int | None, Option("Order", "Only this order.")] = None
+    due: Annotated[
+        date | str | None, Option("Due", "When it is due: 2027-01-31.", metavar="DATE")
+    ] = None
+    instructions: Annotated[
+        str | None, Option("Instructions", "For the translator; exports carry them.")
+    ] = None
+    pending_only: Annotated[
+        bool, Option("Pending", "Only what has not come back.", "--pending")
+    ] = False
+    bare: Annotated[bool, Option("Bare", "No notes, documents, matches or terms.")] = False
+    with_metadata: Annotated[bool, Option("Metadata", "Add rank, score …")] = False
+    with_context: Annotated[bool, Option("Context", "Add neighbouring text.")] = False
+    with_draft: Annotated[bool, Option("Draft", "Add the model's draft.")] = False
+    drafts: Annotated[
+        AnyPath | None, Option("Drafts", "Add your own system's drafts instead.", metavar="FILE")
+    ] = None
+    for_drafts: Annotated[
+        bool, Option("For drafts", "Write your system's input, and mark nothing as sent.")
+    ] = False
+    with_held_out: Annotated[
+        bool, Option("Held out", "With --labeled: the dev and test sets too, a file each.")
+    ] = False
+    format: Annotated[
+        str | None,
+        Option("Format", "Such as xliff2; for a trainer, hf, chat or prompt-completion."),
+    ] = None
+    force: Force = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.batch is not None:
+            object.__setattr__(self, "batch", _batch_numbers(self.batch))
+        if self.order is not None and (self.batch or self.since) is not None:
+            raise UsageError("An order is of one batch: give --order without --batch or --since.")
+
+    @property
+    def batches(self) -> list[int] | None:
+        return None if self.batch is None else _batch_numbers(self.batch)
+
+
+def _batch_numbers(given: int | str | Iterable[int]) -> list[int]:
+    if not isinstance(given, str):
+        return [given] if isinstance(given, int) else [*given]
+    numbers: list[int] = []
+    for part in given.split(","):
+        span = re.fullmatch(r"\s*(\d{1,6})\s*(?:(?:-|\.\.)\s*(\d{1,6})\s*)?", part)
+        if span is None or int(span[2] or span[1]) < int(span[1]):
+            raise UsageError(f"--batch takes a number, or 1-3, or 1,4; not {given!r}.")
+        numbers += range(int(span[1]), int(span[2] or span[1]) + 1)
+    return numbers
+
+
+@dataclass(frozen=True)
+class ImportOptions(Options):
+    path: AnyPath
+    target_path: AnyPath | None = None  # the translations, if `path` is the exported plain text
+    _: KW_ONLY
+    dry_run: Annotated[bool, Option("Dry run", "Report, and change nothing.")] = False
+    queries: Annotated[
+        AnyPath | None, Option("Queries", "Write the doubtful rows to this table, to send back.")
+    ] = None
+    strict: Annotated[bool, Option("Strict", "Skip doubtful rows, and hold none.")] = False
+    accept_copies: Annotated[bool, Option("Copies", "Take targets that equal their source.")] = (
+        False
+    )
+    accept_doubtful: Annotated[
+        bool, Option("Doubtful", "Take rows that fail a check, and hold none.")
+    ] = False
+    order: Annotated[str | int | None, Option("Order", "Its order, if the file does not say.")] = (
+        None
+    )
+    batch: Annotated[int | None, Option("Batch", "Take only this batch's sentences.")] = None
+    vendor: Annotated[str | None, Option("Vendor", "Who translated the file.")] = None
+    force: Force = False
+    layout: Any = None  # a `Layout`
 
 
 JOB_OPTIONS: Mapping[str, type[Options]] = {

@@ -155,6 +155,26 @@ def glossary(
     _report(open_project().add_glossary(file, layout=layout), json)
 
 
+@app.command()
+def language(
+    target: Annotated[str, typer.Argument(metavar="LANG", help="Such as de or pt-BR.")],
+    rate: Annotated[
+        str | None, typer.Option(help="Its price of a word.", show_default="the project's")
+    ] = None,
+    weight: Annotated[
+        str | None, typer.Option(help="How much it counts in a split budget.", show_default="1")
+    ] = None,
+) -> None:
+    """Add a target language. It shares the pool, the aim and the budget with the others.
+
+    Example: corpusal add language de --rate 0.14
+    """
+    project = open_project()
+    project.add_language(target, rate=rate, weight=weight)
+    say(f"The project now translates into {', '.join(project.targets)}.")
+    tell(f"Commands on one language now name it, as in `corpusal --target {target} status`.")
+
+
 def holdout(dev: Size = "0", test: Size = "0", seed: Seed = 0, json: Json = False) -> None:
     """Take dev and test sets out of the labeled pairs.
 
@@ -165,6 +185,10 @@ def holdout(dev: Size = "0", test: Size = "0", seed: Seed = 0, json: Json = Fals
         say_json(sets)
     else:
         say(*(f"Held out {counted(s.sentences, 'pair')} as {s.name}." for s in sets))
+
+
+def in_language(origin: str, language: str | None) -> str:
+    return f"{origin} ({language})" if language else origin
 
 
 def say_skipped(skipped: Iterable[Skipped]) -> None:
@@ -179,11 +203,12 @@ def _report(addition: Addition, json: bool) -> None:
         say_json({**totals, "skipped": addition.read - addition.kept, **asdict(addition)})
         return
     for file in addition.files:
+        name = in_language(file.origin, file.language)
         if file.already_added is not None:
-            say(f"{file.origin}: already added (action {file.already_added}); nothing changed.")
+            say(f"{name}: already added (action {file.already_added}); nothing changed.")
             continue
         skipped = file.read - file.kept
-        say(f"{file.origin}: read {file.read:,} = kept {file.kept:,} + skipped {skipped:,}")
+        say(f"{name}: read {file.read:,} = kept {file.kept:,} + skipped {skipped:,}")
         say_skipped(file.skipped)
         if file.replaces:
             say(f"  It replaces the earlier {' and '.join(file.replaces)}. Translations stay.")

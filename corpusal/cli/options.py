@@ -37,8 +37,8 @@ def open_project() -> Project:
     """The project that -C names, or else the one around the current folder."""
     from corpusal.project import Project
 
-    folder = project_folder.get()
-    return Project.find() if folder is None else Project(folder)
+    folder, target = project_folder.get(), project_target.get()
+    return Project.find(target=target) if folder is None else Project(folder, target=target)
 
 
 def parse_settings(assignments: list[str] | None) -> dict[str, str]:

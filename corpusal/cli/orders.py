@@ -29,7 +29,9 @@ def describe_order(order: Order, currency: str) -> str:
         facts.append(f"{counted(order.held, 'row')} held")
     if order.due and order.pending_words:
         facts.append(f"{'OVERDUE since' if order.overdue else 'due'} {order.due}")
-    about = ", ".join(filter(None, (order.vendor, f"batch {order.batch}", order.state)))
+    about = ", ".join(
+        filter(None, (order.language, order.vendor, f"batch {order.batch}", order.state))
+    )
     return f"Order {order.reference} ({about}): {', '.join(facts)}"
 
 
@@ -109,7 +111,8 @@ def list_orders(json: Json = False) -> None:
             ("order", "batch", "vendor", "state", "due", "words", "held", "to pay", "invoiced",
              "their reference"),
             [
-                (o.reference, o.batch, o.vendor, "overdue" if o.overdue else o.state, o.due,
+                (" ".join(filter(None, (o.reference, o.language))), o.batch, o.vendor,
+                 "overdue" if o.overdue else o.state, o.due,
                  o.quoted_words, o.held, money(o.accepted_cost), money(o.invoiced),
                  o.vendor_reference)
                 for o in orders

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from corpusal.cli import options as shared
+from corpusal.cli.languages import say_split
 from corpusal.cli.options import open_project, with_options
 from corpusal.cli.output import say, say_json, say_table, tell
 from corpusal.corpus.records import Plan
@@ -32,6 +33,10 @@ def plan(
     Example: corpusal plan --money 5000 -o plan.png
     """
     project = open_project()
+    if project.target is None and output is None:
+        (say_json if json else say_split)(project.plan_all(**options))
+        tell("Nothing has been bought. One language's own plan: `corpusal --target LANG plan`.")
+        return
     made = project.plan(**options)
     if json:
         say_json(made)

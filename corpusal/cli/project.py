@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from corpusal.cli.batches import describe_batch
+from corpusal.cli.languages import say_languages
 from corpusal.cli.options import Force, Json, open_project, project_folder
 from corpusal.cli.orders import describe_order
 from corpusal.cli.output import say, say_json, say_table, tell
@@ -17,7 +18,7 @@ Condition = Annotated[str | None, typer.Option(metavar="SQL", help="A condition 
 
 def init(
     source: Annotated[str, typer.Option(help="Language to translate from, such as en.")],
-    target: Annotated[str, typer.Option(help="Language to translate into, such as pt-BR.")],
+    target: Annotated[str, typer.Option(help="To translate into: pt-BR, or fr,es,de.")],
     folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to make it.")] = Path(),
     rate: Annotated[str | None, typer.Option(help="Price of one source word.")] = None,
     budget: Annotated[str | None, typer.Option(help="The most to spend on all batches.")] = None,
@@ -35,15 +36,23 @@ def init(
         home, source=source, target=target, rate=rate, budget=budget, currency=currency
     )
     if json:
-        say_json(project.status())
+        say_json(project.status() if project.target else project.languages())
         return
-    say(f"Made a project for {source} → {target} in {project.folder}.")
+    say(f"Made a project for {source} → {', '.join(project.targets)} in {project.folder}.")
     tell("Next, in that folder: `corpusal add labeled FILE` and `corpusal add pool FILE`.")
 
 
 def status(json: Json = False) -> None:
     """Show sizes, spending, open batches and the next step."""
-    now = open_project().status()
+    project = open_project()
+    if project.target is None:
+        if json:
+            say_json(project.languages())
+        else:
+            say(f"{project.folder}: {project.settings.source} → {', '.join(project.targets)}", "")
+            say_languages(project.languages(), project.settings)
+        return
+    now = project.status()
     if json:
         say_json(now)
         return
@@ -60,6 +69,8 @@ def status(json: Json = False) -> None:
     if now.words_out:
         spending += f"; {counted(now.words_out, 'word')} more are ordered"
         spending += f", for {money(now.committed, now.currency)} in all" * bool(now.committed)
+    if now.committed_elsewhere:
+        spending += f"; the other languages take {money(now.committed_elsewhere, now.currency)}"
     if now.budget is not None:
         spending += f", of a budget of {money(now.budget, now.currency)}"
     say("", f"{spending}.", *(describe_batch(batch, now.currency) for batch in now.open_batches))

@@ -7,10 +7,11 @@ import typer
 
 from corpusal.cli import options as shared
 from corpusal.cli.batches import describe_aim, describe_batch
+from corpusal.cli.languages import say_split
 from corpusal.cli.options import open_project, with_layout, with_options
 from corpusal.cli.output import say, say_json, say_table, tell
 from corpusal.errors import UsageError
-from corpusal.options import ScoreOptions, SelectOptions
+from corpusal.options import ScoreOptions, SelectAllOptions
 from corpusal.text.display import counted, significant
 
 
@@ -57,13 +58,23 @@ def score(
     )
 
 
-@with_options(SelectOptions)
+@with_options(SelectAllOptions)
 def select(options: dict[str, Any], json: shared.Json = False) -> None:
     """Choose the next batch to translate. The budget is never exceeded.
 
     Example: corpusal select --words 50000
     """
     project = open_project()
+    if project.target is None:
+        split = project.select_all(**options)
+        if json:
+            say_json(split)
+        else:
+            say_split(split)
+            tell("Next: `corpusal export -o batch.xlsx`, which writes a file for each language.")
+        return
+    if options.pop("same"):
+        raise UsageError("--same is for a project with several languages, and no --target.")
     batch = project.run_job("select", **options)
     if json:
         say_json(batch)

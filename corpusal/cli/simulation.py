@@ -57,7 +57,8 @@ def report(
     project = open_project()
     page = project.report(name, folder=output, against=against, force=force)
     if json:
-        say_json({"file": page, "summary": project.summary(name, against=against)})
+        summary = project.summary(name, against=against) if project.target else project.languages()
+        say_json({"file": page, "summary": summary})
     else:
         say(f"Wrote {page}, with its pictures and tables beside it.")
 

@@ -2,10 +2,14 @@
 
 import shlex
 from collections import Counter
-from dataclasses import replace
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from pathlib import Path
 
 import polars as pl
+import pyarrow.compute as pc
 
 from corpusal.corpus.history import list_origins
 from corpusal.corpus.holdout import free_set_name
@@ -14,6 +18,7 @@ from corpusal.corpus.parts import Split, assign_parts
 from corpusal.corpus.personal_files import judge_added
 from corpusal.corpus.results import Added, Addition
 from corpusal.corpus.staging import AddOptions, Stage, StagedFile, staged
+from corpusal.corpus.targets import File, Reading, readings, unstated
 from corpusal.corpus.versions import replace_versions
 from corpusal.errors import InputError, UsageError
 from corpusal.formats import expand_paths
@@ -27,6 +32,19 @@ from corpusal.text.display import counted
 _ROLES = ("labeled", "pool", "dev", "test")
 
 
+@dataclass
+class _Staged:
+    """The files that were read for one language, on their way into the project."""
+
+    language: str
+    stage: Stage
+    placings: list[pl.DataFrame]
+    shared: list[bool]  # for each file, whether it is pool text and no more
+    reports: list[Added] = field(default_factory=list)
+    origins: dict[int, int] = field(default_factory=dict)  # each one's file, by its number
+    incoming: pl.DataFrame = field(default_factory=pl.DataFrame)
+
+
 def add_text(
     database: Database,
     path: Path,
@@ -37,18 +55,33 @@ def add_text(
     split: Split | None = None,
 ) -> Addition:
     """Add a file, a pair of aligned files, a folder or a glob, all in one action."""
-    files = _files(path, target_path, options.role)
-    with staged(database, options, files) as stage:
-        if not stage.size:
-            reasons = [s.reason for file in stage.files for s in file.tally.report()]
-            found = f" (skipped: {', '.join(dict.fromkeys(reasons))})" if reasons else ""
+    files, parts = _files(path, target_path, options.role), []
+    with ExitStack() as stack:
+        for reading in readings(database, files, options.layout, options.role):
+            stage = stack.enter_context(staged(reading.database, options, reading.files))
+            placings = [_place(stage, file, options.role, split) for file in stage.files]
+            shared = _are_shared(stage, reading, database, options.role)
+            parts.append(_Staged(reading.database.settings.target, stage, placings, shared))
+        if not any(part.stage.size for part in parts):
+            tallies = (file.tally.report() for part in parts for file in part.stage.files)
+            reasons = dict.fromkeys(skipped.reason for tally in tallies for skipped in tally)
+            found = f" (skipped: {', '.join(reasons)})" if reasons else ""
             raise InputError(f"it holds no sentences to add{found}.", path)
-        placings = [_place(stage, file, options.role, split) for file in stage.files]
         with progress.task("Adding"), database.writing() as db:
-            return _commit(db, stage, placings, options, name)
+            return _commit(db, parts, options, name)
 
 
-def _files(path: Path, target_path: Path | None, role: str) -> list[tuple[str, Path, Path | None]]:
+def _are_shared(stage: Stage, reading: Reading, database: Database, role: str) -> list[bool]:
+    if reading.is_stated or role != "pool" or not stage.size:
+        return [False] * len(stage.files)
+    rows = stage.dataset().to_table(["row"], pc.field("target") != "")["row"].to_numpy()
+    shared = [not ((rows >= f.rows.start) & (rows < f.rows.stop)).any() for f in stage.files]
+    if database.is_joint and not all(shared):
+        raise unstated(stage.files[shared.index(False)].path, database.settings)
+    return shared
+
+
+def _files(path: Path, target_path: Path | None, role: str) -> list[File]:
     if target_path is not None or path.is_file() or role not in ("pool", "labeled"):
         return [(path.name, path, target_path)]
     found = expand_paths(path)
@@ -73,84 +106,101 @@ def _place(stage: Stage, file: StagedFile, role: str, split: Split | None) -> pl
 
 
 def _commit(
-    db: Connection,
-    stage: Stage,
-    placings: list[pl.DataFrame],
-    options: AddOptions,
-    name: str | None,
+    db: Connection, parts: list[_Staged], options: AddOptions, name: str | None
 ) -> Addition:
-    role = options.role
-    action: int | None = None
-    reports, placed, origins, paths = [], [], [], set(list_origins(db)["path"])
-    for number, (file, placing) in enumerate(zip(stage.files, placings, strict=True)):
-        earlier = _earlier_action(db, file, options, name)
-        sizes = dict(placing["role"].value_counts().rows())
-        parts = {part: sizes[part] for part in _ROLES if part in sizes}
-        reports.append(
-            Added(
-                file.name, file.read, placing.height, file.tally.report(), parts,
-                already_added=earlier,
-            )
-        )  # fmt: skip
-        if earlier is not None:
-            continue
-        for part in parts:
-            action = action or record_action(db, f"add {role}", "")
-            origin = record_origin(
-                db,
-                action,
-                part,
-                file.name,
-                set_name=free_set_name(db, part, name),
-                paths=(file.path, file.target_path),
-                digests=(file.source_digest, file.target_digest),
-            )
-            placed.append(placing.filter(role=part).with_columns(origin_id=pl.lit(origin)))
-            origins.append((origin, number))
-    if action is None:
-        return Addition(None, tuple(reports))
+    role, flagged = options.role, _count_flagged(db)
+    new_action = cache(partial(record_action, db, f"add {role}", ""))
+    for part in parts:
+        own = db.in_language(part.language)
+        if placed := _record_files(own, part, options, name, new_action):
+            _store(own, part, pl.concat(placed), options, new_action())
+    if not any(part.origins for part in parts):
+        return Addition(None, tuple(report for part in parts for report in part.reports))
 
-    leaked_before = _count_flagged(db, "test")
-    incoming = store_rows(db, stage, pl.concat(placed))
-    files_and_reports = zip(stage.files, reports, strict=True)
-    unchanged = [file.source_digest for file, report in files_and_reports if report.already_added]
-    has_known_text = set(incoming.filter(~pl.col("is_new"))["origin_id"].unique())
-    for number, file in enumerate(stage.files):
-        own = [origin for origin, of in origins if of == number]
-        is_known = str(file.path.resolve()) in paths or has_known_text.intersection(own)
-        if own and (options.replaces or is_known):
-            replaced = replace_versions(db, action, file, own, options, unchanged)
-            reports[number] = replace(reports[number], replaces=replaced)
-    outdated_before = _count_flagged(db, "outdated")
-    replace_lost_files(db, action, is_corpus=role == "corpus")
-    reports = judge_added(db, stage, incoming, dict(origins), reports)
     settle(db)
-    if role in ("dev", "test") and (leaked := _count_flagged(db, "test") - leaked_before) > 0:
+    flagged = _count_flagged(db) - flagged
+    if role in ("dev", "test") and (leaked := flagged["test"]):
         progress.note(
             f"Now excluded, for matching this set: {counted(leaked, 'labeled or pool sentence')}."
         )
-    if (outdated := _count_flagged(db, "outdated") - outdated_before) > 0:
+    if outdated := flagged["outdated"]:
         progress.note(
             f"No longer for sale, as only in the old version: {counted(outdated, 'sentence')}."
         )
-    files = pl.DataFrame(origins, ["origin_id", "file"], orient="row")
-    addition = Addition(action, _with_outcomes(db, reports, incoming, files))
-    what = reports[0].origin if len(reports) == 1 else f"{len(reports):,} files"
-    summary = f"{what}: {incoming.height:,} lines, {addition.new:,} new sentences"
+    reports = [each for part in parts for each in _outcomes(db.in_language(part.language), part)]
+    addition, names = Addition(new_action(), tuple(reports)), {each.origin for each in reports}
+    what = min(names) if len(names) == 1 else f"{len(names):,} files"
+    if languages := dict.fromkeys(filter(None, (report.language for report in reports))):
+        what += f" ({', '.join(languages)})"
+    lines = sum(part.incoming.height for part in parts)
     db.run(
         "UPDATE private.action SET summary = $summary WHERE id = $action",
-        action=action,
-        summary=summary,
+        action=new_action(),
+        summary=f"{what}: {lines:,} lines, {addition.new:,} new sentences",
     )
     return addition
 
 
+def _record_files(
+    db: Connection, part: _Staged, options: AddOptions, name: str | None, action: Callable[[], int]
+) -> list[pl.DataFrame]:
+    """Give each new file an origin for each of its roles. Returns the rows to store."""
+    placed = []
+    for number, (file, placing) in enumerate(zip(part.stage.files, part.placings, strict=True)):
+        language = None if part.shared[number] else db.tag
+        earlier = _earlier_action(db, file, options, name, language)
+        sizes = dict(placing["role"].value_counts().rows())
+        roles = {role: sizes[role] for role in _ROLES if role in sizes}
+        counts = file.name, file.read, placing.height, file.tally.report(), roles
+        part.reports.append(Added(*counts, already_added=earlier, language=language))
+        if earlier is not None or not roles:
+            continue
+        for role in roles | ({"pool": 0} if options.role == "pool" else {}):
+            origin = record_origin(
+                db,
+                action(),
+                role,
+                file.name,
+                set_name=free_set_name(db, role, name),
+                paths=(file.path, file.target_path),
+                digests=(file.source_digest, file.target_digest),
+                is_shared=language is None,
+            )
+            placed.append(placing.filter(role=role).with_columns(origin_id=pl.lit(origin)))
+            part.origins[origin] = number
+    return placed
+
+
+def _store(
+    db: Connection, part: _Staged, placed: pl.DataFrame, options: AddOptions, action: int
+) -> None:
+    stage, reports = part.stage, part.reports
+    paths = set(list_origins(db).filter(pl.col("action") < action)["path"])
+    incoming = part.incoming = store_rows(db, stage, placed)
+    if options.role == "pool" and any(len(file.translated) for file in stage.files):
+        query = read_sql("adding/translated_lines")
+        db.run(query, staged=stage.dataset(), origins=[*part.origins])
+    files_and_reports = zip(stage.files, reports, strict=True)
+    unchanged = [file.source_digest for file, report in files_and_reports if report.already_added]
+    has_known_text = set(incoming.filter(~pl.col("is_new"))["origin_id"].unique())
+    for number, file in enumerate(stage.files):
+        own = [origin for origin, of in part.origins.items() if of == number]
+        is_known = str(file.path.resolve()) in paths or has_known_text.intersection(own)
+        if own and (options.replaces or is_known):
+            language = reports[number].language
+            replaced = replace_versions(db, action, file, own, options, unchanged, language)
+            reports[number] = replace(reports[number], replaces=replaced)
+    replace_lost_files(db, [*part.origins], is_corpus=options.role == "corpus")
+    part.reports = judge_added(db, stage, incoming, part.origins, reports)
+
+
 def _earlier_action(
-    db: Connection, file: StagedFile, options: AddOptions, set_name: str | None
+    db: Connection, file: StagedFile, options: AddOptions, name: str | None, language: str | None
 ) -> int | None:
     role = options.role
     digests = {"source_digest": file.source_digest, "target_digest": file.target_digest}
-    found = db.rows(read_sql("adding/earlier_add"), role=role, set_name=set_name, **digests)
+    query = read_sql("adding/earlier_add")
+    found = db.rows(query, role=role, set_name=name, language=language, **digests)
     if not found or not file.rows:
         return None
     action, name, path, target_digest = found[0]
@@ -165,29 +215,34 @@ def _earlier_action(
     return None
 
 
-def _with_outcomes(
-    db: Connection, reports: list[Added], incoming: pl.DataFrame, files: pl.DataFrame
-) -> tuple[Added, ...]:
-    new = dict(incoming.join(files, on="origin_id").group_by("file").agg(pl.sum("is_new")).rows())
+def _outcomes(db: Connection, part: _Staged) -> list[Added]:
+    reports = part.reports
+    if not part.origins:
+        return reports
+    files = pl.DataFrame([*part.origins.items()], ["origin_id", "file"], orient="row")
+    lines = part.incoming.join(files, on="origin_id").select("file", "sentence_id", "is_new")
+    new = dict(lines.group_by("file").agg(pl.sum("is_new")).rows())
     states: list[Counter[str]] = [Counter() for _ in reports]
     flags: list[Counter[str]] = [Counter() for _ in reports]
     query = """
-        SELECT f.file, s.state, s.flag, count(DISTINCT s.id) AS sentences
-        FROM incoming i
-        JOIN files f USING (origin_id)
-        JOIN private.sentence s ON s.id = i.sentence_id
+        SELECT l.file, s.state, s.flag, count(DISTINCT s.id) AS sentences
+        FROM lines l JOIN private.sentence s ON s.id = l.sentence_id
         GROUP BY ALL
         ORDER BY sentences DESC, s.state, s.flag
     """
-    for file, state, flag, sentences in db.rows(query, files=files):
+    for file, state, flag, sentences in db.rows(query, lines=lines):
         states[file][state] += sentences
         if flag is not None:
             flags[file][flag] += sentences
-    return tuple(
+    return [
         replace(report, new=new.get(i, 0), states=dict(states[i]), flags=dict(flags[i]))
         for i, report in enumerate(reports)
-    )
+    ]
 
 
-def _count_flagged(db: Connection, kind: str) -> int:
-    return int(db.value("SELECT count(*) FROM private.sentence WHERE flag_kind = $kind", kind=kind))
+def _count_flagged(db: Connection) -> Counter[str]:
+    query = """
+        SELECT flag_kind, count(DISTINCT id) FROM every.sentence
+        WHERE flag_kind IN ('test', 'outdated') GROUP BY ALL
+    """
+    return Counter(dict(db.rows(query)))

@@ -23,16 +23,8 @@ def erase_conditions(db: Connection) -> None:
         if _quotes_removed_text(db, condition):
             query = "UPDATE private.action SET summary = $summary WHERE id = $id"
             db.run(query, id=id, summary=f"{start}where {_ERASED}")
-    # What is erased matches nothing, so that no refill or purchase goes by half a condition.
-    query = "SELECT number, request->>'$.request.where' FROM private.batch WHERE experiment_id = 0"
-    for number, condition in db.rows(query):
-        if _quotes_removed_text(db, condition or ""):
-            query = """
-                UPDATE private.batch
-                SET request = json_merge_patch(request, '{"request": {"where": "false"}}')
-                WHERE experiment_id = 0 AND number = $number
-            """
-            db.run(query, number=number)
+    for own in db.languages():
+        _erase_from_batches(own)
     for id, condition in db.rows("SELECT id, condition FROM private.aim"):
         if _quotes_removed_text(db, condition or ""):
             query = """
@@ -43,6 +35,19 @@ def erase_conditions(db: Connection) -> None:
             """
             if db.value(query, id=id, description=f"text where {_ERASED}"):
                 progress.note("The aim quoted the removed text. Set it again: `corpusal aim`.")
+
+
+def _erase_from_batches(db: Connection) -> None:
+    """What is erased matches nothing, so that no refill or purchase goes by half a condition."""
+    query = "SELECT number, request->>'$.request.where' FROM private.batch WHERE experiment_id = 0"
+    for number, condition in db.rows(query):
+        if _quotes_removed_text(db, condition or ""):
+            query = """
+                UPDATE private.batch
+                SET request = json_merge_patch(request, '{"request": {"where": "false"}}')
+                WHERE experiment_id = 0 AND number = $number
+            """
+            db.run(query, number=number)
 
 
 def erase_logged_conditions(folder: Path) -> None:
@@ -70,7 +75,7 @@ def _quotes_removed_text(db: Connection, condition: str) -> bool:
     was_there = "SELECT EXISTS (FROM removed_text WHERE contains(text, $piece))"
     is_left = """
         SELECT EXISTS (FROM private.sentence WHERE contains(lower(source), $piece))
-            OR EXISTS (FROM private.translation WHERE contains(lower(target), $piece))
+            OR EXISTS (FROM every.translation WHERE contains(lower(target), $piece))
     """
     return any(
         db.value(was_there, piece=piece) and not db.value(is_left, piece=piece) for piece in pieces

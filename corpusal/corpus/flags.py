@@ -9,20 +9,28 @@ from corpusal.store.states import settle
 _CHANGES = {
     "exclude": """
         UPDATE private.sentence SET banned = $reason
-        WHERE id IN (FROM chosen) AND state NOT IN ('dev', 'test') AND banned IS NULL
+        WHERE id IN (FROM chosen) AND banned IS NULL
+            AND id NOT IN (SELECT id FROM {sentences} WHERE state IN ('dev', 'test'))
     """,
     # Only the flag that shows is cleared: junk that a user had also excluded is junk again.
     "restore": """
-        UPDATE private.sentence SET
+        UPDATE private.sentence s SET
             banned = NULL,
             is_rejected = false,
-            public_kinds = if(flag_kind = 'private', private_kinds, public_kinds),
-            junk = CASE WHEN banned IS NOT NULL OR flag_kind = 'private' THEN junk END
-        WHERE id IN (FROM chosen) AND (
-            state = 'excluded' AND (coalesce(banned, junk) IS NOT NULL OR flag_kind = 'private')
-        )
+            public_kinds = if(is_private, private_kinds, public_kinds),
+            junk = CASE WHEN banned IS NOT NULL OR is_private THEN junk END
+        FROM (
+            SELECT id, bool_or(flag_kind = 'private') AS is_private FROM {sentences}
+            WHERE id IN (FROM chosen) AND state = 'excluded' GROUP BY id
+        ) shown
+        WHERE shown.id = s.id AND (coalesce(banned, junk) IS NOT NULL OR is_private)
     """,
 }
+
+
+def shown_sentences(database: Database) -> str:
+    """SQL for the sentences with their states in the language that the user named, or in each."""
+    return "every.sentence" if database.is_joint else "private.sentence"
 
 
 def exclude(database: Database, where: str, reason: str) -> int:
@@ -39,12 +47,14 @@ def _flag(database: Database, kind: str, where: str, reason: str | None = None) 
         chosen = sentences_where(db, where)
     with database.writing() as db:
         live.check_unmoved(db)
-        changed = int(db.value(_CHANGES[kind], chosen=chosen, reason=reason))
+        change = _CHANGES[kind].format(sentences=shown_sentences(database))
+        changed = int(db.value(change, chosen=chosen, reason=reason))
         if changed:
             record_action(db, kind, f"{changed:,} where {where}")
             settle(db)
-        query = """
-            SELECT count(*) FROM private.sentence WHERE id IN (FROM chosen) AND state = 'excluded'
+        query = f"""
+            SELECT count(DISTINCT id) FROM {shown_sentences(database)}
+            WHERE id IN (FROM chosen) AND state = 'excluded'
         """
         if kind == "restore" and (held := db.value(query, chosen=chosen)):
             progress.note(

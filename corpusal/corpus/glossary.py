@@ -1,6 +1,9 @@
 """The project's glossary: terms, and the translations that are wanted for them."""
 
 import hashlib
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 
 import polars as pl
@@ -8,9 +11,11 @@ import polars as pl
 from corpusal.corpus.outgoing import OutgoingScreen
 from corpusal.corpus.results import Added, Addition
 from corpusal.corpus.tally import SkipTally
+from corpusal.corpus.targets import readings
 from corpusal.errors import InputError
 from corpusal.formats import Layout, limits, read_terms, term_status
 from corpusal.runtime import progress
+from corpusal.settings import Settings
 from corpusal.store import Connection, Database
 from corpusal.store.actions import record_action, record_origin
 from corpusal.store.screens import current_rules, make_screen
@@ -23,38 +28,55 @@ _SYNONYM = r"[^|;； ](?:[^|;；]*[^|;； ])?"  # between the marks that part sy
 
 def add_glossary(database: Database, path: Path, layout: Layout) -> Addition:
     """Add the pairs of any bilingual file as terms. `new` counts those that the project lacked."""
-    tally, languages = SkipTally(), (database.settings.source, database.settings.target)
-    read, kept = _read(path, languages, layout, tally)
+    found = {
+        each.database.settings.target: _terms(path, each.database.settings, layout)
+        for each in readings(database, [(path.name, path, None)], layout, "glossary")
+    }
+    if not (size := sum(terms.height for terms, _ in found.values())):
+        reasons = ", ".join(skip.reason for _, added in found.values() for skip in added.skipped)
+        raise InputError(f"it holds no terms to add{reasons and f' (skipped: {reasons})'}.", path)
+    with database.writing() as db:
+        summary = f"{path.name}: {counted(size, 'term')}"
+        action = cache(partial(record_action, db, "add glossary", summary))
+        files = [_store(db.in_language(code), path, *read, action) for code, read in found.items()]
+        is_new = any(file.kept and not file.already_added for file in files)
+        return Addition(action() if is_new else None, tuple(files))
+
+
+def _terms(path: Path, settings: Settings, layout: Layout) -> tuple[pl.DataFrame, Added]:
+    tally = SkipTally()
+    read, kept = _read(path, (settings.source, settings.target), layout, tally)
     terms = kept.select(pl.col("source", "target").str.extract_all(_SYNONYM))
     if terms.filter(pl.max_horizontal(pl.all().list.len()) > limits.MAX_SYNONYMS).height:
         raise InputError(limits.TOO_MANY_SYNONYMS, path)
     terms = terms.explode("source").explode("target").drop_nulls().unique(maintain_order=True)
-    if terms.is_empty():
-        reasons = ", ".join(skipped.reason for skipped in tally.report())
-        raise InputError(f"it holds no terms to add{reasons and f' (skipped: {reasons})'}.", path)
-    digest = hashlib.sha256(terms.sort("source", "target").write_csv().encode()).hexdigest()
     counts = path.name, read, kept.height, tally.report(), {"glossary": kept.height}
-    with database.writing() as db:
-        query = """
-            SELECT action_id FROM private.origin WHERE role = 'glossary' AND source_digest = $digest
-        """
-        if earlier := db.value(query, digest=digest):
-            return Addition(None, (Added(*counts, already_added=earlier),))
-        query = "SELECT action_id FROM private.origin WHERE role = 'glossary' AND name = $name"
-        namesakes = db.rows(query, name=path.name)
-        new = terms.join(stored_terms(db), on=("source", "target"), how="anti").height
-        action = record_action(db, "add glossary", f"{path.name}: {counted(terms.height, 'term')}")
-        origin = record_origin(
-            db, action, "glossary", path.name, paths=(path, None), digests=(digest, None)
-        )
-        query = "INSERT INTO private.term BY NAME SELECT *, $origin AS origin_id FROM terms"
-        db.run(query, terms=terms.with_row_index("position", 1), origin=origin)
-    for (earlier,) in namesakes:
+    return terms, Added(*counts, language=settings.target if settings.several else None)
+
+
+def _store(
+    db: Connection, path: Path, terms: pl.DataFrame, added: Added, action: Callable[[], int]
+) -> Added:
+    digest = hashlib.sha256(terms.sort("source", "target").write_csv().encode()).hexdigest()
+    earlier = db.rows("""
+        SELECT action_id, name, source_digest
+        FROM private.origin ANTI JOIN private.foreign_origin USING (id) WHERE role = 'glossary'
+        """)
+    same = next((number for number, _, stored in earlier if stored == digest), None)
+    if same or terms.is_empty():
+        return replace(added, already_added=same)
+    for number in (number for number, name, _ in earlier if name == path.name):
         progress.note(
             f"The terms of an earlier {path.name} still count. If this file replaces it, run"
-            f" `corpusal undo {earlier}`."
+            f" `corpusal undo {number}`."
         )
-    return Addition(action, (Added(*counts, new=new),))
+    new = terms.join(stored_terms(db), on=("source", "target"), how="anti").height
+    origin = record_origin(
+        db, action(), "glossary", path.name, paths=(path, None), digests=(digest, None)
+    )
+    query = "INSERT INTO private.term BY NAME SELECT *, $origin AS origin_id FROM terms"
+    db.run(query, terms=terms.with_row_index("position", 1), origin=origin)
+    return replace(added, new=new)
 
 
 def stored_terms(db: Connection, start: int | None = None) -> pl.DataFrame:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,7 +16,7 @@ from corpusal.store.states import settle
 if TYPE_CHECKING:
     import polars as pl
 
-_RANK_COUNT = "SELECT count(*) FROM private.oov_rank WHERE rank IS NOT NULL"
+_RANK_COUNT = "SELECT count(*) FROM every.oov_rank WHERE rank IS NOT NULL"
 _OTHER_WAYS_BACK = {
     "select": "Cancel the batch with `corpusal batch cancel`.",
     "reject": "Bring the sentences back with `corpusal restore --where \"flag = 'rejected'\"`.",
@@ -24,6 +25,7 @@ _OTHER_WAYS_BACK = {
     "mask": "Use `corpusal exclude` on the masked sentences.",
     "accept": "Use `corpusal returns refuse`.",
     "refuse": "Use `corpusal returns accept`.",
+    "language": "To buy nothing more in it, give it weight = 0 in corpusal.toml.",
     "aim": "Set another aim, or run `corpusal aim --clear`.",
 }
 
@@ -73,7 +75,7 @@ def _undoable(actions: list[Action], action_id: int | None) -> Action:
 
 def list_origins(db: Connection) -> pl.DataFrame:
     return db.frame("""
-        SELECT id, action_id AS action, role, name, path, target_path
+        SELECT id, action_id AS action, role, name, path, target_path, language
         FROM private.origin ORDER BY id
     """)
 
@@ -93,34 +95,33 @@ def origins_named(origins: pl.DataFrame, origin: str) -> pl.DataFrame:
 
 
 def dependants(db: Connection, dropped: pl.DataFrame, *, may_lose_returns: bool) -> list[str]:
-    obstacles = []
+    return [each for own in db.languages() for each in _dependants(own, dropped, may_lose_returns)]
+
+
+def _dependants(db: Connection, dropped: pl.DataFrame, may_lose_returns: bool) -> Iterator[str]:
     for kind, name, state in db.rows(read_sql("history/dependants"), dropped=dropped.select("id")):
         if kind == "holdout":
-            obstacles.append(f"action {name} held sentences out of it (`corpusal undo {name}`)")
+            yield f"action {name} held sentences out of it (`corpusal undo {name}`)"
         elif kind == "experiment":
-            obstacles.append(f"experiment {name} started from it (`corpusal experiment delete`)")
+            yield f"experiment {name} started from it (`{db.command} experiment delete`)"
         elif state == "pending":
-            obstacles.append(f"batch {name} has its sentences out (`corpusal batch cancel {name}`)")
+            yield f"batch {name} has its sentences out (`{db.command} batch cancel {name}`)"
         elif not may_lose_returns:
             paid = f"batch {name} paid for" if kind == "batch" else f"action {name} imported"
-            obstacles.append(
-                f"{paid} translations of it (undo the import, or lose them with"
+            yield (
+                f"{paid} translations of it{db.in_words} (undo the import, or lose them with"
                 " `corpusal remove --origin FILE --with-translations`)"
             )
-    return obstacles
 
 
 def drop_origins(
     db: Connection, dropped: pl.DataFrame, *, is_removal: bool, may_lose_ranks: bool
 ) -> None:
     ranks, personal = db.value(_RANK_COUNT), sentences_about_people(db, dropped["id"].to_list())
-    db.run(read_sql("history/drop_returns"), dropped=dropped.select("id"))
-    db.run(
-        read_sql("history/drop_origins"),
-        dropped=dropped.select("id"),
-        actions=dropped["action"].to_list(),
-        is_removal=is_removal,
-    )
+    given = {"dropped": dropped.select("id"), "actions": dropped["action"].to_list()}
+    for step in ("history/drop_returns", "history/drop_origins"):
+        for own in db.languages():
+            own.run(read_sql(step), is_removal=is_removal, **given)
     # Those that stay, by another file, may now be under the ordinary rule.
     ((rules, language),) = db.rows("SELECT screened_with, source FROM private.project")
     if rules is not None:

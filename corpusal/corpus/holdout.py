@@ -17,7 +17,8 @@ def free_set_name(db: Connection, role: str, name: str | None = None) -> str | N
     if role not in ("dev", "test"):
         return None
     query = """
-        SELECT set_name FROM private.origin WHERE set_name IS NOT NULL
+        SELECT set_name FROM private.origin
+        WHERE set_name IS NOT NULL AND id NOT IN (FROM private.foreign_origin)
         UNION
         SELECT test_set FROM private.batch WHERE test_set IS NOT NULL AND cancelled_at IS NULL
         UNION

@@ -1,5 +1,6 @@
 """Offering private sentences for sale with a placeholder in the place of each value."""
 
+from corpusal.corpus.flags import shown_sentences
 from corpusal.corpus.indexing import store_new_sentences
 from corpusal.corpus.screening import keep_screened
 from corpusal.corpus.staging import describe_sentences
@@ -23,8 +24,8 @@ def mask(database: Database, where: str, model: str | None = None) -> int:
 def _mask(database: Database, where: str, model: str | None) -> int:
     settings = database.settings
     screen = make_screen(keep_screened(database), settings.source)
-    query = """
-        SELECT id AS original_id, source, context FROM private.sentence
+    query = f"""
+        SELECT DISTINCT id AS original_id, source, context FROM {shown_sentences(database)}
         WHERE id IN (FROM chosen) AND flag_kind = 'private' ORDER BY id
     """
     with database.reading() as db:

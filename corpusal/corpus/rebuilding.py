@@ -4,8 +4,11 @@ from corpusal.corpus.indexing import index_again
 from corpusal.corpus.screening import screen_all
 from corpusal.settings import Settings
 from corpusal.store import Connection, read_sql
-from corpusal.store.salvage import advance_sequences, tables_with
+from corpusal.store.checking import table_names
+from corpusal.store.salvage import advance_sequences
+from corpusal.store.schemas import LAYERED, SHARED, qualified, suffixed
 from corpusal.store.second_copy import PARTS
+from corpusal.store.states import forget
 
 _LINES = {
     "term": ["glossary"],
@@ -33,42 +36,61 @@ _GROUPS = {
     ),
     "the expert's weights; `corpusal oov train` fits them again": ("oov_weights",),
 }  # fmt: skip
-_NOT_LINES = ("sentence", "personal_sentence", "person_word")
+_NOT_LINES = ("sentence", "sentence_state", "personal_sentence", "person_word")
 _OF_SIMULATIONS = ("experiment", "start", "start_sentence", "simulation", "arm", "coverage")
 _SHARED_WITH_SIMULATIONS = ("batch", "selection", "experiment_model")
 
 
 def mend_text(db: Connection, incomplete: set[str]) -> None:
     """Mark the files to add again, and keep their sentences meanwhile. It works in any format."""
-    tables = [table for table in tables_with(db, "origin_id") if table not in _NOT_LINES]
-    supplying = " UNION ".join(f'SELECT DISTINCT origin_id FROM private."{t}"' for t in tables)
+    tables = [t for t in table_names(db, with_column="origin_id") if _bare(t) not in _NOT_LINES]
+    supplying = " UNION ".join(f"SELECT DISTINCT origin_id FROM {qualified(t)}" for t in tables)
     returns = "returned_row" if "returned_row" in tables else "translation WHERE copies = 0"
     db.run(f"""
         CREATE OR REPLACE TEMP TABLE supplying AS {supplying};
         CREATE OR REPLACE TEMP TABLE in_ledger AS
-        SELECT sentence_id FROM private.selection WHERE experiment_id = 0
-        UNION SELECT sentence_id FROM private.{returns}
+        SELECT sentence_id FROM every.selection WHERE experiment_id = 0
+        UNION SELECT sentence_id FROM every.{returns};
+        CREATE OR REPLACE TEMP TABLE cut (id INTEGER)
         """)
-    short = [role for table in incomplete for role in _LINES.get(table, ())]
-    db.run(read_sql("recovery/mend_text"), short=short or [""])
+    for own in db.languages():
+        roles = [role for table in _of(own, incomplete) for role in _LINES.get(table, ())]
+        query = "INSERT INTO cut SELECT id FROM private.origin WHERE list_contains($roles, role)"
+        query += " AND coalesce(language = $language, true)" * bool(own.tag)
+        own.run(query, roles=roles or [""], language=own.tag)
+        for table in _of(own, incomplete) & {*tables}:  # files whose records are lost too
+            own.run(f"""
+                INSERT INTO cut SELECT origin_id FROM private.{table}
+                EXCEPT SELECT id FROM private.origin
+                """)
+    db.run(read_sql("recovery/mend_text"))
+    for own in db.languages():
+        own.run("""
+            DELETE FROM private.held_out_line WHERE origin_id IN (SELECT id FROM short);
+            DELETE FROM private.translation
+            WHERE sentence_id NOT IN (SELECT id FROM private.sentence)
+            """)
 
 
 def rebuild(db: Connection, incomplete: set[str], settings: Settings, rules: str) -> list[str]:
     """After `mend_text`, in today's format. Returns what has been lost besides files and orders."""
     lost = []
     for what, tables in _GROUPS.items():
-        if incomplete.intersection(tables):
-            lost.append(what)
-            for table in tables:
-                db.run(f"DELETE FROM private.{table}")
-    db.run(read_sql("recovery/mend_ledger"))
-    db.run(read_sql("states/forget"))
+        is_shared = not SHARED.isdisjoint(tables)
+        for own in db.languages():
+            if ({*map(_bare, incomplete)} if is_shared else _of(own, incomplete)) & {*tables}:
+                lost.append(what if is_shared else _with_language(own, what))
+                own.run(";".join(f"DELETE FROM private.{table}" for table in tables))
+    for own in db.languages():
+        own.run(read_sql("recovery/mend_ledger"))
+    forget(db)
     query = """
         SELECT id FROM private.returned_row
         WHERE status = 'accepted'
             AND id NOT IN (SELECT row_id FROM private.translation WHERE row_id IS NOT NULL)
     """
-    db.run(read_sql("returns/accept"), accepted=db.frame(query))
+    for own in db.languages():
+        own.run(read_sql("returns/accept"), accepted=own.frame(query))
     advance_sequences(db)
 
     query = """
@@ -80,11 +102,30 @@ def rebuild(db: Connection, incomplete: set[str], settings: Settings, rules: str
     ((source, case_fold),) = db.rows(query, source=settings.source, case_fold=settings.case_fold)
     index_again(db, source, case_fold)
     screen_all(db, rules, source)  # which settles the states and the counts too
-    if _drop_broken_simulations(db, incomplete):
-        lost.append("simulations; `corpusal simulate` runs them again")
+    for own in db.languages():
+        if _drop_broken_simulations(own, _of(own, incomplete)):
+            lost.append(_with_language(own, "simulations; `corpusal simulate` runs them again"))
     known = {*_LINES, *_OF_SIMULATIONS, *(table for group in _GROUPS.values() for table in group)}
     known |= {part.table for part in PARTS}
-    return lost + [f"rows of the table {table}" for table in sorted(incomplete - known)]
+    others = sorted(table for table in incomplete if _bare(table) not in known)
+    return [*dict.fromkeys(lost), *(f"rows of the table {table}" for table in others)]
+
+
+def _bare(table: str) -> str:
+    return table.partition("@")[0]
+
+
+def _of(db: Connection, tables: set[str]) -> set[str]:
+    """The bare names of those that are shared, or of the connection's language."""
+    return {
+        name
+        for name in map(_bare, tables)
+        if name in SHARED | LAYERED or suffixed(name, db.further) in tables
+    }
+
+
+def _with_language(db: Connection, loss: str) -> str:
+    return f"in {db.tag}, {loss}" if db.tag else loss
 
 
 def _drop_broken_simulations(db: Connection, incomplete: set[str]) -> bool:
@@ -104,7 +145,7 @@ def _drop_broken_simulations(db: Connection, incomplete: set[str]) -> bool:
         WHERE run_id IN (SELECT id FROM private.score_run WHERE experiment_id <> 0);
         DELETE FROM private.experiment WHERE id <> 0
         """)
-    for table in tables_with(db, "experiment_id"):
-        db.run(f'DELETE FROM private."{table}" WHERE experiment_id <> 0')
+    for table in _of(db, {*table_names(db, with_column="experiment_id")}):
+        db.run(f"DELETE FROM private.{table} WHERE experiment_id <> 0")
     db.run(read_sql("simulation/delete"), names=[""])  # what only they needed
     return bool(has_any)

@@ -35,6 +35,8 @@ def remove(database: Database, origin: str, *, with_translations: bool) -> int:
         dropped = _with_old_versions(db, origins_named(list_origins(db), origin))
         _check_dependants(db, dropped, origin, with_translations)
         db.run(read_sql("history/before_removal"), dropped=dropped.select("id"))
+        for own in db.languages():
+            own.run(read_sql("history/drop_terms"), dropped=dropped.select("id"))
         if dropped.height:
             drop_origins(db, dropped, is_removal=True, may_lose_ranks=with_translations)
         removed = int(db.value(read_sql("history/after_removal")))
@@ -77,10 +79,11 @@ def finish_removals(database: Database) -> None:
             progress.note(f"Deleted {backup}, which may have held the text.")
     shutil.rmtree(database.folder / "cache", ignore_errors=True)
     erase_logged_conditions(database.folder)
+    first = database.languages()[0]  # for which an owner's name is its folder's
     for owner in (database.folder / model_folders.MODELS).glob("*/"):
         # An interrupted training keeps a copy of its text.
-        with suppress(BusyError), model_folders.claim(database, owner.name, ""):
-            model_folders.discard_unrecorded(database, owner.name)
+        with suppress(BusyError), model_folders.claim(first, owner.name, ""):
+            model_folders.discard_unrecorded(first, owner.name)
     compact(database)
     with database.writing() as db:  # which also sweeps what a kill left in the second copy
         db.run("UPDATE private.removal SET finished = true WHERE action_id <= $id", id=latest)
@@ -155,10 +158,10 @@ def _remove_from_aims(db: Connection, database: Database, path: Path, *, is_adde
 def _holders(db: Connection, database: Database, actions: list[int]) -> list[str]:
     """What has the removed text, and is the user's to delete or to ask back."""
     query = """
-        SELECT DISTINCT id, folder FROM private.model
+        SELECT DISTINCT id, folder FROM every.model
         WHERE folder IS NOT NULL AND id IN (
             SELECT unnest([m.id, m.reverse_id])
-            FROM private.trained_sentence t JOIN private.model m ON m.id = t.model_id
+            FROM every.trained_sentence t JOIN every.model m ON m.id = t.model_id
             WHERE t.sentence_id IN (SELECT id FROM removed WHERE is_translated)
         )
         ORDER BY id
@@ -190,7 +193,9 @@ def _holders(db: Connection, database: Database, actions: list[int]) -> list[str
         ORDER BY ALL
     """
     return held + [
-        f"{vendor or 'the vendor'}, who was sent batch {n}" for n, vendor in db.rows(query)
+        f"{vendor or 'the vendor'}, who was sent batch {number}{own.in_words}"
+        for own in db.languages()
+        for number, vendor in own.rows(query)
     ]
 
 

@@ -32,6 +32,7 @@ class Added:
     already_added: int | None = None  # the action that added the same text; nothing changed
     personal: str | None = None  # why all of it is taken for text about people
     personal_lines: int = 0  # how many lines are: all, or those of some stretches
+    language: str | None = None  # that it was read for, of several
 
     @property
     def about_people(self) -> str:

@@ -22,22 +22,25 @@ def replace_versions(
     origins: list[int],
     options: AddOptions,
     unchanged: list[str],
+    language: str | None,
 ) -> tuple[str, ...]:
     """Returns the names of the files that `file`, stored as these origins, replaces.
 
-    `unchanged` has the digests of the files beside it that the project had already.
+    `unchanged` has the digests of the files beside it that the project had already. A file that
+    was read for one `language` does not replace what was read for another.
     """
     if options.keep_old or options.role not in ("pool", "labeled"):
         return ()
     path = str(file.path.resolve())
-    earlier = list_origins(db).filter(pl.col("action") < action)
+    is_own = (pl.col("language") == pl.lit(language, pl.String)).fill_null(value=True)
+    earlier = list_origins(db).filter(pl.col("action") < action, is_own)
     if options.replaces is not None:
         query = "SELECT id FROM private.origin WHERE list_contains($unchanged, source_digest)"
         kept = db.frame(query, unchanged=unchanged or [""])
         old = _named(earlier, options.replaces).join(kept, on="id", how="anti")
     else:
-        query = read_sql("adding/overlaps")
-        alike = db.frame(query, action=action, origins=origins, kind=f"add {options.role}")
+        query, kind = read_sql("adding/overlaps"), f"add {options.role}"
+        alike = db.frame(query, action=action, origins=origins, kind=kind, language=language)
         shared, sizes = pl.col("shared"), ("theirs", "ours")
         is_same_text = pl.col("source_digest") == file.source_digest  # if split otherwise
         is_alike = is_same_text | (shared >= _SAME_PATH * pl.min_horizontal(sizes))

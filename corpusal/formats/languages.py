@@ -23,7 +23,8 @@ Direction = Literal["forward", "reversed", "source only", "target only"]
 _CODE = re.compile(r"(?ai)[a-z]{2,3}([-_][a-z0-9]{1,8})*(@[a-z]+)?")
 _LOCALE = re.compile(r"[a-z]{2}([-_]([A-Z]{2}|[A-Z][a-z]{3}|[0-9]{3}))*(@[a-z]+)?")
 _STATED = re.compile(
-    rb"""(?:<tuv\s[^>]*?lang|-language|Lang)\s*=\s*["']([\w@-]+)["']|"Language: *([\w@-]+)\\n"""
+    rb"""(?:<(?:tuv|langSe[tc]|ref)\s[^>]*?lang|-language|Lang)\s*=\s*["']([\w@-]+)["']"""
+    rb"""|"Language: *([\w@-]+)\\n"""
 )
 _LABELLED = ("tmx", "po", "xml", "xlf", "xlf2")  # and any extension that ends in xliff
 _codes_beside: ContextVar[set[str] | None] = ContextVar("codes_beside", default=None)
@@ -100,7 +101,7 @@ class Labels:
     @cached_property
     def _stated(self) -> set[str]:
         beside = _codes_beside.get() or _stated_codes(self._members_beside)
-        return {*beside, *_codes_in(self._file.chunks())}
+        return {*beside, *codes_in(self._file.chunks())}
 
     @cached_property
     def _members_beside(self) -> list[InputFile]:
@@ -123,7 +124,7 @@ def _stated_codes(files: Iterable[InputFile]) -> set[str]:
     """The codes that the bilingual ones among these files state in their first bytes."""
     codes: set[str] = set()
     for file in filter(_is_labelled, files):
-        stated = _codes_in(islice(file.chunks(1 << 16), 1))
+        stated = codes_in(islice(file.chunks(1 << 16), 1))
         codes.update(stated or filter(None, [code_in_name(file)]))
     return codes
 
@@ -140,7 +141,7 @@ def _is_labelled(file: InputFile) -> bool:
     return file.extension in _LABELLED or file.extension.endswith("xliff")
 
 
-def _codes_in(chunks: Iterator[bytes]) -> set[str]:
+def codes_in(chunks: Iterator[bytes]) -> set[str]:
     """Without parsing: a unit has to be judged before the rest of its file is read."""
     found, before = set[tuple[bytes, bytes]](), b""
     for chunk in chunks:

@@ -17,7 +17,13 @@ from corpusal.formats.files import InputFile
 from corpusal.formats.headers import count_known
 from corpusal.formats.inline import without_markup
 from corpusal.formats.languages import fold
-from corpusal.formats.registry import TEXT, format_of_extension, named_format, table_extensions
+from corpusal.formats.registry import (
+    TEXT,
+    Format,
+    format_of_extension,
+    named_format,
+    table_extensions,
+)
 from corpusal.formats.segments import Layout, Purpose, Request, unit_frames
 from corpusal.formats.tables import Table, unguarded
 from corpusal.formats.text_meter import TextMeter
@@ -115,12 +121,17 @@ def read_table(
     raise file.error(cause)
 
 
-def _read(file: InputFile, request: Request) -> Iterator[pl.DataFrame]:
-    layout = request.layout
-    kind = detect_format(file, layout.format)
+def format_to_read(file: InputFile, request: Request) -> Format:
+    kind = detect_format(file, request.layout.format)
+    if kind is not TEXT or request.layout.format:
+        return kind
     recognise = partial(count_known, request=request)
-    if kind is TEXT and not layout.format:
-        kind = named_format(delimited.format_of_text(file, layout, recognise))
+    return named_format(delimited.format_of_text(file, request.layout, recognise))
+
+
+def _read(file: InputFile, request: Request) -> Iterator[pl.DataFrame]:
+    layout, kind = request.layout, format_to_read(file, request)
+    recognise = partial(count_known, request=request)
     if kind is ARCHIVE:
         return chain.from_iterable(
             _read_two(first, second, request) if second else _read(first, request)

@@ -12,7 +12,13 @@ from corpusal.corpus.holdout import free_set_name
 from corpusal.corpus.screening import keep_screened
 from corpusal.errors import BudgetError, EmptyPoolError
 from corpusal.ledger.batches import find_batch
-from corpusal.ledger.orders import budget_left, check_overall_budget, open_order, spending
+from corpusal.ledger.orders import (
+    budget_left,
+    check_overall_budget,
+    committed_in_all,
+    open_order,
+    spending,
+)
 from corpusal.ledger.pricing import price_order, priced_picks
 from corpusal.ledger.records import Batch
 from corpusal.ledger.terms import Terms, agree_terms
@@ -21,6 +27,7 @@ from corpusal.runtime import progress
 from corpusal.selection import Budget
 from corpusal.selection.aim import store_aim
 from corpusal.selection.choosing import Scoring, score_pool
+from corpusal.selection.strategy import MadeBy
 from corpusal.settings import SETTINGS_FILE, Settings
 from corpusal.store import LIVE, Connection, Database, find_experiment, read_sql, redo_if_stale
 from corpusal.store.actions import record_action
@@ -66,47 +73,65 @@ def open_batch(
         scoring = score_pool(database, standing, terms.request, cluster=cluster)
         picks = priced_picks(scoring, terms) if standing.is_live else scoring.pick(terms.budget)
         check_picks(scoring, picks, terms.budget)
-        number = standing.iteration + 1
-        context = scoring.candidates.context
-        made_by = scoring.strategy.made_by(context)
-        aim = context.aim if context.aim and context.focus.odds is not None else None
         with database.writing() as db:
             standing.check_unmoved(db)
-            scoring.store(db, only=None if keep_scores else picks)
-            # Settings are pinned, so that a refill chooses alike whatever corpusal.toml says then.
-            request = replace(terms.request, options=scoring.strategy.settings())
-            query = """
-                INSERT INTO private.batch
-                    (experiment_id, number, strategy, signature, request, test_set, rate,
-                    model_id, embedder, aim_id)
-                VALUES ($experiment, $batch, $strategy, $signature, $request, $test_set, $rate,
-                    $model, $embedder, $aim)
-            """
-            db.run(
-                query,
-                experiment=standing.id,
-                batch=number,
-                strategy=request.strategy,
-                signature=scoring.signature,
-                request=replace(terms, request=request).to_json(),
-                test_set=free_set_name(db, "test", test_set) if for_test else None,
-                rate=terms.prices.rate,
-                aim=store_aim(db, aim),
-                **vars(made_by),
+            purpose = {"for_test": for_test, "keep_scores": keep_scores}
+            return store_batch(
+                db, database.settings, scoring, terms, picks, test_set=test_set, **purpose
             )
-            order = None
-            if standing.is_live:
-                currency = database.settings.currency
-                order = open_order(db, number, terms.vendor, terms.prices, currency)
-            record_picks(db, database.settings, standing.id, number, picks, order)
-            batch = find_batch(db, number, experiment)
-            if standing.is_live:
-                summary = f"batch {number}: {batch.sentences:,} sentences, {batch.words:,} words"
-                record_action(db, "select", summary)
-            return batch
 
     with progress.task("Choosing the batch"):
         return redo_if_stale(attempt)
+
+
+def store_batch(
+    db: Connection,
+    settings: Settings,
+    scoring: Scoring,
+    terms: Terms,
+    picks: pa.Table,
+    *,
+    for_test: bool,
+    test_set: str | None,
+    keep_scores: bool = True,
+) -> Batch:
+    """The `scoring` may be another language's, whose scores and model then stay there."""
+    context, made_by = scoring.candidates.context, MadeBy()
+    standing = find_experiment(db, context.experiment.name)
+    number = standing.iteration + 1
+    if context.database.settings.target == settings.target:
+        scoring.store(db, only=None if keep_scores else picks)
+        made_by = scoring.strategy.made_by(context)
+    # Settings are pinned, so that a refill chooses alike whatever corpusal.toml says then.
+    request = replace(terms.request, options=scoring.strategy.settings())
+    query = """
+        INSERT INTO private.batch
+            (experiment_id, number, strategy, signature, request, test_set, rate,
+            model_id, embedder, aim_id)
+        VALUES ($experiment, $batch, $strategy, $signature, $request, $test_set, $rate,
+            $model, $embedder, $aim)
+    """
+    db.run(
+        query,
+        experiment=standing.id,
+        batch=number,
+        strategy=request.strategy,
+        signature=scoring.signature,
+        request=replace(terms, request=request).to_json(),
+        test_set=free_set_name(db, "test", test_set) if for_test else None,
+        rate=terms.prices.rate,
+        aim=store_aim(db, context.aim if context.aim and context.focus.odds is not None else None),
+        **vars(made_by),
+    )
+    order = None
+    if standing.is_live:
+        order = open_order(db, number, terms.vendor, terms.prices, settings.currency)
+    record_picks(db, settings, standing.id, number, picks, order)
+    batch = find_batch(db, number, standing.name)
+    if standing.is_live:
+        summary = f"batch {number}: {batch.sentences:,} sentences, {batch.words:,} words"
+        record_action(db, "select", summary)
+    return batch
 
 
 def check_budget(db: Connection, settings: Settings, terms: Terms) -> None:
@@ -115,7 +140,7 @@ def check_budget(db: Connection, settings: Settings, terms: Terms) -> None:
     is_known = terms.budget.unit == "words" and (terms.money or not terms.prices.bands)
     if settings.budget is None or not rate or not is_known:
         return
-    left = budget_left(settings.budget, spending(db).committed)
+    left = budget_left(settings.budget, committed_in_all(db))
     if words * rate > left:
         raise BudgetError(
             f"{words:,} words would cost {words * rate:,.2f}, but {left:,.2f} is left of the"

@@ -1,8 +1,7 @@
 """Writing batches out, and recording that they have gone."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from datetime import date, datetime
+from dataclasses import replace
+from datetime import datetime
 from decimal import Decimal
 from pathlib import Path
 
@@ -26,7 +25,8 @@ from corpusal.ledger.orders import (
 )
 from corpusal.ledger.pricing import check_batch_money, store_matches
 from corpusal.ledger.records import Band, Exported, Order, Quote
-from corpusal.ledger.since import Since, batch_or_time
+from corpusal.ledger.since import batch_or_time
+from corpusal.options import ExportOptions
 from corpusal.runtime import progress
 from corpusal.settings import Settings
 from corpusal.store import LIVE, Connection, Database, find_experiment, read_sql, redo_if_stale
@@ -40,43 +40,19 @@ from corpusal.text.private import VALUES, Screen
 _METADATA = ("batch", "rank", "score", "strategy", "words", "state", "vendor")
 
 
-@dataclass(frozen=True)
-class ExportOptions:
-    """Which batches' sentences to write, and what to write beside them."""
-
-    batches: Sequence[int] | None = None
-    since: Since | None = None
-    experiment: str = LIVE
-    vendor: str | None = None
-    order: str | int | None = None
-    pending_only: bool = False
-    with_metadata: bool = False
-    with_context: bool = False
-    drafter: Drafter | None = None
-    due: date | str | None = None
-    instructions: str | None = None
-    force: bool = False
-    bare: bool = False  # with no notes, documents, matches or terms
-    with_held_out: bool = False
-    for_drafts: bool = False  # for the user's own system, so nothing counts as sent
-
-
-def export(
-    database: Database, path: Path, format: str | None, options: ExportOptions, *, labeled: bool
-) -> Exported:
-    if options.order is not None and (options.batches or options.since) is not None:
-        raise UsageError("An order is of one batch: give --order without --batch or --since.")
+def export(database: Database, options: ExportOptions, drafter: Drafter | None) -> Exported:
+    path, format = Path(options.path).expanduser(), options.format
     with database.reading() as db:
         require_lost_files(db)
-    if not labeled:
+    if not options.labeled:
         if options.with_held_out or shape_named(format):
             flag = "--with-held-out" if options.with_held_out else f"--format {format}"
             raise UsageError(f"{flag} is for a trainer, and goes with --labeled.")
-        return export_batches(database, path, format, options)
-    unused = ExportOptions(since=options.since, with_metadata=options.with_metadata)
+        return export_batches(database, path, options, drafter)
     if options.experiment != LIVE:
         raise UsageError("To export what an experiment bought, use --since 1.")
-    if replace(options, force=False, with_held_out=False) != unused:
+    allowed = ("labeled", "since", "with_metadata", "with_held_out", "format", "force")
+    if options != ExportOptions(options.path, **{key: vars(options)[key] for key in allowed}):
         raise UsageError(
             "--labeled goes only with --since, --with-metadata, --with-held-out and --format."
         )
@@ -92,15 +68,15 @@ def export(
 
 
 def export_batches(
-    database: Database, path: Path, format: str | None, options: ExportOptions
+    database: Database, path: Path, options: ExportOptions, drafter: Drafter | None
 ) -> Exported:
-    source, target = database.settings.source, database.settings.target
+    source, target, format = database.settings.source, database.settings.target, options.format
     has_columns = format_to_write(path, source, target, format).write_sides is None
-    if options.drafter is not None and not has_columns:
+    if drafter is not None and not has_columns:
         progress.note("Plain text has no room for drafts, so the order is one for translation.")
-        options = replace(options, drafter=None)
+        drafter = None
     if options.for_drafts:
-        if options.drafter is not None or options.due or options.instructions:
+        if drafter is not None or options.due or options.instructions:
             raise UsageError("--for-drafts sends nothing, so it takes no drafts, date or brief.")
         options = replace(options, pending_only=True, bare=True)
     is_out = (pl.col("state") == "pending") & (not options.for_drafts)
@@ -139,10 +115,10 @@ def export_batches(
                 context = db.frame(read_sql("export/context"), chosen=rows.select("id"))
                 table, contents = table.join(context, "id", "left", maintain_order="left"), "any"
         rows = rows.with_columns(match=table.get_column("match", default=None))
-        if options.drafter is not None:
-            drafts = find_drafts(database, rows, options.drafter)
+        if drafter is not None:
+            drafts = find_drafts(database, rows, drafter)
             rows = rows.with_columns(draft=pl.coalesce(drafts, "draft"))
-        if options.drafter is not None or rows.filter(is_out)["draft"].count():
+        if drafter is not None or rows.filter(is_out)["draft"].count():
             if not has_columns:
                 raise UsageError(
                     "These sentences went out for post-editing, and plain text has no room for"

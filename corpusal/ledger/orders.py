@@ -51,16 +51,30 @@ def list_orders(db: Connection, batch: int | None = None) -> list[Order]:
     bands = defaultdict(list)
     for reference, *band in db.rows(query, batch=batch):
         bands[reference].append(Band(*band))
-    return [replace(order, bands=tuple(bands[order.reference])) for order in orders]
+    return [
+        replace(order, bands=tuple(bands[order.reference]), language=db.tag) for order in orders
+    ]
 
 
 def find_order(db: Connection, name: str | int) -> Order:
     """By its reference, such as ORD7-9F2C, or the start of that: ORD7 or 7."""
     wanted = f"ORD{str(name).strip().upper().removeprefix('ORD')}"
-    for order in list_orders(db):
-        if wanted in (order.reference, order.reference.partition("-")[0]):
+    for own in db.languages():
+        for order in list_orders(own):
+            if wanted not in (order.reference, order.reference.partition("-")[0]):
+                continue
+            if own.language != db.language and not db.is_joint:
+                raise UsageError(f"{order.reference} is for {own.language}, not {db.language}.")
             return order
     raise UsageError(f"There is no order {name}; `corpusal order list` shows them.")
+
+
+def view_of_order(database: Database, name: str | int) -> Database:
+    """In the order's language, if the user named none."""
+    if not database.is_joint:
+        return database
+    with database.reading() as db:
+        return database.in_language(str(find_order(db, name).language))
 
 
 def open_order(
@@ -81,7 +95,7 @@ def open_order(
         SELECT
             coalesce(max(id), 0) + 1 AS next, 'ORD' || next || '-' || $random, $batch, $vendor,
             $rate, $bands, $minimum, $post_editing_rate, nullif($currency, '')
-        FROM private.purchase_order
+        FROM every.purchase_order
         RETURNING id
     """
     stored = vars(prices) | {"bands": json.dumps(prices.bands, default=str), "currency": currency}
@@ -113,26 +127,28 @@ def spending(db: Connection, batch: int | None = None) -> Spending:
     return db.records(Spending, query, batch=batch)[0]
 
 
+def committed_in_all(db: Connection) -> Decimal:
+    """What the one budget of all languages has to cover."""
+    return Decimal(db.value("SELECT coalesce(sum(bought_cost), 0) FROM every.order_words"))
+
+
 def budget_left(budget: Decimal, committed: Decimal) -> Decimal:
     return max(budget - committed, Decimal(0))
 
 
 def check_overall_budget(db: Connection, settings: Settings, before: Decimal, cure: str) -> None:
-    """Refuse a change that takes the project's cost up from `before`, past its budget."""
-    if settings.budget is None:
+    """Refuse a change that takes the language's cost up from `before`, and all past the budget."""
+    if settings.budget is None or spending(db).committed <= before:
         return
-    now = spending(db)
-    total = now.committed
-    if now.unpriced_words and total > before:
-        orders = [
-            o for o in list_orders(db) if o.rate is None and o.accepted_words + o.pending_words
-        ]
+    if unpriced := sum(spending(own).unpriced_words for own in db.languages()):
+        every = (order for own in db.languages() for order in list_orders(own))
+        orders = [o for o in every if o.rate is None and o.accepted_words + o.pending_words]
         raise BudgetError(
-            f"What is left of the budget is not known, since {counted(now.unpriced_words, 'word')}"
+            f"What is left of the budget is not known, since {counted(unpriced, 'word')}"
             f" were ordered at no rate, in {', '.join(order.reference for order in orders)}. Give"
             " each its rate: `corpusal order set ORDER --rate RATE`."
         )
-    if total > max(settings.budget, before):
+    if (total := committed_in_all(db)) > settings.budget:
         raise BudgetError(
             f"The project would cost {total:,.2f}, over its budget of {settings.budget}. {cure},"
             f" or raise budget in {SETTINGS_FILE}."

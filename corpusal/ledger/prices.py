@@ -31,7 +31,7 @@ def vendor_prices(
     settings: Settings, vendor: str | None, rate: Amount | None
 ) -> tuple[str | None, Prices]:
     """The vendor's name as `[vendors]` spells it, and its prices. A given `rate` comes first."""
-    prices = Prices(settings.rate)
+    prices, vendor = Prices(settings.rate), settings.vendor if vendor is None else vendor
     if vendor is not None:
         if not (vendor := vendor.strip()) or not vendor.isprintable():
             raise UsageError(f"{vendor!r} cannot name a vendor.")

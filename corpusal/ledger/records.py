@@ -99,6 +99,7 @@ class Order:
     instructions: str | None
     currency: str | None = None
     bands: tuple[Band, ...] = ()  # the best matches first
+    language: str | None = None  # in a project that has several
 
 
 @dataclass(frozen=True)
@@ -159,6 +160,7 @@ class Imported:
     batches: tuple[Batch, ...]  # those that it touched, as they now stand
     dry_run: bool
     action: int | None
+    language: str | None = None  # in a project that has several
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import TypeVar
 
 import polars as pl
 
@@ -25,11 +26,24 @@ from corpusal.store.queries import sentences_where
 from corpusal.store.states import settle
 from corpusal.text.display import counted
 
+Result = TypeVar("Result")
+
 
 def reject(
     database: Database, number: int, ids: Sequence[int], where: str | None, *, refill: bool
 ) -> Batch:
-    """Strike out the sentences with these ids, and those of the batch that meet `where`."""
+    """Strike out the sentences with these ids, and those of the batch that meet `where`.
+
+    Other languages' drafts lose them too.
+    """
+    strike = partial(_reject, database, number, ids, where, refill=refill)
+    others = [own for own in database.languages() if own.settings != database.settings]
+    return _refilling(others if refill else [], strike)
+
+
+def _reject(
+    database: Database, number: int, ids: Sequence[int], where: str | None, *, refill: bool
+) -> Batch:
     if not ids and where is None:
         raise UsageError("Name the sentences to reject, by id or with --where.")
     with database.reading() as db:  # a user's SQL never runs where it could write
@@ -51,7 +65,9 @@ def reject(
             WHERE experiment_id = 0 AND batch = $batch AND sentence_id IN (FROM lost)
                 AND struck IS NULL;
             UPDATE private.sentence SET banned = 'rejected', is_rejected = true
-            WHERE id IN (FROM lost) AND state = 'pending'
+            WHERE id IN (
+                SELECT id FROM private.sentence WHERE id IN (FROM lost) AND state = 'pending'
+            )
         """
         before = spending(db, number).committed
         db.run(query, batch=number, lost=lost.select("sentence_id"))
@@ -71,26 +87,33 @@ def reject(
 
 
 def exclude(database: Database, where: str, reason: str) -> int:
-    return _refilling(database, partial(flags.exclude, database, where, reason))
+    return _refilling(database.languages(), partial(flags.exclude, database, where, reason))
 
 
 def set_personal(database: Database, origin: str, *, personal: bool) -> int:
     change = partial(personal_files.set_personal, database, origin, personal=personal)
-    return _refilling(database, change)
+    return _refilling(database.languages(), change)
 
 
-def _refilling(database: Database, flag: Callable[[], int]) -> int:
-    """Flag sentences, and refill each batch that loses unsent ones by it."""
-    query = "SELECT batch, rank FROM private.ledger WHERE experiment_id = 0 AND state = $state"
-    with database.reading() as db:
-        pending = db.frame(query, state="pending")
-    excluded = flag()
-    with database.reading() as db:
-        lost = db.frame(query, state="withdrawn").join(pending, on=("batch", "rank"))
-    for number, rank in lost.group_by("batch").max().sort("batch").rows():
-        if added := _refill(database, number, rank, None):
-            progress.note(f"Batch {number} has {added:,} other sentences in their place.")
-    return excluded
+def _refilling(languages: Sequence[Database], flag: Callable[[], Result]) -> Result:
+    """Flag sentences, and refill each batch of these languages that loses unsent ones by it."""
+
+    def lines(database: Database, state: str) -> pl.DataFrame:
+        query = "SELECT batch, rank FROM private.ledger WHERE experiment_id = 0 AND state = $state"
+        with database.reading() as db:
+            return db.frame(query, state=state)
+
+    before = [lines(own, "pending") for own in languages]
+    result = flag()
+    for own, pending in zip(languages, before, strict=True):
+        lost = lines(own, "withdrawn").join(pending, on=("batch", "rank"))
+        for number, rank in lost.group_by("batch").max().sort("batch").rows():
+            if added := _refill(own, number, rank, None):
+                which = f" in {own.settings.target}" * bool(own.settings.several)
+                progress.note(
+                    f"Batch {number}{which} has {added:,} other sentences in their place."
+                )
+    return result
 
 
 def _refill(database: Database, number: int, lost_rank: int, unwanted: str | None) -> int:

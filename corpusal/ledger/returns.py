@@ -19,11 +19,13 @@ from corpusal.ledger.attribution import Row, Sender, attribute
 from corpusal.ledger.batches import batch_lines, find_batch, list_batches
 from corpusal.ledger.contexts import told_apart
 from corpusal.ledger.judging import EARLIER, REFUSED, Rules, judge
-from corpusal.ledger.orders import find_order, open_order
+from corpusal.ledger.orders import find_order, open_order, view_of_order
 from corpusal.ledger.prices import Prices, is_same_vendor
 from corpusal.ledger.records import Imported, Query
 from corpusal.ledger.rejoining import rejoined
 from corpusal.ledger.review import store_accepted
+from corpusal.ledger.routing import language_of_return, possible_languages
+from corpusal.options import ImportOptions
 from corpusal.runtime import progress
 from corpusal.store import Connection, Database, find_experiment, redo_if_stale
 from corpusal.store.actions import record_action, record_origin
@@ -33,9 +35,11 @@ from corpusal.text.display import counted
 from corpusal.text.identification import load_identifier_early
 from corpusal.text.ids import parse_ids
 
+_REFERENCE = pl.col("order").str.to_uppercase().str.extract(ORDER_REFERENCE, 0)
+
 
 @dataclass(frozen=True)
-class ImportOptions:
+class Delivery:
     """Where translations came from, and how strictly to take them."""
 
     sender: Sender
@@ -50,37 +54,52 @@ class ImportOptions:
         return self.paths[0].name if self.paths[0] else "typed"
 
 
-def import_file(database: Database, layout: Layout, options: ImportOptions) -> Imported:
-    path, target_path = options.paths
-    assert path is not None
+def import_file(database: Database, given: ImportOptions) -> Imported:
+    path, layout = Path(given.path).expanduser(), given.layout or Layout()
+    target_path, queries = (
+        None if each is None else Path(each).expanduser()
+        for each in (given.target_path, given.queries)
+    )
+    sender = Sender(given.batch, given.vendor, None if given.order is None else str(given.order))
+    rules = Rules(given.strict, given.accept_copies, given.accept_doubtful)
+    options = Delivery(sender, rules, (path, target_path), given.dry_run, queries, given.force)
     load_identifier_early()
     if options.queries is not None:
         if options.queries.resolve() in (path.resolve(), (target_path or path).resolve()):
             raise UsageError("The queries would overwrite the file being imported. Name another.")
         OutputGuard(database, options.force).check(options.queries)
-    with database.reading() as db:
-        sender = options.sender
-        if sender.batch is not None:
-            find_batch(db, sender.batch)
-        if sender.order is not None:
+    if sender.order is not None:
+        database = view_of_order(database, sender.order)
+        with database.reading() as db:
             order = find_order(db, sender.order)
-            sender = replace(sender, order=order.reference, batch=sender.batch or order.batch)
+        sender = replace(sender, order=order.reference, batch=sender.batch or order.batch)
+    possible = possible_languages(database, path, target_path, layout)
+    segments = _read(database.in_language(possible[0]), path, target_path, layout)
+    references = segments.select(_REFERENCE).to_series().drop_nulls().unique()
+    database = database.in_language(language_of_return(database, path, possible, references))
+    if database.settings.target != possible[0]:
+        with progress.without_notes():
+            segments = _read(database, path, target_path, layout)
+    if sender.batch is not None:
+        with database.reading() as db:
+            find_batch(db, sender.batch)
+    if segments["id"].is_null().all() and segments["source"].is_null().all():
+        segments = _identified_by_position(database, segments, path, sender)
+    digest = file_digest(target_path or path) if path.is_file() else None
+    return redo_if_stale(lambda: _take(database, segments, replace(options, sender=sender), digest))
+
+
+def _read(database: Database, path: Path, target_path: Path | None, layout: Layout) -> pl.DataFrame:
     languages = {"source": database.settings.source, "target": database.settings.target}
     with progress.task(f"Reading {path.name}"):
         frames = [*read_segments(path, target_path, **languages, purpose="returns", layout=layout)]
     if not frames:
         raise InputError("it holds no translations.", path)
     segments = pl.concat(frames)
-    if segments["id"].is_null().all():
-        if segments["source"].is_null().all():
-            segments = _identified_by_position(database, segments, path, sender)
-        elif target_path is not None and order_file(path).is_file():
-            references = dict(enumerate(read_lines(order_file(path)), 1))
-            segments = segments.with_columns(
-                order=pl.col("line").replace_strict(references, default=None)
-            )
-    digest = file_digest(target_path or path) if path.is_file() else None
-    return redo_if_stale(lambda: _take(database, segments, replace(options, sender=sender), digest))
+    if target_path is None or not order_file(path).is_file():
+        return segments
+    references = dict(enumerate(read_lines(order_file(path)), 1))
+    return segments.with_columns(order=pl.col("line").replace_strict(references, default=None))
 
 
 def enter_translations(
@@ -89,7 +108,7 @@ def enter_translations(
     """Take translations that a user has typed. What they typed stands, even an old version."""
     rows = pl.DataFrame({"id": [*map(str, typed)], "target": [*typed.values()]})
     rules = Rules(accept_copies=True, accept_doubtful=True, is_typed=True)
-    options = ImportOptions(Sender(vendor=vendor, is_user=True), rules)
+    options = Delivery(Sender(vendor=vendor, is_user=True), rules)
     segments = as_segments(rows.with_row_index("line", 1))
     return redo_if_stale(lambda: _take(database, segments, options, None))
 
@@ -123,13 +142,16 @@ def _identified_by_position(
 
 
 def _take(
-    database: Database, segments: pl.DataFrame, options: ImportOptions, digest: str | None
+    database: Database, segments: pl.DataFrame, options: Delivery, digest: str | None
 ) -> Imported:
     with database.reading() as db:
         live = find_experiment(db)
         rows = _identified(db, segments, options)
         attribute(db, rows, options.sender)
-        query = "SELECT count(*) FROM private.origin WHERE role = 'return' AND target_digest = $it"
+        query = """
+            SELECT count(*) FROM private.origin ANTI JOIN private.foreign_origin USING (id)
+            WHERE role = 'return' AND target_digest = $it
+        """
         rules = replace(options.rules, is_old_file=bool(db.value(query, it=digest)))
     pairs = {(row.sentence_id, row.target) for row in rows}
 
@@ -173,10 +195,11 @@ def _take(
         batches=batches,
         dry_run=options.dry_run,
         action=action,
+        language=database.settings.target if database.settings.several else None,
     )
 
 
-def _identified(db: Connection, segments: pl.DataFrame, options: ImportOptions) -> list[Row]:
+def _identified(db: Connection, segments: pl.DataFrame, options: Delivery) -> list[Row]:
     """A row with no id is matched by its source and context."""
     column = pl.col
     rows = segments.with_row_index("row").with_columns(
@@ -185,7 +208,7 @@ def _identified(db: Connection, segments: pl.DataFrame, options: ImportOptions) 
         target=clean_targets(segments["target"].fill_null("")),
         comment=clean_targets(segments["comment"].fill_null("")).replace("", None),
         context=clean_sources(segments["context"].fill_null("")).replace("", None),
-        reference=column("order").str.to_uppercase().str.extract(ORDER_REFERENCE, 0),
+        reference=_REFERENCE,
     )
     rows = rejoined(db, rows)
     if rows["reference"].drop_nulls().n_unique() == 1:  # for a row whose cell was cleared
@@ -305,7 +328,7 @@ def _take_over_unsent(db: Connection, rows: Sequence[Row], currency: str) -> Non
             row.order = replace(line, order_id=own, vendor=None)
 
 
-def _record(db: Connection, rows: Sequence[Row], options: ImportOptions, digest: str | None) -> int:
+def _record(db: Connection, rows: Sequence[Row], options: Delivery, digest: str | None) -> int:
     stored = pl.DataFrame(
         [
             (

@@ -61,7 +61,7 @@ def obtain(
     database: Database, specs: Sequence[ModelSpec], owner: str, executor: Executor
 ) -> list[int]:
     """Each model's number. Those that the project lacks are trained side by side."""
-    keys = [spec.key for spec in specs]
+    keys, owner = [spec.key for spec in specs], database.own(owner)
     numbers = {key: number for key in keys if (number := look_up(database, key))}
     lacking = {key: spec for key, spec in zip(keys, specs, strict=True) if key not in numbers}
     trainings = [

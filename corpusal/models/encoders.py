@@ -105,7 +105,7 @@ def _back_translations(
         dev = dev_pairs(db)
     engine = project_engine(database)
     data = TrainingData(labeled, dev).flipped()
-    folder = database.scratch() / "back-translation"  # used again while L and the engine stay
+    folder = database.scratch() / database.own("back-translation")  # kept while L is
     with open_executor(cluster) as executor:
         (model,) = train([Training(engine.reversed(), data, folder, seed)], executor)
         written = clean_sources(pl.Series(translate(model, labeled["target"], executor)))

@@ -49,7 +49,7 @@ def open_proposer(database: Database, model: int | None) -> Proposer:
     require("oov", "The out-of-vocabulary expert")
     lexicon = _open_lexicon(database, expert_settings(database))
     vocabulary, text = _read_text(database, model)
-    return Proposer(vocabulary, text, lexicon, database.folder / "cache" / "oov")
+    return Proposer(vocabulary, text, lexicon, database.folder / "cache" / database.own("oov"))
 
 
 def list_unknown_words(database: Database, model: int | None) -> pl.DataFrame:

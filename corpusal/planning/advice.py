@@ -156,7 +156,7 @@ def _last_plan(db: Connection, database: Database) -> tuple[int, int, int]:
 
 
 def _plan_file(database: Database) -> Path:
-    return database.folder / "cache" / "plan.json"
+    return database.folder / "cache" / f"{database.own('plan')}.json"
 
 
 def _state(db: Connection) -> list[object]:

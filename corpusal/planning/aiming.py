@@ -98,7 +98,8 @@ def _store(database: Database, aim: Aim | None) -> AimInfo:
         db.run("UPDATE private.project SET aim_id = $aim", aim=store_aim(db, aim))
         info = describe_aim(db)
         record_action(db, "aim", info.description)
-        move_revision(db)
+        for own in db.languages():
+            move_revision(own)
     return info
 
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from corpusal.corpus.screening import keep_screened
 from corpusal.errors import CancelledError, CorpusalError, UsageError
 from corpusal.ledger.buying import check_picks
-from corpusal.ledger.orders import budget_left, spending
+from corpusal.ledger.orders import budget_left, committed_in_all
 from corpusal.ledger.prices import vendor_prices
 from corpusal.ledger.pricing import band_shares, priced_picks
 from corpusal.ledger.question import open_question
@@ -72,7 +72,7 @@ def conclusion(database: Database) -> str:
     """That of `plan` with no options, or why there is none. The suggested batch stays as it is."""
     settings = database.settings
     with database.reading() as db:
-        committed, question = spending(db).committed, open_question(db, database)
+        committed, question = committed_in_all(db), open_question(db, database)
     if settings.budget is not None and committed + (settings.rate or 0) > settings.budget:
         return "Buy no more: the budget is spent."
     if question:
@@ -92,7 +92,7 @@ def _plan(database: Database, options: PlanOptions, *, remember: bool = True) ->
     with database.reading() as db:
         _check_metric(db, settings, metric)
         live, trend = find_experiment(db), find_trend(db, metric)
-        committed = spending(db).committed
+        committed = committed_in_all(db)
         query = "SELECT coalesce(sum(words), 0)::BIGINT FROM private.sentence WHERE state = 'pool'"
         pool_words = db.value(query)
         if options.words is None and options.money is None:

@@ -109,6 +109,30 @@ class Plan:
 
 
 @dataclass(frozen=True)
+class LanguageShare:
+    """One language's part of a budget."""
+
+    target: str
+    rate: Decimal | None
+    weight: Decimal
+    sentences: int = 0
+    words: int = 0
+    cost: Decimal | None = None
+    gain: float | None = None  # of its first words, weighted and for the money; the best is 1
+    why_none: str | None = None  # why it gets nothing
+    batch: Batch | None = None  # that was opened
+    coverage: tuple[float, float] | None = None  # in a plan: the percentage before and after
+
+
+@dataclass(frozen=True)
+class Split:
+    shares: tuple[LanguageShare, ...]
+    reason: str
+    currency: str
+    steps: tuple[tuple[LanguageShare, ...], ...] = ()  # in a plan: after each quarter of the budget
+
+
+@dataclass(frozen=True)
 class Step:
     """What to do next."""
 
@@ -150,3 +174,21 @@ class Status:
     suggestion: Suggestion
     unpriced_words: int = 0  # ordered at no rate, and so in neither sum
     aim_question: str | None = None  # why no batch is chosen until the aim is set
+    committed_elsewhere: Decimal = Decimal(0)  # by other languages, from the same budget
+
+
+@dataclass(frozen=True)
+class Language:
+    """Where one target language stands, to set beside the others."""
+
+    target: str
+    labeled: Size
+    pending: Size
+    pool: Size
+    rate: Decimal | None
+    weight: Decimal
+    cost: Decimal | None  # of what is accepted or still out
+    held: int
+    overdue: tuple[Order, ...]
+    score: float | None  # the latest by the project's metric
+    next_step: Step

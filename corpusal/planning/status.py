@@ -1,16 +1,17 @@
 """Where a project stands, and what to do next."""
 
 import shlex
+from dataclasses import replace
 
 from corpusal.corpus.browsing import held_out_sets
 from corpusal.corpus.results import Size
 from corpusal.ledger.batches import list_batches
-from corpusal.ledger.orders import list_orders, spending
+from corpusal.ledger.orders import committed_in_all, list_orders, spending
 from corpusal.ledger.question import open_question
 from corpusal.ledger.records import Batch
 from corpusal.planning.advice import suggest
-from corpusal.planning.records import Status, Step, Suggestion
-from corpusal.store import Database
+from corpusal.planning.records import Language, Status, Step, Suggestion
+from corpusal.store import Database, read_sql
 from corpusal.store.aims import describe_aim
 from corpusal.text.display import counted
 
@@ -38,16 +39,20 @@ def status(database: Database) -> Status:
             ORDER BY batch, rank
             LIMIT 1
             """)
-        money = spending(db)
+        money, in_all = spending(db), committed_in_all(db)
         held = db.value("SELECT count(*) FROM private.returned WHERE status = 'held'")
         has_dates = db.value("SELECT count(due) FROM private.purchase_order")
         overdue = tuple(order for order in list_orders(db) if order.overdue) if has_dates else ()
         aim, pool = describe_aim(db), sizes.get("pool", Size())
-        suggestion = suggest(db, database, pool.words, money.committed)
+        suggestion = suggest(db, database, pool.words, in_all)
         question = open_question(db, database) if pool.sentences else None
+        command = db.command
     open_batches = tuple(batch for batch in batches if batch.is_open)
-    can_pay = settings.budget is None or money.committed + (settings.rate or 0) <= settings.budget
+    can_pay = settings.budget is None or in_all + (settings.rate or 0) <= settings.budget
     is_priced = bool(money.committed) or settings.rate is not None
+    step = _next_step(pool, open_batches, unsent, held, can_pay, suggestion, question)
+    if step.action not in ("add", "aim", "import"):  # which serve all languages
+        step = replace(step, command=step.command.replace("corpusal", command, 1))
     return Status(
         folder=database.folder,
         source=settings.source,
@@ -68,12 +73,30 @@ def status(database: Database) -> Status:
         committed=money.committed if is_priced else None,
         budget=settings.budget,
         currency=settings.currency,
-        next_step=_next_step(pool, open_batches, unsent, held, can_pay, suggestion, question),
+        next_step=step,
         aim=aim,
         suggestion=suggestion,
         unpriced_words=money.unpriced_words,
         aim_question=question,
+        committed_elsewhere=in_all - money.committed,
     )
+
+
+def list_languages(database: Database) -> list[Language]:
+    languages = []
+    with database.reading():
+        for own in database.languages():
+            now, settings = status(own), own.settings
+            with own.reading() as db:
+                points = db.rows(read_sql("ledger/trend"), metric=settings.metric)
+            languages.append(
+                Language(
+                    now.target, now.labeled, now.pending, now.pool, settings.rate, settings.weight,
+                    now.committed, now.held, now.overdue, points[-1][3] if points else None,
+                    now.next_step,
+                )
+            )  # fmt: skip
+    return languages
 
 
 def _next_step(

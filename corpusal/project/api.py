@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
@@ -9,27 +10,31 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
 
 from corpusal.corpus import browsing, flags, history, removal
+from corpusal.corpus.targets import add_language
 from corpusal.errors import UsageError
 from corpusal.ledger import batches, orders, picks
 from corpusal.oov import stored_rankings
 from corpusal.options import (
     AnyPath,
     ChoiceOptions,
+    ExportOptions,
+    ImportOptions,
     IterateOptions,
     PlanOptions,
     ScoreOptions,
+    SelectAllOptions,
     SelectOptions,
     SimulateOptions,
     TrainOptions,
     split_names,
     takes,
 )
-from corpusal.planning.status import status
+from corpusal.planning.status import list_languages, status
 from corpusal.project.folder import create_folder, find_folder, open_folder
 from corpusal.project.jobs import Jobs
 from corpusal.runtime import trust
-from corpusal.settings import Amount, Settings, parse_amount
-from corpusal.store import LIVE, copies, queries
+from corpusal.settings import Amount, Settings, parse_amount, parse_targets
+from corpusal.store import LIVE, Database, copies, queries
 from corpusal.store.experiments import ExperimentInfo, list_experiments
 from corpusal.store.models import ModelInfo, list_models
 
@@ -43,7 +48,6 @@ if TYPE_CHECKING:
     from corpusal.corpus.parts import Share, Split
     from corpusal.corpus.records import Addition, Batch
     from corpusal.formats import Layout
-    from corpusal.ledger.since import Since
     from corpusal.models.readiness import Readiness
     from corpusal.models.records import CheckedModel, Evaluation, Round, Simulation
     from corpusal.oov import records as oov
@@ -71,20 +75,51 @@ class Project:
     A file is replaced only if it is byte for byte what corpusal wrote there, or with `force`.
     """
 
-    def __init__(self, folder: AnyPath = ".", *, timeout: float | None = None) -> None:
-        """`timeout` is how many seconds a call waits for other processes; None has no limit."""
+    def __init__(
+        self, folder: AnyPath = ".", *, target: str | None = None, timeout: float | None = None
+    ) -> None:
+        """`target` is the language to work on, in a project that has several.
+
+        `timeout` is how many seconds a call waits for other processes; None has no limit.
+        """
         self.folder = _path(folder).resolve()
-        self._database = open_folder(self.folder, timeout)
-        self._jobs = Jobs(self, self._database)
-        self.settings = self._database.settings
+        self._project = open_folder(self.folder, timeout)
+        if target is not None:
+            self._project = self._project.in_language(target)
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}({str(self.folder)!r})"
+        target = f", target={self.target!r}" if self.settings.several and self.target else ""
+        return f"{type(self).__name__}({str(self.folder)!r}{target})"
+
+    @property
+    def settings(self) -> Settings:
+        return self._project.settings
+
+    @property
+    def _database(self) -> Database:
+        """For what needs one language. What does not, uses `_project` or `_any_language`."""
+        if self._project.is_joint:
+            raise UsageError(
+                f"The project translates into {', '.join(self.targets)}, and this works on one of"
+                f" them. Name it before the command, as in `corpusal --target {self.targets[-1]}`,"
+                f' or in Python as Project(folder, target="{self.targets[-1]}").'
+            )
+        return self._project
+
+    @property
+    def _any_language(self) -> Database:
+        return self._project.in_language(self.settings.target)
+
+    @property
+    def _jobs(self) -> Jobs:
+        return Jobs(self, self._project)
 
     @classmethod
-    def find(cls, start: AnyPath = ".", *, timeout: float | None = None) -> Self:
+    def find(
+        cls, start: AnyPath = ".", *, target: str | None = None, timeout: float | None = None
+    ) -> Self:
         """Open the project in `start`, or in its nearest parent that is one."""
-        return cls(find_folder(_path(start).resolve()), timeout=timeout)
+        return cls(find_folder(_path(start).resolve()), target=target, timeout=timeout)
 
     @classmethod
     def create(
@@ -92,15 +127,19 @@ class Project:
         folder: AnyPath,
         *,
         source: str,
-        target: str,
+        target: str | Sequence[str],
         rate: Amount | None = None,
         budget: Amount | None = None,
         currency: str = "",
     ) -> Self:
-        """Make a project. `rate` is the price of a word; `budget` caps all batches together."""
+        """Make a project. `rate` is the price of a word; `budget` caps all batches together.
+
+        `target` may be several languages, in a list or with commas between.
+        """
         rate = None if rate is None else parse_amount(rate, "The rate")
         budget = None if budget is None else parse_amount(budget, "The budget")
-        create_folder(_path(folder).resolve(), Settings(source, target, rate, budget, currency))
+        prices: dict[str, Any] = {"rate": rate, "budget": budget, "currency": currency}
+        create_folder(_path(folder).resolve(), Settings(source, **parse_targets(target), **prices))
         return cls(folder)
 
     @property
@@ -111,7 +150,8 @@ class Project:
         """What the project would run once it is trusted; nothing if it is."""
         from corpusal.selection.stored_models import blocked_commands
 
-        return blocked_commands(self._database)
+        commands = (each for own in self._project.languages() for each in blocked_commands(own))
+        return list(dict.fromkeys(commands))
 
     def trust(self, *, revoke: bool = False) -> None:
         """Let the project run the programs that its settings and models name, or no longer."""
@@ -122,18 +162,18 @@ class Project:
 
     def modified(self) -> tuple[int, int]:
         """When the settings and the database last changed, in nanoseconds. It never waits."""
-        return self._database.modified()
+        return self._project.modified()
 
     def snapshot(self, path: AnyPath, *, force: bool = False) -> Path:
         """Write a copy of the database that other programs may keep open."""
-        copies.snapshot(self._database, _path(path), force)
+        copies.snapshot(self._project, _path(path), force)
         return _path(path)
 
     def check(self) -> Checked:
         """Read all that is stored, and verify the ledger's sums and the n-gram counts."""
         from corpusal.project.repair import check
 
-        return check(self._database)
+        return check(self._project)
 
     @classmethod
     def recover(cls, folder: AnyPath = ".", *, without_lost_files: bool = False) -> Recovered:
@@ -144,6 +184,54 @@ class Project:
         from corpusal.project.repair import recover
 
         return recover(_path(folder).resolve(), without_lost_files=without_lost_files)
+
+    # Several target languages
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        return self.settings.targets
+
+    @property
+    def target(self) -> str | None:
+        """None if the project has several, and none was named."""
+        return None if self._project.is_joint else self.settings.target
+
+    def in_language(self, target: str) -> Self:
+        """The project as one language sees it, where every method works as with a single one."""
+        view = copy.copy(self)
+        view._project = self._project.in_language(target)
+        return view
+
+    def add_language(
+        self, target: str, *, rate: Amount | None = None, weight: Amount | None = None
+    ) -> None:
+        """`weight` multiplies the language's gains when one budget is split."""
+        add_language(self._project, target, rate, weight)
+
+    def languages(self) -> list[records.Language]:
+        return list_languages(self._project)
+
+    @takes(SelectAllOptions)
+    def select_all(self, options: SelectAllOptions) -> records.Split:
+        """Spend one budget where it gains most, and open a batch for each language."""
+        from corpusal.planning.splitting import select_all
+
+        return select_all(self._project, options)
+
+    @takes(PlanOptions)
+    def plan_all(self, options: PlanOptions) -> records.Split:
+        """How `select_all` would split the budget. Nothing is bought."""
+        from corpusal.planning.splitting import plan_all
+
+        return plan_all(self._project, options)
+
+    @takes(ExportOptions)
+    def export_all(self, options: ExportOptions) -> dict[str, records.Exported]:
+        """`export` for each language, to such as batch-1.de.xlsx: by default its open batch."""
+        from corpusal.ledger.routing import exports_by_language
+
+        exports = exports_by_language(self._project, options)
+        return {code: self.in_language(code).export(**vars(own)) for code, own in exports.items()}
 
     # Text. Each `add_` method takes one bilingual file, or a source file and its target file.
 
@@ -225,7 +313,7 @@ class Project:
         """Add terms and their translations, from a table or a TBX file."""
         from corpusal.corpus.glossary import add_glossary
 
-        return add_glossary(self._database, _path(path), _layout(layout))
+        return add_glossary(self._project, _path(path), _layout(layout))
 
     def holdout(
         self, *, dev: Share = 0, test: Share = 0, seed: int = 0
@@ -239,17 +327,17 @@ class Project:
         """Flag the rows of `sentences` that meet an SQL condition, and refill drafts."""
         from corpusal.ledger.rejecting import exclude
 
-        return exclude(self._database, where, reason)
+        return exclude(self._project, where, reason)
 
     def restore(self, where: str) -> int:
         """Clear the flags of the rows of `sentences` that meet an SQL condition."""
-        return flags.restore(self._database, where)
+        return flags.restore(self._project, where)
 
     def set_personal(self, origin: AnyPath, personal: bool = True) -> int:
         """Say whether a file is about people. Returns how many sentences that holds or frees."""
         from corpusal.ledger.rejecting import set_personal
 
-        return set_personal(self._database, str(origin), personal=personal)
+        return set_personal(self._project, str(origin), personal=personal)
 
     def mask(self, where: str = "true", *, model: str | None = None) -> int:
         """Offer private sentences with placeholders for their values. Returns how many.
@@ -258,24 +346,24 @@ class Project:
         """
         from corpusal.corpus.masking import mask
 
-        return mask(self._database, where, model)
+        return mask(self._project, where, model)
 
     def remove(self, origin: AnyPath, *, with_translations: bool = False) -> int:
         """Delete a file's text for good. Returns how many sentences went."""
-        return removal.remove(self._database, str(origin), with_translations=with_translations)
+        return removal.remove(self._project, str(origin), with_translations=with_translations)
 
     def removals(self) -> list[records.Removal]:
         """Oldest first, each with what still holds its text."""
-        with self._database.reading() as db:
+        with self._project.reading() as db:
             return removal.list_removals(db)
 
     def history(self) -> list[records.Action]:
-        with self._database.reading() as db:
+        with self._project.reading() as db:
             return history.list_actions(db)
 
     def undo(self, action: int | None = None) -> records.Action:
         """Revert an add or a holdout, by default the latest; or an import, by its id."""
-        return history.undo(self._database, action)
+        return history.undo(self._project, action)
 
     # Looking
 
@@ -288,7 +376,7 @@ class Project:
         cancel: threading.Event | None = None,
     ) -> pl.DataFrame:
         """Run one read-only statement. Setting `cancel` from another thread stops it."""
-        with self._database.reading() as db:
+        with self._project.reading() as db:
             return queries.run_query(db, query, parameters, limit=limit, cancel=cancel)
 
     def export_query(
@@ -300,11 +388,11 @@ class Project:
         force: bool = False,
     ) -> int:
         """Write a query's rows as TSV, CSV, XLSX, JSONL or Parquet. Returns how many."""
-        return browsing.export_query(self._database, query, _path(path), cancel, force)
+        return browsing.export_query(self._project, query, _path(path), cancel, force)
 
     def views(self) -> dict[str, list[str]]:
         """The public SQL views, each with its columns."""
-        with self._database.reading() as db:
+        with self._project.reading() as db:
             return queries.public_views(db)
 
     def example_queries(self) -> dict[str, str]:
@@ -362,19 +450,21 @@ class Project:
         the pool ("70% ui/*, 30% help"), text like the labeled text, or the pool as it is."""
         from corpusal.planning.aiming import set_aim
 
-        return set_aim(self._database, _paths(files), where, list(topics), origins, labeled, pool)
+        return set_aim(
+            self._any_language, _paths(files), where, list(topics), origins, labeled, pool
+        )
 
     def clear_aim(self) -> AimInfo:
         """Go back to the dev sets, or to the pool as it is."""
         from corpusal.planning.aiming import clear_aim
 
-        return clear_aim(self._database)
+        return clear_aim(self._any_language)
 
     def topics(self, *, batch: int | None = None) -> list[records.Topic]:
         """What the pool holds, beside the labeled text, the aim and a batch."""
         from corpusal.planning.aiming import list_topics
 
-        return list_topics(self._database, batch)
+        return list_topics(self._any_language, batch)
 
     @takes(ChoiceOptions)
     def aim_question(self, options: ChoiceOptions) -> str | None:
@@ -382,19 +472,19 @@ class Project:
         from corpusal.ledger.question import question_before
         from corpusal.selection.request import Request
 
-        return question_before(self._database, Request.of(options, self._database))
+        return question_before(self._any_language, Request.of(options, self._any_language))
 
     def pool_files(self, *, batch: int | None = None) -> list[records.PoolFile]:
         """Each file of the pool: its share translated, its cost to finish, its part in a batch."""
         from corpusal.planning.aiming import list_files
 
-        return list_files(self._database, batch)
+        return list_files(self._any_language, batch)
 
     def strategies(self) -> list[records.StrategyInfo]:
         """Every strategy, with what it lacks to run on this project now."""
         from corpusal.models.readiness import describe_strategies
 
-        return describe_strategies(self._database)
+        return describe_strategies(self._any_language)
 
     def readiness(self, action: str, *, train: bool = True) -> Readiness:
         """What a job, and each strategy in it, would lack. `train` is that of `simulate`."""
@@ -518,11 +608,12 @@ class Project:
     # Orders. One is named by its reference, such as ORD7-9F2C, or by its number.
 
     def orders(self) -> list[records.Order]:
-        with self._database.reading() as db:
-            return orders.list_orders(db)
+        with self._project.reading() as db:
+            languages = db.languages() if db.is_joint else [db]
+            return [order for own in languages for order in orders.list_orders(own)]
 
     def order(self, order: str | int) -> records.Order:
-        with self._database.reading() as db:
+        with self._project.reading() as db:
             return orders.find_order(db, order)
 
     def update_order(
@@ -538,55 +629,25 @@ class Project:
         """Set what is given. An empty string clears it. `rate` is for an order that has none."""
         details = {"due": due, "vendor_reference": vendor_reference, "invoiced": invoiced}
         details |= {"instructions": instructions}
-        return orders.update_order(self._database, order, details, rate)
+        return orders.update_order(orders.view_of_order(self._project, order), order, details, rate)
 
     def rename_currency(self, name: str) -> None:
         """Correct the currency's name, on the orders and in the settings. No sum changes."""
         from corpusal.store.currency import rename_currency
 
-        rename_currency(self._database, name)
+        rename_currency(self._project, name)
 
     def cancel_order(self, order: str | int) -> records.Order:
         """Return what is still out to the pool. What comes back after this is held."""
-        return orders.cancel_order(self._database, order)
+        return orders.cancel_order(orders.view_of_order(self._project, order), order)
 
-    def export(
-        self,
-        path: AnyPath,
-        *,
-        batch: int | Iterable[int] | None = None,
-        labeled: bool = False,
-        since: Since | None = None,
-        experiment: str = LIVE,
-        vendor: str | None = None,
-        order: str | int | None = None,
-        pending_only: bool = False,
-        with_metadata: bool = False,
-        with_context: bool = False,
-        with_draft: bool = False,
-        drafts: AnyPath | None = None,
-        for_drafts: bool = False,
-        with_held_out: bool = False,
-        bare: bool = False,
-        due: date | str | None = None,
-        instructions: str | None = None,
-        format: str | None = None,
-        force: bool = False,
-    ) -> records.Exported:
-        """Write batches, which marks them as sent, or with `labeled` the pairs to train on.
+    @takes(ExportOptions)
+    def export(self, options: ExportOptions) -> records.Exported:
+        """Write batches, which marks them as sent, or with `labeled` the pairs to train on."""
+        from corpusal.ledger.exporting import export
 
-        `drafts` is a file of your own system's output, in place of the model's. `for_drafts` writes
-        the input for that system, and marks nothing as sent.
-        """
-        from corpusal.ledger.exporting import ExportOptions, export
-
-        numbers = None if batch is None else [batch] if isinstance(batch, int) else list(batch)
-        which = numbers, since, experiment, vendor, order, pending_only
-        drafter = _optional(drafts) or (self.translate if with_draft else None)
-        extras = with_metadata, with_context, drafter
-        flags = force, bare, with_held_out, for_drafts
-        options = ExportOptions(*which, *extras, due, instructions, *flags)
-        return export(self._database, _path(path), format, options, labeled=labeled)
+        drafter = _optional(options.drafts) or (self.translate if options.with_draft else None)
+        return export(self._database, options, drafter)
 
     def spending(self, by: str = "batch") -> pl.DataFrame:
         """Accepted words and their cost by `batch`, `vendor` or `period`, which is the month."""
@@ -597,34 +658,12 @@ class Project:
 
     # Returns
 
-    def import_translations(
-        self,
-        path: AnyPath,
-        target_path: AnyPath | None = None,
-        *,
-        batch: int | None = None,
-        vendor: str | None = None,
-        order: str | int | None = None,
-        dry_run: bool = False,
-        strict: bool = False,
-        accept_copies: bool = False,
-        accept_doubtful: bool = False,
-        queries: AnyPath | None = None,
-        force: bool = False,
-        layout: Layout | None = None,
-    ) -> records.Imported:
-        """Take a returned file back. `queries` is a table to write the doubtful rows to."""
-        from corpusal.ledger.attribution import Sender
-        from corpusal.ledger.judging import Rules
-        from corpusal.ledger.returns import ImportOptions, import_file
+    @takes(ImportOptions)
+    def import_translations(self, options: ImportOptions) -> records.Imported:
+        """Take a returned file back. Of several languages, the file or its order says which."""
+        from corpusal.ledger.returns import import_file
 
-        sender = Sender(batch, vendor, None if order is None else str(order))
-        rules, paths = (
-            Rules(strict, accept_copies, accept_doubtful),
-            (_path(path), _optional(target_path)),
-        )
-        options = ImportOptions(sender, rules, paths, dry_run, _optional(queries), force)
-        return import_file(self._database, _layout(layout), options)
+        return import_file(self._project, options)
 
     def enter_translations(
         self, translations: Mapping[int, str], *, vendor: str | None = None
@@ -840,8 +879,10 @@ class Project:
         force: bool = False,
     ) -> Path:
         """Write the HTML page, with pictures and tables beside it, by default in `reports/NAME`."""
-        from corpusal.reports.reporting import write_report
+        from corpusal.reports.reporting import write_languages, write_report
 
+        if self._project.is_joint and name in (None, LIVE):
+            return write_languages(self._project, _optional(folder), force)
         return write_report(self._database, name, _optional(folder), force, against)
 
     # Embeddings
@@ -855,18 +896,18 @@ class Project:
         """
         from corpusal.selection.stored_vectors import embed_project
 
-        return embed_project(self._database, embedding, _name(model), cluster)
+        return embed_project(self._any_language, embedding, _name(model), cluster)
 
     def embeddings(self) -> list[Embeddings]:
         from corpusal.store.embeddings import list_embeddings
 
-        return list_embeddings(self._database)
+        return list_embeddings(self._project)
 
     def delete_embeddings(self, embedder: str) -> None:
         """Delete an embedder's vectors and the neighbours found with them. Its model stays."""
         from corpusal.store.embeddings import VectorStore
 
-        VectorStore(self._database, embedder).delete()
+        VectorStore(self._project, embedder).delete()
 
     def train_mlm(
         self,
@@ -918,11 +959,11 @@ class Project:
 
     def run_job(self, action: str, /, **arguments: Any) -> Any:
         """Call that method here and return its result, while others can watch or cancel it."""
-        return self._jobs.run(self._jobs.create(action, arguments))
+        return self._jobs.run(self._jobs.create(action, arguments, self._database.settings))
 
     def start_job(self, action: str, /, **arguments: Any) -> Job:
         """Call that method in a process of its own, which outlives this one."""
-        return self._jobs.launch(self._jobs.create(action, arguments))
+        return self._jobs.launch(self._jobs.create(action, arguments, self._database.settings))
 
     def resume_job(self, number: int, *, detach: bool = True) -> Job:
         """Run a failed, cancelled or dead job again. It does not repeat what it had finished."""
@@ -1071,7 +1112,7 @@ class Project:
 
         options = AddOptions(role, _layout(layout), **switches)
         files = _path(path), _optional(target_path)
-        return add_text(self._database, *files, options, name=name, split=split)
+        return add_text(self._project, *files, options, name=name, split=split)
 
 
 def _path(path: AnyPath) -> Path:

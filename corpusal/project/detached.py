@@ -14,7 +14,7 @@ def main(folder: Path, number: int) -> None:
     job = None
     try:
         with running(job_board(folder).folder(number)) as job:
-            method_of(Project(folder), job.action)(**job.arguments)
+            method_of(Project(folder), job.action, job.target)(**job.arguments)
     except (Exception, KeyboardInterrupt):
         if job is None:
             raise

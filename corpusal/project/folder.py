@@ -5,6 +5,7 @@ from pathlib import Path
 
 from corpusal.corpus.removal import finish_removals, has_unfinished
 from corpusal.corpus.screening import is_screened, keep_screened
+from corpusal.corpus.targets import check_targets, start_languages
 from corpusal.errors import DamageError, InputError, ProjectError
 from corpusal.runtime import interrupts, progress
 from corpusal.runtime.trust import trust
@@ -67,6 +68,7 @@ def _catch_up(database: Database) -> None:
     with database.reading() as db:  # once only: opening is most of a short command's time
         if not (missing := missing_migrations(db)):
             needs_upkeep = SecondCopy(database.folder).needs_upkeep(db)
+            check_targets(db, database.settings)
             is_interrupted = has_unfinished(db)
             is_current = is_screened(db, current_rules(database))
             lacks_currency = check_currency(db, database.settings.currency)
@@ -111,7 +113,11 @@ def create_folder(folder: Path, settings: Settings) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         try:
-            Database(folder, settings).create()
+            (database := Database(folder, settings)).create()
+            if settings.several:
+                database.second_copy = None  # there is nothing to copy yet
+                with database.writing() as db:
+                    start_languages(db, settings.targets[1:])
             write_settings(settings, folder)
         except BaseException:
             for name in (SETTINGS_FILE, DATABASE_FILE, f"{DATABASE_FILE}.wal"):

@@ -12,6 +12,7 @@ from typing import Any
 from corpusal.errors import UsageError
 from corpusal.options import JOB_OPTIONS
 from corpusal.runtime.jobs import Job, JobBoard, launch, running
+from corpusal.settings import Settings
 from corpusal.store import Database
 
 
@@ -19,21 +20,22 @@ def job_board(project_folder: Path) -> JobBoard:
     return JobBoard(project_folder / "logs" / "jobs")
 
 
-def method_of(project: object, action: str) -> Callable[..., Any]:
+def method_of(project: Any, action: str, target: str | None) -> Callable[..., Any]:
     """A job's record may have come with the project, so its action is checked on every use."""
     if action not in JOB_OPTIONS:
         raise UsageError(f"A job is one of {', '.join(JOB_OPTIONS)}, not {action!r}.")
-    method: Callable[..., Any] = getattr(project, action)
+    method: Callable[..., Any] = getattr(project.in_language(target or project.targets[0]), action)
     return method
 
 
 class Jobs:
-    def __init__(self, project: object, database: Database) -> None:
+    def __init__(self, project: Any, database: Database) -> None:
         self.board = job_board(database.folder)
         self._project, self._database = project, database
 
-    def create(self, action: str, arguments: dict[str, Any]) -> Job:
-        signature = inspect.signature(method_of(self._project, action))
+    def create(self, action: str, arguments: dict[str, Any], settings: Settings) -> Job:
+        target = settings.target if settings.several else None
+        signature = inspect.signature(method_of(self._project, action, target))
         try:
             signature.bind(**arguments)
             given = {k: v for k, v in arguments.items() if v != signature.parameters[k].default}
@@ -42,11 +44,11 @@ class Jobs:
             raise UsageError(
                 f"{action} cannot run as a job with these arguments: {error}"
             ) from None
-        return self.board.create(action, plain)
+        return self.board.create(action, plain, target)
 
     def run(self, job: Job) -> Any:
         with running(self.board.folder(job.number)):
-            return method_of(self._project, job.action)(**job.arguments)
+            return method_of(self._project, job.action, job.target)(**job.arguments)
 
     def launch(self, job: Job) -> Job:
         folder = str(self._database.folder)
@@ -70,7 +72,7 @@ class Jobs:
                 SELECT min(number) FROM private.batch
                 WHERE experiment_id = 0 AND epoch(created_at) >= $started
             """
-            with self._database.reading() as db:
+            with self._database.in_language(job.target or self._project.targets[0]).reading() as db:
                 batch = db.value(query, started=job.started_at.timestamp())
             if batch is not None:
                 raise UsageError(

@@ -17,9 +17,10 @@ from corpusal.store.backups import WORKSHOP, set_aside, upgrade_backups
 from corpusal.store.checking import unreadable_tables, wrong_sums
 from corpusal.store.locking import is_writable, take_turn
 from corpusal.store.lost_files import LostFile, give_up_lost_files, list_lost_files
+from corpusal.store.migrations import make_languages, migrate
 from corpusal.store.salvage import Salvage, restore_from_copy, salvage
 from corpusal.store.screens import current_rules
-from corpusal.store.second_copy import GUARDS_SINCE, PARTS, SecondCopy
+from corpusal.store.second_copy import GUARDS_SINCE, SecondCopy, all_parts
 from corpusal.text.display import counted
 
 _COPIED = {
@@ -69,10 +70,11 @@ def check(database: Database) -> Checked:
                 return Checked((*problems, *copy.faults(None)))
             query = """
                 SELECT
-                    (SELECT count(*) FROM private.sentence), (SELECT count(*) FROM orders),
-                    (SELECT count(*) FROM private.translation WHERE copies = 0)
+                    (SELECT count(*) FROM private.sentence),
+                    (SELECT count(*) FROM every.translation WHERE copies = 0)
             """
-            ((sentences, orders, paid),) = db.rows(query)
+            ((sentences, paid),) = db.rows(query)
+            orders = sum(own.value("SELECT count(*) FROM orders") for own in db.languages())
             if database.log.exists():
                 progress.note(f"Some work is only in {database.log}: back that file up too.")
             return Checked(tuple(copy.faults(db)), sentences, orders, paid, (*list_lost_files(db),))
@@ -161,13 +163,19 @@ def _build(damaged: Database, aside: Path) -> tuple[Database, int, list[str]]:
     shutil.rmtree(folder / WORKSHOP, ignore_errors=True)
     (folder / WORKSHOP).mkdir()
     shutil.copyfile(folder / SETTINGS_FILE, folder / WORKSHOP / SETTINGS_FILE)
-    new = Database(folder / WORKSHOP, damaged.settings)
+    new = Database(folder / WORKSHOP, damaged.common_settings)
+    further = damaged.settings.targets[1:]
     new.second_copy = None
     sources = [aside / damaged.path.name, *upgrade_backups(folder)]
     with new.connect(write=True, create=True, files=True) as db:
         confirmed = copy.index(None)
-        saved = salvage(db, sources, confirmed.format if confirmed else None)
+        saved = salvage(db, sources, confirmed.format if confirmed else None, further)
     index = copy.index(saved.version)
+    if unlisted := {*saved.further, *(index.further if index else ())} - {*further}:
+        raise ProjectError(
+            f"The project has work in {', '.join(sorted(unlisted))} too. List that under target in"
+            f" {SETTINGS_FILE}, after the language that the project began with, and try again."
+        )
     if saved.source is None and index is None:
         raise ProjectError(
             f"Nothing can be read of {damaged.path}, and {copy.folder} has no second copy. Put a"
@@ -176,7 +184,7 @@ def _build(damaged: Database, aside: Path) -> tuple[Database, int, list[str]]:
     if copy.faults(None):
         shutil.copytree(copy.folder, aside / copy.folder.name)
 
-    lacking = saved.incomplete & {part.table for part in PARTS}
+    lacking = saved.incomplete & {part.name for part in all_parts(further)}
     # The copy can go in only once the tables have its format; and `upgrade` needs whole facts.
     with new.writing() as db:
         if index is not None and index.format <= saved.format:
@@ -184,6 +192,9 @@ def _build(damaged: Database, aside: Path) -> tuple[Database, int, list[str]]:
         mend_text(db, saved.incomplete)
     upgrade(new)
     with new.writing() as db:
+        if len(db.session.further) < len(further):  # they are later than the source
+            make_languages(db, further)
+            migrate(db)
         if index is not None and index.format > saved.format:
             lacking = restore_from_copy(db, copy, index, saved)
             mend_text(db, saved.incomplete)
@@ -220,6 +231,7 @@ def _set_own_history_aside(saved: Salvage, aside: Path) -> list[str]:
 def _describe_losses(
     saved: Salvage, is_older: bool, lacking: set[str], others: list[str]
 ) -> list[str]:
+    lacking = {table.partition("@")[0] for table in lacking}
     ledger = [f"some or all of {what}" for table, what in _COPIED.items() if table in lacking]
     rest = "masks, aims, scores, embeddings, simulations, rankings and records of training"
     if saved.source is None:

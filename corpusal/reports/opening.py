@@ -1,6 +1,6 @@
 """What a manager reads first in the report on `live`."""
 
-from corpusal.ledger.orders import budget_left, list_orders, spending
+from corpusal.ledger.orders import budget_left, committed_in_all, list_orders
 from corpusal.planning.plans import conclusion
 from corpusal.store import Database
 from corpusal.text.display import cents, counted, money
@@ -10,7 +10,7 @@ def opening_lines(database: Database) -> list[str]:
     """The plan's conclusion, the budget left, overdue orders, and invoices that differ."""
     budget, currency = database.settings.budget, database.settings.currency
     with database.reading() as db:
-        committed, orders = spending(db).committed, list_orders(db)
+        committed, orders = committed_in_all(db), list_orders(db)
     lines = [conclusion(database)]
     if budget is not None:
         left = money(budget_left(budget, committed), currency)

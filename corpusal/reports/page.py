@@ -13,11 +13,13 @@ from corpusal import __version__
 from corpusal.formats.output import Guard, writing
 from corpusal.metrics import label_of, places_for
 from corpusal.models.records import BASELINE, CheckedModel
+from corpusal.planning.records import Language
 from corpusal.reports.curves import Chart, curve_table, make_charts
 from corpusal.reports.money import Money
 from corpusal.reports.plots import choose_looks, draw
 from corpusal.reports.summary import summary_table
 from corpusal.runtime.progress import task
+from corpusal.settings import Settings
 from corpusal.text.display import money as as_money
 
 PAGE = "report.html"
@@ -52,9 +54,8 @@ def write_report(
             pictures.append(b64encode(drawn["svg"]).decode())
             progress.advance()
     sections = [_section(*each, summary, money) for each in zip(charts, pictures, strict=True)]
-    template = files(__package__).joinpath("page.html").read_text("utf-8")
-    environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    page = environment.from_string(template).render(
+    page = _render(
+        "page.html",
         title=title,
         opening=opening,
         facts=facts,
@@ -63,13 +64,44 @@ def write_report(
         against=against,
         spending=money and {by: table.to_dicts() for by, table in money.tables.items()},
         currency=money and money.currency,
-        money=as_money,
-        version=__version__,
     )
     with writing(folder, guard) as outputs:
         for name, content in (contents | {PAGE: page.encode()}).items():
             outputs.open(folder / name).write(content)
     return folder / PAGE
+
+
+def write_languages(
+    languages: Sequence[Language],
+    links: Mapping[str, str],
+    folder: Path,
+    *,
+    title: str,
+    settings: Settings,
+    guard: Guard,
+) -> Path:
+    metric = settings.metric
+    page = _render(
+        "languages.html",
+        title=title,
+        languages=languages,
+        links=links,
+        settings=settings,
+        total=sum(language.cost or 0 for language in languages),
+        metric=label_of(metric),
+        places=places_for(metric, max(language.score or 0 for language in languages), 1),
+    )
+    with writing(folder, guard) as outputs:
+        outputs.open(folder / PAGE).write(page.encode())
+    return folder / PAGE
+
+
+def _render(template: str, **values: object) -> str:
+    loader = jinja2.FunctionLoader(lambda name: (files(__package__) / name).read_text("utf-8"))
+    environment = jinja2.Environment(
+        loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True
+    )
+    return environment.get_template(template).render(values, money=as_money, version=__version__)
 
 
 def _section(

@@ -6,6 +6,7 @@ import json
 from typing import TYPE_CHECKING
 
 from corpusal.errors import UsageError
+from corpusal.ledger.batches import list_batches
 from corpusal.models.records import BASELINE, CheckedModel
 from corpusal.reports.curves import Chart, curve_table, make_charts
 from corpusal.reports.summary import summary_table
@@ -95,7 +96,7 @@ def write_report(
             facts["State"] = "unfinished"
     subject = f"simulation {name}" if stored else "spending and quality so far"
     title = f"{database.folder.name}: {subject}"
-    folder = folder or database.folder / "reports" / name
+    folder = folder or database.folder / "reports" / database.own(name)
     guard = OutputGuard(database, force, contents="any" if money else ())
     return page.write_report(
         points,
@@ -108,6 +109,29 @@ def write_report(
         checked=output_checks(database, name),
         opening=() if stored else opening_lines(database),
         guard=guard,
+    )
+
+
+def write_languages(database: Database, folder: Path | None, force: bool) -> Path:
+    """A page with the languages side by side, and below it each one's report on `live`."""
+    from corpusal.planning.status import list_languages
+    from corpusal.reports import page
+
+    folder, pages = folder or database.folder / "reports" / "languages", {}
+    for own in database.languages():
+        with own.reading() as db:
+            has_any = list_batches(db) or read_points(db, LIVE).height
+        if has_any:
+            pages[own.settings.target] = write_report(
+                own, LIVE, folder / own.settings.target, force
+            )
+    return page.write_languages(
+        list_languages(database),
+        {target: path.relative_to(folder).as_posix() for target, path in pages.items()},
+        folder,
+        title=f"{database.folder.name}: all languages",
+        settings=database.settings,
+        guard=OutputGuard(database, force, contents=()),
     )
 
 

@@ -6,15 +6,20 @@ import numpy as np
 from corpusal.runtime import progress
 from corpusal.store.connection import Connection, read_sql
 from corpusal.store.database import is_damage
+from corpusal.store.schemas import qualified
 from corpusal.store.states import next_ngram_id
 
 
-def table_names(db: Connection) -> list[str]:
+def table_names(db: Connection, *, with_column: str | None = None) -> list[str]:
+    """Those of all languages, each `suffixed`."""
     query = """
-        SELECT table_name FROM duckdb_tables()
-        WHERE database_name = current_database() AND schema_name = 'private' ORDER BY ALL
+        SELECT DISTINCT t.table_name || t.schema_name[len('private') + 1:]
+        FROM duckdb_tables() t JOIN duckdb_columns() c USING (database_name, table_oid)
+        WHERE database_name = current_database() AND starts_with(t.schema_name, 'private')
+            AND coalesce(column_name = $column::VARCHAR, true)
+        ORDER BY ALL
     """
-    return [name for (name,) in db.rows(query)]
+    return [name for (name,) in db.rows(query, column=with_column)]
 
 
 def unreadable_tables(db: Connection) -> list[str]:
@@ -29,8 +34,8 @@ def unreadable_tables(db: Connection) -> list[str]:
     with progress.task("Reading the database", len(tables), "tables") as task:
         for table in tables:
             try:
-                db.value(f'SELECT sum(hash(t)) FROM private."{table}" t')
-                if key := keys.get(table):
+                db.value(f"SELECT sum(hash(t)) FROM {qualified(table)} t")
+                if key := keys.get(table.partition("@")[0]):
                     _read_index(db, table, key)
             except duckdb.Error as error:
                 if not is_damage(error):
@@ -44,12 +49,9 @@ def wrong_sums(db: Connection) -> list[str]:
     """Each way in which the ledger, the states or the n-gram counts disagree with the facts."""
     with progress.task("Verifying the ledger and the counts"):
         try:
-            found = db.rows(read_sql("recovery/verify"))
-            db.run(read_sql("states/derive"), is_purchase=False)
-            query = "SELECT count(*), min(id) FROM changed"
-            ((changed, first),) = db.rows(query)
-            found.append(("Sentences in the wrong state", changed, f"sentence {first}"))
-            found.append(("Wrong n-gram counts", _wrong_counts(db), None))
+            languages = db.languages()
+            found = [fault for own in languages for fault in _broken_rules(own)]
+            found.append(("Wrong n-gram counts", _wrong_counts(languages[0]), None))
         except (duckdb.CatalogException, duckdb.BinderException) as error:
             return [f"The schema has been changed: {str(error).splitlines()[0]}"]
     return [
@@ -59,12 +61,20 @@ def wrong_sums(db: Connection) -> list[str]:
     ]
 
 
+def _broken_rules(db: Connection) -> list[tuple[str, int, str | None]]:
+    found = db.rows(read_sql("recovery/verify"))
+    db.run(read_sql("states/derive"), is_purchase=False)
+    ((changed, first),) = db.rows("SELECT count(*), min(id) FROM changed")
+    found.append(("Sentences in the wrong state", changed, f"sentence {first}"))
+    return [(rule + db.in_words, count, example) for rule, count, example in found]
+
+
 def _read_index(db: Connection, table: str, key: str) -> None:
     """Only a search by key reads it, and only if statistics do not answer the search first."""
     query = f"""
         SET disabled_optimizers = 'statistics_propagation';
         SET index_scan_percentage = 1;
-        SELECT count(*) FROM private."{table}" WHERE "{key}" >= 0
+        SELECT count(*) FROM {qualified(table)} WHERE "{key}" >= 0
     """
     try:
         db.value(query)

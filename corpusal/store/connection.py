@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
+from dataclasses import dataclass
+from functools import cache, cached_property
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import duckdb
+
+from corpusal.store.schemas import ALL_LANGUAGES, localised, suffixed
 
 if TYPE_CHECKING:
     import polars as pl
@@ -29,16 +32,71 @@ def sql_files(folder: str) -> list[str]:
     return sorted(f"{folder}/{e.name[:-4]}" for e in entries if e.name.endswith(".sql"))
 
 
-class Connection:
-    """An open database. Each method runs `query` and returns its last statement's result.
+@dataclass
+class Session:
+    """What the connections of all languages to one open database share."""
 
-    A keyword that holds a polars or Arrow table is readable under that name; any other is the
-    parameter `$name`.
+    duck: duckdb.DuckDBPyConnection
+    first: str  # the project's first target language
+    schema: str = "main"  # where the public views are looked for
+    action: str | None = None  # the last one recorded, as in "action 7 (import)"
+
+    @cached_property
+    def further(self) -> tuple[str, ...]:
+        return further_languages(self.duck, "corpusal")
+
+    def use(self, schema: str) -> None:
+        if schema != self.schema:
+            self.duck.execute(f'USE corpusal."{schema}"')
+            self.schema = schema
+
+
+def further_languages(duck: duckdb.DuckDBPyConnection, database: str) -> tuple[str, ...]:
+    """Those after the first, as the database has them: the settings may be older."""
+    query = "SELECT schema_name, database_name FROM duckdb_schemas() ORDER BY ALL"
+    schemas = (name for name, home in duck.execute(query).fetchall() if home == database)
+    return tuple(name.partition("@")[2] for name in schemas if name.startswith("private@"))
+
+
+class Connection:
+    """An open database, in one target language: see `schemas`.
+
+    Each method runs `query` and returns its last statement's result. A keyword that holds a polars
+    or Arrow table is readable under that name; any other is the parameter `$name`.
     """
 
-    def __init__(self, duck: duckdb.DuckDBPyConnection) -> None:
-        self.duck = duck
-        self.action: str | None = None  # the last one recorded, as in "action 7 (import)"
+    def __init__(self, session: Session, language: str, *, is_joint: bool = False) -> None:
+        self.session, self.duck = session, session.duck
+        self.language = language
+        self.further = "" if language == session.first else language
+        self.is_joint = is_joint  # the user named none of several languages
+
+    @property
+    def tag(self) -> str | None:
+        """The language, where it has to be told from others."""
+        return self.language if self.session.further else None
+
+    @property
+    def in_words(self) -> str:
+        """Such as " in de", for messages."""
+        return f" in {self.tag}" if self.tag else ""
+
+    @property
+    def command(self) -> str:
+        """How a command on this language starts, for messages."""
+        return f"corpusal --target {self.tag}" if self.tag else "corpusal"
+
+    def in_language(self, language: str) -> Connection:
+        return Connection(self.session, language)
+
+    def languages(self) -> list[Connection]:
+        """One for each target language, starting with the first."""
+        return [*map(self.in_language, (self.session.first, *self.session.further))]
+
+    def for_users(self) -> duckdb.DuckDBPyConnection:
+        """For SQL that a user wrote, which runs as it is."""
+        self.session.use(ALL_LANGUAGES if self.is_joint else suffixed("main", self.further))
+        return self.duck
 
     def run(self, query: str, /, **arguments: Any) -> None:
         with self._result(query, arguments):
@@ -75,6 +133,9 @@ class Connection:
 
     @contextmanager
     def _result(self, query: str, arguments: dict[str, Any], lazy: bool = False) -> Iterator[Any]:
+        self.session.use(suffixed("main", self.further))
+        if self.further or "every." in query:
+            query = localised(query, self.further, self.session.further)
         tables = {
             name: _Releasable(value)
             for name, value in arguments.items()

@@ -1,9 +1,6 @@
 """A project's orders are all in one currency, which a change of the settings must not relabel."""
 
-from dataclasses import replace
-
 from corpusal.errors import UsageError
-from corpusal.runtime.files import replacing
 from corpusal.settings import SETTINGS_FILE
 from corpusal.store.actions import record_action
 from corpusal.store.connection import Connection
@@ -12,7 +9,7 @@ from corpusal.store.database import Database
 
 def check_currency(db: Connection, currency: str) -> bool:
     """Refuse settings that name another. Returns whether there are orders to `name_currency` in."""
-    query = "SELECT DISTINCT currency FROM private.purchase_order WHERE rate IS NOT NULL"
+    query = "SELECT DISTINCT currency FROM every.purchase_order WHERE rate IS NOT NULL"
     stored = {name for (name,) in db.rows(query)}
     for name in stored:
         if name and currency and name.casefold() != currency.casefold():
@@ -27,20 +24,15 @@ def check_currency(db: Connection, currency: str) -> bool:
 def name_currency(db: Connection, currency: str) -> None:
     """For the orders that were made before the settings named one."""
     query = "UPDATE private.purchase_order SET currency = $currency WHERE currency IS NULL"
-    db.run(query, currency=currency)
+    for own in db.languages():
+        own.run(query, currency=currency)
 
 
 def rename_currency(database: Database, currency: str) -> None:
-    import tomlkit
-
     if not (currency := currency.strip()) or not currency.isprintable():
         raise UsageError(f"{currency!r} cannot name a currency.")
-    path = database.folder / SETTINGS_FILE
-    document = tomlkit.parse(path.read_text(encoding="utf-8-sig"))
-    document["currency"] = currency
-    with replacing(path) as draft:
-        draft.write_text(tomlkit.dumps(document), encoding="utf-8")
-        with database.writing() as db:
-            db.run("UPDATE private.purchase_order SET currency = $currency", currency=currency)
-            record_action(db, "order", f"the currency is named {currency}")
-    database.settings = replace(database.settings, currency=currency)
+    with database.changing_settings() as (document, db):
+        document["currency"] = currency
+        for own in db.languages():
+            own.run("UPDATE private.purchase_order SET currency = $currency", currency=currency)
+        record_action(db, "order", f"the currency is named {currency}")

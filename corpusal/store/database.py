@@ -1,5 +1,6 @@
 """A project's database file, opened briefly and in turn."""
 
+import copy
 import os
 import re
 import threading
@@ -13,11 +14,13 @@ import duckdb
 
 from corpusal.errors import DamageError, ProjectError, QueryError, UsageError
 from corpusal.runtime import interrupts
-from corpusal.settings import SETTINGS_FILE, Settings
-from corpusal.store.connection import Connection
+from corpusal.runtime.files import replacing
+from corpusal.settings import SETTINGS_FILE, Settings, parse_settings
+from corpusal.store.connection import Connection, Session
 from corpusal.store.instances import attached
 from corpusal.store.locking import is_writable, take_turn, wait_until
 from corpusal.store.migrations import migrate
+from corpusal.store.schemas import suffixed
 from corpusal.store.second_copy import SecondCopy
 from corpusal.validation import Count, validated
 
@@ -49,17 +52,36 @@ class DatabaseSettings:
 class Database:
     """Holds no connection between calls, so other processes can always take their turn.
 
-    `timeout` is how many seconds to wait for a turn before `BusyError`; None waits on.
+    `timeout` is how many seconds to wait for a turn before `BusyError`; None waits on. Of several
+    target languages it has the first, but `is_joint`: actions that can do so cover them all.
     """
 
     def __init__(self, folder: Path, settings: Settings, timeout: float | None = None) -> None:
         self.folder = folder
-        self.settings = settings
+        self.take_settings(settings)
         self.timeout = timeout
         self.path = folder / DATABASE_FILE
         self.log = folder / f"{DATABASE_FILE}.wal"
         self.second_copy: SecondCopy | None = SecondCopy(folder)
         self._open = threading.local()
+
+    def take_settings(self, common: Settings, target: str | None = None) -> None:
+        self.common_settings = common
+        self.settings = common.in_language(target or common.target)
+        self.is_joint = bool(common.several) and target is None
+
+    def in_language(self, target: str) -> "Database":
+        view = copy.copy(self)
+        view.take_settings(self.common_settings, target)
+        return view
+
+    def languages(self) -> list["Database"]:
+        return [*map(self.in_language, self.settings.targets)]
+
+    def own(self, name: str) -> str:
+        """The name of a file or folder that each language has for itself."""
+        is_first = self.settings.target == self.settings.targets[0]
+        return suffixed(name, "" if is_first else self.settings.target)
 
     def create(self) -> None:
         with self.connect(write=True, create=True) as db, _transaction(db):
@@ -68,8 +90,8 @@ class Database:
     @contextmanager
     def reading(self) -> Iterator[Connection]:
         """A read-only connection. Inside another block of this thread, that block's own."""
-        if (db := getattr(self._open, "connection", None)) is not None:
-            yield db
+        if (session := getattr(self._open, "session", None)) is not None:
+            yield self._connection(session)
             return
         with self.connect(write=False) as db:
             yield db
@@ -84,13 +106,13 @@ class Database:
         with ExitStack() as until_closed, self.connect(write=True) as db:
             with _transaction(db):
                 yield db
-                copy = self.second_copy
-                is_copied = copy is not None and copy.prepare(db, anew=copy_anew)
+                second = self.second_copy
+                is_copied = second is not None and second.prepare(db, anew=copy_anew)
                 until_closed.enter_context(interrupts.postponed())
-            interrupts.note_commit(db.action or ("a change" if is_copied else None))
+            interrupts.note_commit(db.session.action or ("a change" if is_copied else None))
             try:
-                if copy is not None and is_copied:
-                    copy.confirm()
+                if second is not None and is_copied:
+                    second.confirm()
                 db.duck.execute("CHECKPOINT")  # closing does it too, but hides a failure
             except (duckdb.Error, OSError) as error:
                 if is_damage(error):
@@ -98,11 +120,28 @@ class Database:
                 raise self._only_in_log(error) from None
 
     @contextmanager
+    def changing_settings(self) -> Iterator[tuple[Any, Connection]]:
+        """corpusal.toml as a tomlkit document, and a transaction. Both are stored, or neither."""
+        import tomlkit
+
+        path = self.folder / SETTINGS_FILE
+        with ExitStack() as until_stored, self.writing() as db:
+            document = tomlkit.parse(path.read_text(encoding="utf-8-sig"))
+            yield document, db
+            changed = parse_settings(text := tomlkit.dumps(document))
+            until_stored.enter_context(interrupts.postponed())
+            until_stored.enter_context(replacing(path)).write_text(text, encoding="utf-8")
+        is_named = bool(self.settings.several) and not self.is_joint
+        self.take_settings(changed, self.settings.target if is_named else None)
+        with self.writing():  # for the second copy to get the new file
+            pass
+
+    @contextmanager
     def connect(
         self, *, write: bool, create: bool = False, files: bool = False
     ) -> Iterator[Connection]:
         """A connection in its turn. With `files` it may touch other files, and has to be alone."""
-        if getattr(self._open, "connection", None) is not None:
+        if getattr(self._open, "session", None) is not None:
             raise RuntimeError("This thread would wait for its own connection to close.")
         if not create and not self.path.is_file():
             raise DamageError(f"The project is damaged: {self.path} is missing.")
@@ -113,11 +152,11 @@ class Database:
             take_turn(self.folder, write=write, alone=files, timeout=self.timeout),
             self._wait_for_file(write, files, self.timeout) as duck,
         ):
-            self._open.connection = Connection(duck)
+            self._open.session = Session(duck, self.settings.targets[0])
             try:
-                yield self._open.connection
+                yield self._connection(self._open.session)
             finally:
-                self._open.connection = None
+                self._open.session = None
 
     def modified(self) -> tuple[int, int]:
         """When the settings and the database last changed, in nanoseconds. It never waits."""
@@ -127,6 +166,9 @@ class Database:
         """The folder for files that can be made again."""
         (self.folder / "cache").mkdir(exist_ok=True)
         return self.folder / "cache"
+
+    def _connection(self, session: Session) -> Connection:
+        return Connection(session, self.settings.target, is_joint=self.is_joint)
 
     def _fold_log(self) -> None:
         """Move what a kill or a full disk left in the log into the main file.

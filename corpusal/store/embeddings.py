@@ -150,7 +150,9 @@ class VectorStore:
                 DELETE FROM private.searched WHERE embedder_id = $embedder;
                 DELETE FROM private.embedder WHERE id = $embedder
             """
-            db.run(query, embedder=self._embedder(db)[0])
+            embedder = self._embedder(db)[0]
+            for own in db.languages():
+                own.run(query, embedder=embedder)
 
     def _embedder(self, db: Connection) -> tuple[int, int]:
         """Its id and width; (0, 0) while it has no vector."""

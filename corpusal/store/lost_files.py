@@ -13,22 +13,25 @@ class LostFile:
     name: str
     path: str | None
     target_path: str | None
+    language: str | None = None  # that it was read for, of several
 
     def __str__(self) -> str:
         paths = shlex.join(filter(None, (self.path, self.target_path)))
-        return f"corpusal {self.command} {paths}".strip()
+        target = f" --target {self.language}" if self.language else ""
+        return f"corpusal{target} {self.command} {paths}".strip()
 
 
 def list_lost_files(db: Connection, *, but_pools: bool = False) -> list[LostFile]:
     query = """
-        SELECT a.kind AS command, o.name, o.path, o.target_path
+        SELECT a.kind AS command, o.name, o.path, o.target_path, o.language
         FROM private.origin o JOIN private.action a ON a.id = o.action_id
         WHERE starts_with(o.source_digest, 'lost:')
             AND NOT ($but_pools AND o.role IN ('pool', 'glossary'))
             AND o.id NOT IN (FROM private.replaced_origin)
             AND NOT EXISTS (
                 FROM private.origin again JOIN private.action later ON later.id = again.action_id
-                WHERE again.id > o.id AND NOT starts_with(again.source_digest, 'lost:') AND (
+                WHERE again.id > o.id AND NOT starts_with(again.source_digest, 'lost:')
+                    AND coalesce(again.language = o.language, true) AND (
                     (again.role = o.role AND o.source_digest = 'lost:' || again.source_digest)
                     OR (later.kind = a.kind AND again.path = o.path)  -- it has changed since
                 )
@@ -54,7 +57,7 @@ def give_up_lost_files(db: Connection) -> None:
     )
 
 
-def replace_lost_files(db: Connection, action: int, *, is_corpus: bool) -> None:
+def replace_lost_files(db: Connection, origins: list[int], *, is_corpus: bool) -> None:
     """For `add`, once its lines are stored and the table `incoming` has their sentences."""
     if db.value("SELECT count(*) FROM private.origin WHERE starts_with(source_digest, 'lost:')"):
-        db.run(read_sql("recovery/replace_lost"), action=action, is_corpus=is_corpus)
+        db.run(read_sql("recovery/replace_lost"), origins=origins, is_corpus=is_corpus)

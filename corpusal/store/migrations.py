@@ -1,9 +1,15 @@
-"""Brings a database to this version's schema."""
+"""Brings a database to this version's schema, in each of its target languages."""
+
+import re
+from collections.abc import Iterable
 
 import duckdb
 
 from corpusal.errors import DamageError, ProjectError
 from corpusal.store.connection import Connection, read_sql, sql_files
+from corpusal.store.schemas import ALL_LANGUAGES, LAYERED, SHARED, qualified, suffixed
+
+LANGUAGES_SINCE = 17  # the first format that may have several
 
 
 def _migrations() -> dict[int, str]:
@@ -31,9 +37,53 @@ def missing_migrations(db: Connection) -> list[int]:
 def migrate(db: Connection) -> list[int]:
     """Returns the versions that it applied. Views hold no data, so they are made anew."""
     applied = make_tables(db, latest_format())
-    for views in sql_files("views"):
-        db.run(read_sql(views))
+    _make_views(db)
     return applied
+
+
+def _make_views(db: Connection) -> None:
+    languages = db.languages()
+    for own in languages:
+        own.run(f"CREATE OR REPLACE MACRO private.language() AS {_literal(own.tag)}::VARCHAR")
+        if own.further:
+            own.run(read_sql("languages/views"))
+    for views in sql_files("views"):  # one by one, as a view may read an earlier one of `every`
+        for statement in db.duck.extract_statements(read_sql(views)):
+            for own in languages:
+                own.run(statement.query)
+    if db.tag is None:
+        return
+    db.run(f"CREATE SCHEMA IF NOT EXISTS {ALL_LANGUAGES}")
+    query = """
+        SELECT view_name FROM duckdb_views()
+        WHERE database_name = current_database() AND schema_name = 'main' AND NOT internal
+    """
+    for (view,) in db.rows(query):
+        parts = (
+            f"SELECT {_literal(own.tag)} AS language, *"
+            f' FROM "{suffixed("main", own.further)}".{view}'
+            for own in languages
+        )
+        db.run(f"CREATE OR REPLACE VIEW {ALL_LANGUAGES}.{view} AS {' UNION ALL '.join(parts)}")
+
+
+def _literal(text: str | None) -> str:
+    return str(duckdb.ConstantExpression(text))  # a view takes no parameters
+
+
+def make_languages(db: Connection, further: Iterable[str]) -> None:
+    """Give each of these languages that lacks them empty tables like the first one's."""
+    query = """
+        SELECT table_name, sql FROM duckdb_tables()
+        WHERE database_name = current_database() AND schema_name = 'private'
+    """
+    tables = {name: sql for name, sql in db.rows(query) if name not in SHARED | LAYERED}
+    for code in sorted({*further} - {*db.session.further}):
+        db.run(";".join(f'CREATE SCHEMA "{suffixed(name, code)}"' for name in ("private", "main")))
+        for name, sql in tables.items():
+            db.run(re.sub(r"^[^(]*", f"CREATE TABLE {qualified(suffixed(name, code))}", sql))
+        db.session.further = (*db.session.further, code)
+        db.in_language(code).run(read_sql("languages/tables"))
 
 
 def make_tables(db: Connection, format: int) -> list[int]:

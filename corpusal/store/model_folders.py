@@ -15,7 +15,7 @@ MODELS = "models"
 
 
 def recorded_folders(db: Connection) -> set[str]:
-    query = "SELECT folder FROM private.model WHERE folder IS NOT NULL"
+    query = "SELECT folder FROM every.model WHERE folder IS NOT NULL"
     return {folder for (folder,) in db.rows(query)}
 
 
@@ -29,6 +29,7 @@ def unrecorded(database: Database, owner: str) -> set[str]:
     """The owner's folders that hold no recorded model: trainings that were given up."""
     with database.reading() as db:
         recorded = recorded_folders(db)
+    owner = database.own(owner)
     found = (database.folder / MODELS / owner).glob("[0-9a-f]" * 16)
     return {f"{MODELS}/{owner}/{path.name}" for path in found} - recorded
 
@@ -48,7 +49,8 @@ def discard(database: Database, folders: set[str]) -> None:
 def claim(database: Database, owner: str, refusal: str) -> Iterator[None]:
     """Be the only process that trains for `owner`. The claim cannot outlive the process."""
     (database.folder / "logs").mkdir(exist_ok=True)
-    lock = portalocker.Lock(database.folder / "logs" / f".{owner}.lock", fail_when_locked=True)
+    path = database.folder / "logs" / f".{database.own(owner)}.lock"
+    lock = portalocker.Lock(path, fail_when_locked=True)
     try:
         lock.acquire()
     except portalocker.LockException:

@@ -29,7 +29,7 @@ def run_query(
     try:
         statement = _one_reading_statement(db, query)
         with _interruptible(db, cancel):
-            return _fetch(db.duck.sql(statement.query, params=parameters), limit)
+            return _fetch(db.for_users().sql(statement.query, params=parameters), limit)
     except (duckdb.Error, OSError) as error:  # Arrow reports a failure mid-stream as OSError
         if cancel is not None and cancel.is_set():
             raise CancelledError("The query was cancelled.") from None
@@ -40,10 +40,10 @@ def public_views(db: Connection) -> dict[str, list[str]]:
     query = """
         SELECT table_name, list(column_name ORDER BY column_index)
         FROM duckdb_columns()
-        WHERE schema_name = 'main' AND database_name = current_database() AND NOT internal
+        WHERE schema_name = current_schema() AND database_name = current_database() AND NOT internal
         GROUP BY ALL ORDER BY ALL
     """
-    return dict(db.rows(query))
+    return dict(db.for_users().execute(query).fetchall())
 
 
 def example_queries() -> dict[str, str]:
@@ -54,7 +54,7 @@ def example_queries() -> dict[str, str]:
 
 def sentences_where(db: Connection, condition: str) -> pl.DataFrame:
     """The `id`s of the rows of `sentences` that meet a user's condition."""
-    return run_query(db, f"SELECT id FROM sentences WHERE ({condition}\n) ORDER BY id")
+    return run_query(db, f"SELECT DISTINCT id FROM sentences WHERE ({condition}\n) ORDER BY id")
 
 
 def returns_where(db: Connection, condition: str) -> pl.Series:

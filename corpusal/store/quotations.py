@@ -29,7 +29,8 @@ def store_quotations(db: Connection, found: pl.DataFrame) -> None:
 
 def guard_new_sets(db: Connection) -> None:
     """Search every sentence for the dev and test text that is new."""
-    _make_target_keys(db)
+    for own in db.languages():
+        _make_target_keys(own)
     new = """
         SELECT id AS guarded_id, source FROM private.sentence
         WHERE id IN (SELECT sentence_id FROM private.held_sentence EXCEPT FROM private.guarded)
@@ -59,7 +60,7 @@ def without_references(db: Connection, pairs: pl.DataFrame) -> pl.DataFrame:
 
 def _make_target_keys(db: Connection) -> None:
     query = """
-        SELECT EXISTS (FROM private.held_sentence) AND (
+        SELECT EXISTS (FROM private.own_held_sentence) AND (
             EXISTS (FROM private.translation WHERE target_key IS NULL)
             OR EXISTS (FROM private.held_out_line WHERE reference_keys IS NULL)
         )

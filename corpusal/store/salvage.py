@@ -10,12 +10,16 @@ import duckdb
 
 from corpusal.runtime import progress
 from corpusal.store.checking import table_names
-from corpusal.store.connection import Connection, read_sql
+from corpusal.store.connection import Connection, further_languages, read_sql
 from corpusal.store.database import is_damage
-from corpusal.store.migrations import latest_format, make_tables
-from corpusal.store.second_copy import PARTS, Index, Part, SecondCopy
+from corpusal.store.migrations import LANGUAGES_SINCE, latest_format, make_languages, make_tables
+from corpusal.store.schemas import qualified
+from corpusal.store.second_copy import Index, Part, SecondCopy, all_parts
 
-_REBUILT = ("migration", "token", "ngram", "sentence_ngrams", "ngram_count", "guarded", "quotation")
+_REBUILT = (
+    "migration", "token", "ngram", "sentence_ngrams", "ngram_count", "guarded", "quotation",
+    "sentence_state",
+)  # fmt: skip
 _FACTS_OF_A_SENTENCE = """
     COLUMNS(lambda c: c NOT IN ('state', 'flag', 'flag_kind', 'copies', 'in_pool', 'in_owned'))
 """
@@ -32,6 +36,7 @@ class Salvage:
     format: int
     version: int | None  # that of the second copy, as the source had it
     incomplete: set[str] = field(default_factory=set)  # tables that lack rows, or may
+    further: Sequence[str] = ()  # the source's languages after its first
     is_behind: bool = False  # whether it lacks actions that the second copy has
     # What the source had from a history of its own, for which the copy's ledger has no place:
     own_actions: list[str] = field(default_factory=list)
@@ -39,13 +44,15 @@ class Salvage:
     own_rows: list[dict[str, Any]] = field(default_factory=list)
 
 
-def salvage(db: Connection, sources: Sequence[Path], copy_format: int | None) -> Salvage:
+def salvage(
+    db: Connection, sources: Sequence[Path], copy_format: int | None, further: Sequence[str]
+) -> Salvage:
     """Make the tables in the empty `db`, in the format of the first source that opens, and fill
     them. `db` may touch files, and is in no transaction."""
     source = next((path for path in sources if _attach(db, path)), None)
     if source is None:
-        make_tables(db, format := copy_format or latest_format())
-        return Salvage(None, format, None, set(table_names(db)) - {*_REBUILT})
+        format = copy_format or latest_format()
+        return Salvage(None, format, None, {*_tables_to_fill(db, format, further)})
     has_copy = db.value("""
         SELECT count(*) FROM duckdb_columns()
         WHERE database_name = 'damaged' AND table_name = 'project' AND column_name = 'copy_version'
@@ -55,8 +62,8 @@ def salvage(db: Connection, sources: Sequence[Path], copy_format: int | None) ->
     )
     version = _try(db, "SELECT copy_version FROM damaged.private.project") if has_copy else 0
     saved = Salvage(source, format, version)
-    make_tables(db, format)
-    tables = [table for table in table_names(db) if table not in _REBUILT]
+    saved.further = further_languages(db.duck, "damaged")
+    tables = _tables_to_fill(db, format, further)
     with progress.task("Saving what can be read", len(tables), "tables") as task:
         for table in tables:
             if not _save_table(db, table):
@@ -72,6 +79,13 @@ def salvage(db: Connection, sources: Sequence[Path], copy_format: int | None) ->
     return saved
 
 
+def _tables_to_fill(db: Connection, format: int, further: Sequence[str]) -> list[str]:
+    make_tables(db, format)
+    if format >= LANGUAGES_SINCE:
+        make_languages(db, further)
+    return [table for table in table_names(db) if table.partition("@")[0] not in _REBUILT]
+
+
 def restore_from_copy(db: Connection, copy: SecondCopy, index: Index, saved: Salvage) -> set[str]:
     """Replace the copied rows of each table. Returns the tables of which the copy lacks rows."""
     if saved.version is not None:
@@ -79,41 +93,34 @@ def restore_from_copy(db: Connection, copy: SecondCopy, index: Index, saved: Sal
         has_actions = "action" not in saved.incomplete
         saved.is_behind = is_older or (has_actions and not copy.has_history_of(db, index))
     is_stale = not saved.is_behind and (saved.version or 0) > index.version
-    parts, doubtful = [part for part in PARTS if part.since <= index.format], set()
+    parts = [part for part in all_parts(db.session.further) if part.since <= index.format]
+    doubtful = set()
     for part in parts:
-        chunks = [*copy.read_chunks(index, part.table)]
+        chunks = [*copy.read_chunks(index, part.name)]
         _load(db, part, [chunk for chunk in chunks if chunk is not None])
-        doubtful |= {part.table} if is_stale or None in chunks else set()
+        doubtful |= {part.name} if is_stale or None in chunks else set()
     if not doubtful & {"action", "origin"}:
-        _drop_own_history(db, saved, has_models="model" not in doubtful)
+        has_models = not any(part.table == "model" and part.name in doubtful for part in parts)
+        _drop_own_history(db, saved, parts, has_models=has_models)
     lacking = {table for table in doubtful if saved.is_behind or table in saved.incomplete}
     for part in parts:
-        if part.table in lacking or part.table not in doubtful:
-            _replace_rows(db, part, keep_others=part.table in lacking)
+        if part.name in lacking or part.name not in doubtful:
+            _replace_rows(db, part, keep_others=part.name in lacking)
     if saved.own_actions:
         db.run(read_sql("recovery/own_files"))
-    if "held_out_line" in {part.table for part in parts} - doubtful:
-        saved.incomplete.discard("held_out_line")
+    saved.incomplete -= {part.name for part in parts if part.table == "held_out_line"} - doubtful
     return lacking
 
 
 def advance_sequences(db: Connection) -> None:
-    """Past the ids in use. The sequence `model_id` numbers the table `model`."""
+    """Past the ids in use. The sequence `model_id` numbers the table `model` of all languages."""
     query = """
         SELECT sequence_name, start_value FROM duckdb_sequences()
         WHERE database_name = current_database()
     """
     for name, start in db.rows(query):
-        last = db.value(f'SELECT coalesce(max(id), 0) FROM private."{name.removesuffix("_id")}"')
+        last = db.value(f"SELECT coalesce(max(id), 0) FROM every.{name.removesuffix('_id')}")
         db.run(f'CREATE OR REPLACE SEQUENCE private."{name}" START {max(start, last + 1)}')
-
-
-def tables_with(db: Connection, column: str) -> list[str]:
-    query = """
-        SELECT table_name FROM duckdb_columns()
-        WHERE database_name = current_database() AND schema_name = 'private' AND column_name = $it
-    """
-    return sorted({name for (name,) in db.rows(query, it=column)} & {*table_names(db)})
 
 
 def _attach(db: Connection, path: Path) -> bool:
@@ -141,7 +148,7 @@ def _try(db: Connection, query: str, **arguments: Any) -> Any:
 
 def _save_table(db: Connection, table: str) -> bool:
     """Returns whether all of it could be read."""
-    ours, theirs = f'private."{table}"', f'damaged.private."{table}"'
+    ours, theirs = qualified(table), f"damaged.{qualified(table)}"
     db.run(f"CREATE OR REPLACE TEMP TABLE first_rows AS FROM {ours}; DELETE FROM {ours}")
     if _try(db, f"INSERT INTO {ours} BY NAME FROM {theirs}") is not None:
         return True
@@ -159,15 +166,15 @@ def _save_table(db: Connection, table: str) -> bool:
 
 def _load(db: Connection, part: Part, chunks: list[str]) -> None:
     """Into the temporary table `copied_TABLE`, with the columns that the copy's format had."""
-    kinds = {name: kind for name, kind, *_ in db.rows(f"DESCRIBE private.{part.table}")}
+    kinds = {name: kind for name, kind, *_ in db.rows(f"DESCRIBE {qualified(part.name)}")}
     if chunks:
         first = json.loads(chunks[0].partition("\n")[0])
         kinds = {name: kind for name, kind in kinds.items() if name in first}
     columns = ", ".join(f'"{name}" {kind}' for name, kind in kinds.items())
-    db.run(f"CREATE OR REPLACE TEMP TABLE copied_{part.table} ({columns})")
+    db.run(f'CREATE OR REPLACE TEMP TABLE "copied_{part.name}" ({columns})')
     shape = duckdb.ConstantExpression(json.dumps(kinds))  # from_json takes no parameter
     query = f"""
-        INSERT INTO copied_{part.table} SELECT unnest(from_json(line, {shape}))
+        INSERT INTO "copied_{part.name}" SELECT unnest(from_json(line, {shape}))
         FROM (SELECT unnest(split($lines, chr(10))) AS line) WHERE line <> ''
     """
     for lines in chunks:
@@ -176,7 +183,7 @@ def _load(db: Connection, part: Part, chunks: list[str]) -> None:
 
 def _replace_rows(db: Connection, part: Part, *, keep_others: bool) -> None:
     """With `keep_others`, a saved row stays unless the copy has one with its key."""
-    table, copied = f"private.{part.table}", f"copied_{part.table}"
+    table, copied = qualified(part.name), f'"copied_{part.name}"'
     if part.table == "sentence":
         names = [name for name, *_ in db.rows(f"DESCRIBE {copied}") if name != "id"]
         changes = ", ".join(f"{name} = c.{name}" for name in names)
@@ -193,9 +200,14 @@ def _replace_rows(db: Connection, part: Part, *, keep_others: bool) -> None:
         """)
 
 
-def _drop_own_history(db: Connection, saved: Salvage, *, has_models: bool) -> None:
+def _drop_own_history(
+    db: Connection, saved: Salvage, parts: Sequence[Part], *, has_models: bool
+) -> None:
     """Drop what refers to the saved database's own files, sentences and models, whose ids may stand
     for others in the copy. It may have been undone since, or be of a history that went its way."""
+    for table in ("model", "purchase_order"):
+        copied = " UNION ALL ".join(f'FROM "copied_{p.name}"' for p in parts if p.table == table)
+        db.run(f"CREATE OR REPLACE TEMP TABLE every_copied_{table} AS {copied}")
     db.run(read_sql("recovery/own_history"), has_models=has_models)
     if saved.is_behind:
         query = "SELECT kind || ' ' || summary FROM own_action ORDER BY id"
@@ -203,10 +215,10 @@ def _drop_own_history(db: Connection, saved: Salvage, *, has_models: bool) -> No
         saved.own_orders = [reference for (reference,) in db.rows("FROM own_order")]
         saved.own_rows = db.arrow("FROM own_row").to_pylist()
     for name in ("origin", "sentence", "model"):
-        for table in tables_with(db, f"{name}_id"):
+        for table in table_names(db, with_column=f"{name}_id"):
             own = f"WHERE {name}_id IN (FROM own_{name})"
             if table == "sentence":
                 db.run(f"UPDATE private.sentence SET origin_id = NULL {own}")
-            elif table not in _OUTLIVING:
-                db.run(f'DELETE FROM private."{table}" {own}')
+            elif table.partition("@")[0] not in _OUTLIVING:
+                db.run(f"DELETE FROM {qualified(table)} {own}")
     db.run("DELETE FROM private.sentence WHERE id IN (FROM own_sentence)")

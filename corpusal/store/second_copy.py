@@ -18,7 +18,7 @@ import os
 import zlib
 from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +26,8 @@ from corpusal.errors import DamageError
 from corpusal.runtime.files import replacing
 from corpusal.settings import SETTINGS_FILE
 from corpusal.store.connection import Connection, read_sql
-from corpusal.store.migrations import latest_format
+from corpusal.store.migrations import LANGUAGES_SINCE, latest_format
+from corpusal.store.schemas import LAYERED, SHARED, qualified, suffixed
 
 FOLDER = Path("backups", "ledger")
 GUARDS_SINCE = 12  # the first format whose copy has the held-out and the excluded sentences
@@ -48,12 +49,17 @@ class Part:
     where: str = "true"
     columns: str = "*"
     since: int = _FIRST_FORMAT  # copies of earlier formats lack the table
+    further: str = ""  # its language, unless that is the first
+
+    @property
+    def name(self) -> str:
+        return suffixed(self.table, self.further)
 
     def rows(self) -> str:
         if self.table == "sentence":
             return read_sql("recovery/copied_sentences")
         return f"""
-            SELECT {self.columns}, {self.chunk} AS chunk FROM private.{self.table}
+            SELECT {self.columns}, {self.chunk} AS chunk FROM {qualified(self.name)}
             WHERE {self.where}
         """
 
@@ -80,11 +86,22 @@ PARTS = (
 )
 
 
+def all_parts(further: Iterable[str]) -> list[Part]:
+    """Of a project with these languages after its first."""
+    own = [part for part in PARTS if part.table not in SHARED | LAYERED]
+    more = (replace(p, further=code, since=LANGUAGES_SINCE) for code in further for p in own)
+    return [*PARTS, *more]
+
+
 @dataclass(frozen=True)
 class Index:
     version: int
     format: int  # of the database that was copied
     chunks: dict[str, dict[str, tuple[str, str]]]  # table → chunk → (fingerprint, file)
+
+    @property
+    def further(self) -> list[str]:
+        return sorted({table.partition("@")[2] for table in self.chunks} - {""})
 
 
 class SecondCopy:
@@ -116,7 +133,8 @@ class SecondCopy:
         old = index.chunks if index and is_kept else {}
         self.folder.mkdir(parents=True, exist_ok=True)
         present = {path.name for path in self.folder.iterdir()}
-        prints = _fingerprints(db, PARTS)
+        parts = all_parts(db.session.further)
+        prints = _fingerprints(db, parts)
         chunks = {
             table: {
                 key: (fingerprint, file)
@@ -125,14 +143,15 @@ class SecondCopy:
             }
             for table in prints
         }
-        if index is not None:
-            self._check_paid_rows(db, index, unchanged=chunks["returned_row"])
+        for part in parts:
+            if index is not None and part.table == "returned_row":
+                self._check_paid_rows(db, index, part.name, unchanged=chunks[part.name])
         self._settle_pending(version)
         self._copy_settings()
-        for part in PARTS:
-            new = sorted(prints[part.table].keys() - chunks[part.table].keys())
+        for part in parts:
+            new = sorted(prints[part.name].keys() - chunks[part.name].keys())
             for key, lines in _as_lines(db, part, new):
-                chunks[part.table][key] = prints[part.table][key], self._write_chunk(part, lines)
+                chunks[part.name][key] = prints[part.name][key], self._write_chunk(part, lines)
         if chunks == old:
             return False
         pending = Index(version + 1, format, chunks)
@@ -180,12 +199,12 @@ class SecondCopy:
             is_due = version or (self.folder / _INDEX).exists()
             return [f"The index of {FOLDER} is missing or cannot be read."] if is_due else []
         faults = []
-        for part in PARTS:
-            rows = [*self.read_chunks(index, part.table)]
+        for part in all_parts(db.session.further if db else index.further):
+            rows = [*self.read_chunks(index, part.name)]
             if None in rows:
-                faults.append(f"The copy of the table {part.table} in {FOLDER} cannot be read.")
+                faults.append(f"The copy of the table {part.name} in {FOLDER} cannot be read.")
             elif db is not None and not _holds(db, part, index):
-                faults.append(f"The table {part.table} differs from its copy in {FOLDER}.")
+                faults.append(f"The table {part.name} differs from its copy in {FOLDER}.")
         return faults
 
     def _followed_index(self, db: Connection, version: int) -> Index | None:
@@ -200,13 +219,15 @@ class SecondCopy:
             )
         return index
 
-    def _check_paid_rows(self, db: Connection, index: Index, unchanged: Container[str]) -> None:
+    def _check_paid_rows(
+        self, db: Connection, index: Index, table: str, unchanged: Container[str]
+    ) -> None:
         """An accepted row leaves the copy only with an undo, a removal or a recovery."""
-        changed = [key for key in index.chunks.get("returned_row", {}) if key not in unchanged]
-        rows = self._rows(index, "returned_row", changed)
+        changed = [key for key in index.chunks.get(table, {}) if key not in unchanged]
+        rows = self._rows(index, table, changed)
         if not (paid := {(r["id"], r["target"]) for r in rows if r["status"] == "accepted"}):
             return
-        query = "SELECT id, target FROM private.returned_row WHERE id >= $first"
+        query = f"SELECT id, target FROM {qualified(table)} WHERE id >= $first"
         if not (lost := paid - set(db.rows(query, first=min(paid)[0]))):
             return
         actions = self._rows(index, "action", index.chunks.get("action", {}))
@@ -235,7 +256,7 @@ class SecondCopy:
         """Each row names its chunk. Where a kill left two files of one, the later stands."""
         index, format = Index(version, 0, {}), _FIRST_FORMAT
         for path in sorted(self.folder.glob("*-*.jsonl.gz"), key=os.path.getmtime):
-            table = path.name.partition("-")[0]
+            table = path.name.rpartition("-")[0]
             lines = self._read_chunk(table, path.name)
             first = json.loads(lines.partition("\n")[0]) if lines else {"chunk": path.name}
             index.chunks.setdefault(table, {})[str(first["chunk"])] = "", path.name
@@ -272,7 +293,7 @@ class SecondCopy:
         return None
 
     def _write_chunk(self, part: Part, lines: bytes) -> str:
-        self._write(name := _file_name(part.table, lines), lines)
+        self._write(name := _file_name(part.name, lines), lines)
         return name
 
     def _write(self, name: str, content: bytes) -> None:
@@ -300,13 +321,13 @@ def _fingerprints(db: Connection, parts: Sequence[Part]) -> dict[str, dict[str, 
     """
     queries = [
         f"""
-        SELECT '{part.table}', chunk::TEXT, sum(hash(t))::TEXT
+        SELECT '{part.name}', chunk::TEXT, sum(hash(t))::TEXT
         FROM (SELECT * {"EXCLUDE (source)" * (part.table == "sentence")} FROM ({part.rows()})) t
         GROUP BY chunk
         """
         for part in parts
     ]
-    found: dict[str, dict[str, str]] = {part.table: {} for part in parts}
+    found: dict[str, dict[str, str]] = {part.name: {} for part in parts}
     for table, chunk, fingerprint in db.rows(" UNION ALL ".join(queries)):
         found[table][chunk] = fingerprint
     return found
@@ -327,12 +348,12 @@ def _as_lines(db: Connection, part: Part, chunks: list[str]) -> Iterator[tuple[s
 
 def _holds(db: Connection, part: Part, index: Index) -> bool:
     """Whether the database has the rows that the index lists."""
-    listed = index.chunks.get(part.table, {})
-    prints = _fingerprints(db, [part])[part.table]
+    listed = index.chunks.get(part.name, {})
+    prints = _fingerprints(db, [part])[part.name]
     if prints.keys() != listed.keys():
         return False
     return all(
-        _file_name(part.table, lines) == listed[key][1]
+        _file_name(part.name, lines) == listed[key][1]
         for key, lines in _as_lines(db, part, [*prints])
     )
 

@@ -1,47 +1,92 @@
 """Keeps states and n-gram counts true to the facts: the last step of every change to live."""
 
+from collections import Counter
+
 from corpusal.runtime import progress
 from corpusal.store.connection import Connection, read_sql
 from corpusal.store.quotations import guard_new_sets
 from corpusal.store.revisions import move_revision
 
+# No language has a line of them, so all agree with the first.
+_GONE = """
+    CREATE OR REPLACE TEMP TABLE gone AS
+    SELECT id, loose_key FROM "private".sentence WHERE state = 'gone'
+"""
+_STORE = """
+    UPDATE private.{table} s
+    SET state = c.state, flag = c.flag, flag_kind = c.flag_kind, copies = c.copies,
+        origin_id = c.origin_id, in_pool = c.in_pool, in_owned = c.in_owned
+    FROM changed c WHERE c.id = s.id
+"""
+_STORE_FURTHER = f"""
+    {_STORE.format(table="sentence_state")};
+    INSERT INTO private.sentence_state BY NAME
+    SELECT * EXCLUDE (pool_change, owned_change)
+    FROM changed ANTI JOIN private.sentence_state USING (id) ORDER BY id
+"""
+
 
 def settle(db: Connection, *, is_purchase: bool = False) -> None:
-    """`is_purchase` promises that text was only picked or delivered, and spares the whole pool."""
-    withdrawn = 0
+    """`is_purchase` promises that text was only picked or delivered, and spares the whole pool.
+
+    It also spares the other languages, unless the text may be for a test set.
+    """
+    languages, withdrawn = db.languages(), Counter[Connection]()
+    has_tests = "SELECT count(test_set) FROM private.batch"
+    if is_purchase and db.tag and not db.value(has_tests):
+        languages = [db]
     guard_new_sets(db)
     with progress.task("Updating counts"):
         while True:
-            ((moved, gone),) = db.rows(
-                read_sql("states/derive"), is_purchase=is_purchase and not withdrawn
-            )
-            if moved:
-                _update_counts(db)
-            struck = db.value(read_sql("states/settle"))
-            query = """
-                SELECT l.batch, string_agg(l.sentence_id, ' ' ORDER BY l.rank) AS ids
-                FROM private.ledger l
-                JOIN changed c ON c.id = l.sentence_id AND c.state <> 'pending'
-                WHERE l.experiment_id = 0 AND l.state = 'pending'
-                GROUP BY ALL
-                ORDER BY ALL
-            """
-            for batch, ids in db.rows(query):
-                progress.note(
-                    f"Batch {batch} has sent out sentences that are now translated, held out or"
-                    f" excluded. To call them off: corpusal batch reject {batch} {ids}"
-                )
-            if gone:
-                db.run(read_sql("states/forget"))
+            is_quick = is_purchase and not withdrawn
+            struck = +Counter({own: _derive(own, is_purchase=is_quick) for own in languages})
+            if not is_quick:
+                db.run(_GONE)
+                forget(db)
             if not struck:
                 break
             withdrawn += struck  # which may release text that a test batch guarded
-    move_revision(db)
-    if withdrawn:
+    for own in languages:
+        move_revision(own)
+    for own, count in withdrawn.items():
         progress.note(
-            f"{withdrawn:,} unsent sentences left their batch: they are now translated, held out,"
-            " private or excluded."
+            f"{count:,} unsent sentences left their batch{own.in_words}: they are now"
+            " translated, held out, private or excluded."
         )
+
+
+def forget(db: Connection) -> None:
+    """Delete all about the sentences in the table `gone`."""
+    if db.value("SELECT count(*) FROM gone"):
+        for own in db.languages():
+            own.run(read_sql("states/forget"))
+            if own.further:
+                own.run("DELETE FROM private.sentence_state WHERE id IN (SELECT id FROM gone)")
+
+
+def _derive(db: Connection, *, is_purchase: bool) -> int:
+    """Store one language's states. Returns how many unsent lines that struck out."""
+    ((moved, changed),) = db.rows(read_sql("states/derive"), is_purchase=is_purchase)
+    # A further language needs a row of the first for each n-gram, even one that only it has.
+    if not db.further and (moved or (db.tag and not is_purchase)):
+        _update_counts(db)
+    if changed:
+        db.run(_STORE_FURTHER if db.further else _STORE.format(table="sentence"))
+    struck = int(db.value(read_sql("states/withdraw")))
+    query = """
+        SELECT l.batch, string_agg(l.sentence_id, ' ' ORDER BY l.rank) AS ids
+        FROM private.ledger l
+        JOIN changed c ON c.id = l.sentence_id AND c.state <> 'pending'
+        WHERE l.experiment_id = 0 AND l.state = 'pending'
+        GROUP BY ALL
+        ORDER BY ALL
+    """
+    for batch, ids in db.rows(query):
+        progress.note(
+            f"Batch {batch}{db.in_words} has sent out sentences that are now translated, held out"
+            f" or excluded. To call them off: {db.command} batch reject {batch} {ids}"
+        )
+    return struck
 
 
 def _update_counts(db: Connection) -> None:

@@ -11,6 +11,7 @@ WITH
         JOIN private.origin o ON o.id = l.origin_id
         JOIN private.action a ON a.id = o.action_id
         WHERE a.id < $action AND a.kind = $kind AND o.id NOT IN (FROM private.replaced_origin)
+            AND coalesce(o.language = $language::VARCHAR, true)
     )
 SELECT
     action, path, source_digest, count(ours.sentence_id) AS shared, count(*) AS theirs,

@@ -19,7 +19,7 @@ WITH
         LEFT JOIN translated USING (id)
         LEFT JOIN held USING (id)
         WHERE id BETWEEN $low AND $high
-            AND ($state::VARCHAR IS NULL OR state = $state)
+            AND coalesce(state = $state::VARCHAR, state <> 'elsewhere')
             AND ($search = '' OR contains(lower(source), lower($search))
                 OR contains(lower(shown), lower($search)) OR contains(lower(flag), lower($search)))
         ORDER BY id * $direction

@@ -35,6 +35,7 @@ SELECT 'experiment', e.name, NULL
 FROM private.experiment e
 JOIN private.start s ON s.id = e.start_id
 WHERE s.action_id >= (
-    SELECT min(action_id) FROM private.origin WHERE id IN (FROM dropped) AND role <> 'glossary'
+    SELECT min(action_id) FROM private.origin
+    WHERE id IN (FROM dropped) AND role <> 'glossary' AND (role = 'pool' OR id NOT IN (FROM private.foreign_origin))
 )
 ORDER BY ALL;

@@ -7,14 +7,14 @@ FROM (
     SELECT sentence_id, min(chunk) AS chunk
     FROM (
         SELECT sentence_id, batch * 10000 + rank // 2000 AS chunk
-        FROM private.selection WHERE experiment_id = 0
+        FROM every.selection WHERE experiment_id = 0
         UNION ALL
-        SELECT sentence_id, -1 - id // 2000 FROM private.returned_row WHERE order_id IS NULL
+        SELECT sentence_id, -1 - id // 2000 FROM every.returned_row WHERE order_id IS NULL
         UNION ALL
-        SELECT sentence_id, 1000000000 + sentence_id // 50000 FROM private.held_out_line
+        SELECT sentence_id, 1000000000 + sentence_id // 50000 FROM every.held_out_line
         UNION ALL
-        SELECT id, 1000000000 + id // 50000 FROM private.sentence WHERE banned IS NOT NULL
+        SELECT id, 1000000000 + id // 50000 FROM "private".sentence WHERE banned IS NOT NULL
     )
     GROUP BY sentence_id
 ) wanted
-JOIN private.sentence s ON s.id = wanted.sentence_id
+JOIN "private".sentence s ON s.id = wanted.sentence_id

@@ -44,7 +44,7 @@ UPDATE private.project SET
     next_sentence_id = greatest(
         next_sentence_id,
         (SELECT max(id) + 1 FROM private.sentence),
-        (SELECT max(sentence_id) + 1 FROM private.selection)
+        (SELECT max(sentence_id) + 1 FROM every.selection)
     );
 -- No stored score may pass for a current one.
 UPDATE private.experiment
@@ -52,7 +52,7 @@ SET revision = greatest(revision, (SELECT max(revision) FROM private.score_run))
 WHERE id = 0;
 
 -- For states/forget.sql.
-CREATE OR REPLACE TEMP TABLE changed AS
-SELECT id, 'gone' AS state
+CREATE OR REPLACE TEMP TABLE gone AS
+SELECT id, NULL::UBIGINT AS loose_key
 FROM (SELECT unnest(range(1, next_sentence_id)) AS id FROM private.project)
 ANTI JOIN private.sentence USING (id);

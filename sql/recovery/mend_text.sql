@@ -1,13 +1,13 @@
 -- Mark the files that lack lines, and keep the sentences that would go with those lines.
 -- It runs on the format of the damaged file, so it uses only what every format has.
--- $short has the roles whose tables lack rows. `supplying` has the origins that have any rows, and
+-- `cut` has the origins whose tables lack rows, `supplying` those that have any rows, and
 -- `in_ledger` the sentences that were ordered or came back.
 CREATE OR REPLACE TEMP TABLE any_line AS
 SELECT origin_id, sentence_id, 'pool' AS role FROM private.pool_line
 UNION ALL
-SELECT origin_id, sentence_id, if(copies > 0, 'labeled', 'return') FROM private.translation
+SELECT origin_id, sentence_id, if(copies > 0, 'labeled', 'return') FROM every.translation
 UNION ALL
-SELECT origin_id, sentence_id, 'test' FROM private.held_out_line;
+SELECT origin_id, sentence_id, 'test' FROM every.held_out_line;
 
 -- Without a second copy, the record of a file may be lost while its lines are not.
 INSERT INTO private.origin (id, action_id, role, set_name, name)
@@ -19,7 +19,7 @@ GROUP BY origin_id;
 CREATE OR REPLACE TEMP TABLE short AS
 SELECT * FROM private.origin
 WHERE role <> 'return' AND (
-    list_contains($short, role)
+    id IN (FROM cut)
     OR id NOT IN (FROM supplying)
     OR id IN (SELECT origin_id FROM any_line WHERE sentence_id NOT IN (SELECT id FROM private.sentence))
 );
@@ -31,11 +31,9 @@ WHERE NOT starts_with(coalesce(source_digest, ''), 'lost:')
         FROM short WHERE short.action_id = o.action_id AND short.source_digest = o.source_digest
     ));
 
--- Scores on a part of a set would pass for scores on the whole.
-DELETE FROM private.held_out_line WHERE origin_id IN (SELECT id FROM short);
+-- Scores on a part of a set would pass for scores on the whole, so its lines are deleted next.
 UPDATE private.origin SET set_name = NULL WHERE id IN (SELECT id FROM short);
 DELETE FROM private.pool_line WHERE sentence_id NOT IN (SELECT id FROM private.sentence);
-DELETE FROM private.translation WHERE sentence_id NOT IN (SELECT id FROM private.sentence);
 
 -- One line, numbered 0, stands in for the lost ones until the file is added again.
 INSERT INTO private.pool_line (origin_id, position, line, sentence_id)
@@ -43,8 +41,8 @@ SELECT o.id, s.id, 0, s.id
 FROM private.sentence s JOIN private.origin o ON o.id = s.origin_id
 ANTI JOIN (
     SELECT sentence_id FROM private.pool_line
-    UNION ALL SELECT sentence_id FROM private.translation WHERE copies > 0
-    UNION ALL SELECT sentence_id FROM private.held_out_line
+    UNION ALL SELECT sentence_id FROM every.translation WHERE copies > 0
+    UNION ALL SELECT sentence_id FROM every.held_out_line WHERE origin_id NOT IN (SELECT id FROM short)
 ) supplied ON supplied.sentence_id = s.id
 WHERE (o.role = 'pool' AND starts_with(o.source_digest, 'lost:')) OR s.id IN (FROM in_ledger)
     OR s.banned IS NOT NULL;

@@ -9,4 +9,7 @@ FROM own_file;
 INSERT INTO private.action (id, kind, summary)
 SELECT action_id, any_value(kind), min(name) || ', in another copy of the project' FROM renumbered GROUP BY ALL;
 INSERT INTO private.origin BY NAME
-SELECT id, action_id, role, name, path, target_path, source_digest, target_digest FROM renumbered;
+SELECT COLUMNS(lambda c: c IN (  -- an older format has no languages
+    'id', 'action_id', 'role', 'name', 'path', 'target_path', 'source_digest', 'target_digest', 'language'
+))
+FROM renumbered;

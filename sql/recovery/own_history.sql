@@ -23,19 +23,19 @@ SELECT s.id FROM saved s JOIN copied c ON c.source = s.source AND c.context IS N
 WHERE c.id <> s.id;
 
 CREATE OR REPLACE TEMP TABLE own_model AS
-SELECT id FROM private.model ANTI JOIN copied_model USING (id, created_at) WHERE $has_models;
+SELECT id FROM every.model ANTI JOIN every_copied_model USING (id, created_at) WHERE $has_models;
 
 CREATE OR REPLACE TEMP TABLE own_order AS
 SELECT concat_ws(' of ', o.reference, o.vendor)
-FROM private.purchase_order o ANTI JOIN copied_purchase_order USING (reference)
-WHERE o.id IN (SELECT order_id FROM private.selection WHERE sent_at IS NOT NULL OR returned)
+FROM every.purchase_order o ANTI JOIN every_copied_purchase_order USING (reference)
+WHERE o.id IN (SELECT order_id FROM every.selection WHERE sent_at IS NOT NULL OR returned)
 ORDER BY o.id;
 
 CREATE OR REPLACE TEMP TABLE own_row AS
 SELECT s.source, r.target, o.reference AS "order", r.vendor
-FROM private.returned_row r
+FROM every.returned_row r
 JOIN private.origin f ON f.id = r.origin_id
 JOIN private.sentence s ON s.id = r.sentence_id
-LEFT JOIN private.purchase_order o ON o.id = r.order_id
+LEFT JOIN every.purchase_order o ON o.id = r.order_id
 WHERE f.action_id IN (SELECT id FROM own_action) AND r.status = 'accepted'
 ORDER BY r.id;

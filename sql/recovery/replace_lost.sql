@@ -1,10 +1,11 @@
--- The files that $action added take the place of what was left of them after `recover`.
+-- The files just added as $origins take the place of what was left of them after `recover`.
 CREATE OR REPLACE TEMP TABLE replaced AS
 SELECT lost.id, lost.action_id, lost.set_name, lost.replaces,
     fresh.id AS fresh_id, lost.role = fresh.role AS is_same_part
 FROM private.origin lost
 JOIN private.origin fresh ON lost.source_digest = 'lost:' || fresh.source_digest
-WHERE fresh.action_id = $action AND (lost.role = fresh.role OR $is_corpus);
+WHERE list_contains($origins, fresh.id) AND (lost.role = fresh.role OR $is_corpus)
+    AND coalesce(lost.language = fresh.language, true);
 
 DELETE FROM private.pool_line
 WHERE origin_id IN (SELECT id FROM replaced) AND sentence_id IN (SELECT sentence_id FROM incoming);
@@ -35,7 +36,7 @@ DELETE FROM private.person_word WHERE origin_id IN (SELECT id FROM replaced);
 UPDATE private.origin SET source_digest = NULL, set_name = NULL WHERE id IN (SELECT id FROM replaced);
 DELETE FROM private.origin
 WHERE id IN (SELECT id FROM replaced)
-    AND id NOT IN (SELECT origin_id FROM private.pool_line UNION ALL SELECT origin_id FROM private.translation);
+    AND id NOT IN (SELECT origin_id FROM private.pool_line UNION ALL SELECT origin_id FROM every.translation);
 DELETE FROM private.personal_sentence WHERE origin_id NOT IN (SELECT id FROM private.origin);
 UPDATE private.action SET undone_at = make_timestamp(epoch_us(now()))
 WHERE id IN (SELECT action_id FROM replaced) AND id NOT IN (SELECT action_id FROM private.origin);

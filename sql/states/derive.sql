@@ -8,11 +8,16 @@ WITH
         UNION SELECT sentence_id FROM private.returned_row
         UNION FROM guarded
     ),
-    pooled AS (
+    pooled AS (  -- fr.po and de.po are one file, so another language's lines count only for lack of own ones
         SELECT
-            sentence_id AS id, count(*) FILTER (is_current) AS lines,
-            coalesce(min(origin_id) FILTER (is_current), min(origin_id)) AS origin_id
-        FROM (SELECT *, origin_id NOT IN (FROM private.replaced_origin) AS is_current FROM private.pool_line)
+            sentence_id AS id, coalesce(nullif(count(*) FILTER (is_own), 0), count(*) FILTER (is_current)) AS lines,
+            coalesce(min(origin_id) FILTER (is_own), min(origin_id) FILTER (is_current), min(origin_id)) AS origin_id
+        FROM (
+            SELECT
+                *, origin_id NOT IN (FROM private.replaced_origin) AS is_current,
+                origin_id NOT IN (FROM private.replaced_origin UNION ALL FROM private.foreign_origin) AS is_own
+            FROM private.pool_line
+        )
         WHERE NOT $is_purchase OR sentence_id IN (FROM touched) GROUP BY ALL
     ),
     translated AS (
@@ -27,6 +32,16 @@ WITH
         SELECT h.sentence_id AS id, max(o.role) AS kind, count(*) AS lines, min(o.id) AS origin_id
         FROM private.held_out_line h JOIN private.origin o ON o.id = h.origin_id GROUP BY ALL
     ),
+    elsewhere AS (  -- in any of several languages
+        SELECT sentence_id AS id, min(origin_id) AS origin_id
+        FROM (
+            SELECT sentence_id, origin_id FROM every.translation
+            UNION ALL SELECT sentence_id, origin_id FROM every.held_out_line
+        )
+        WHERE private.language() IS NOT NULL AND (NOT $is_purchase OR sentence_id IN (FROM touched))
+        GROUP BY ALL
+    ),
+    rejected AS (SELECT DISTINCT sentence_id AS id FROM private.selection WHERE struck = 'rejected'),
     bought AS (
         SELECT
             l.sentence_id AS id,
@@ -47,7 +62,10 @@ WITH
             translated.lines IS NOT NULL AS is_translated,
             CASE
                 WHEN held.id IS NOT NULL OR bought.tested THEN NULL
-                WHEN s.banned IS NOT NULL THEN if(s.is_rejected, 'rejected', 'excluded')
+                WHEN coalesce(pooled.id, translated.id) IS NULL THEN NULL
+                WHEN s.banned IS NOT NULL AND NOT s.is_rejected THEN 'excluded'
+                -- What was rejected in another language is not bought, but stays in use where it is owned.
+                WHEN s.is_rejected AND (rejected.id IS NOT NULL OR NOT is_translated) THEN 'rejected'
                 WHEN NOT is_translated AND bought.sent IS NOT TRUE
                     AND private.is_withheld(s.private_kinds, s.public_kinds)
                     THEN 'private'
@@ -65,7 +83,7 @@ WITH
                 WHEN new_kind = 'junk' THEN s.junk
             END AS why,
             CASE
-                WHEN coalesce(pooled.id, translated.id, held.id) IS NULL THEN 'gone'
+                WHEN coalesce(pooled.id, translated.id, held.id) IS NULL THEN if(elsewhere.id IS NULL, 'gone', 'elsewhere')
                 WHEN bought.tested THEN 'test'
                 WHEN held.id IS NOT NULL THEN held.kind
                 WHEN new_kind IS NOT NULL THEN 'excluded'
@@ -75,7 +93,7 @@ WITH
                 ELSE 'pool'
             END AS new_state,
             coalesce(nullif(pooled.lines, 0), nullif(translated.lines, 0), held.lines, 1) AS new_copies,
-            least(pooled.origin_id, translated.origin_id, held.origin_id) AS new_origin,
+            coalesce(least(pooled.origin_id, translated.origin_id, held.origin_id), elsewhere.origin_id) AS new_origin,
             CASE WHEN new_state = 'pool' THEN greatest(pooled.lines, 1) ELSE 0 END AS new_pool,
             CASE
                 WHEN bought.for_test OR new_state NOT IN ('labeled', 'pending') THEN 0
@@ -86,6 +104,8 @@ WITH
         LEFT JOIN pooled USING (id)
         LEFT JOIN translated USING (id)
         LEFT JOIN held USING (id)
+        LEFT JOIN elsewhere USING (id)
+        LEFT JOIN rejected USING (id)
         LEFT JOIN bought USING (id)
         LEFT JOIN undecided USING (id)
         LEFT JOIN guarded USING (id)
@@ -102,7 +122,4 @@ WHERE flagged.state IS DISTINCT FROM new_state
     OR flagged.origin_id IS DISTINCT FROM new_origin
     OR flagged.copies <> new_copies OR flagged.in_pool <> new_pool OR flagged.in_owned <> new_owned;
 
-SELECT
-    count(*) FILTER (pool_change <> 0 OR owned_change <> 0) AS moved,
-    count(*) FILTER (state = 'gone') AS gone
-FROM changed;
+SELECT count(*) FILTER (pool_change <> 0 OR owned_change <> 0) AS moved, count(*) AS changed FROM changed;

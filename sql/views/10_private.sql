@@ -79,6 +79,10 @@ WINDOW line AS (PARTITION BY order_id, sentence_id);
 CREATE OR REPLACE VIEW private.replaced_origin AS
 SELECT unnest(replaces) AS id FROM private.origin;
 
+-- The files that were read for another target language.
+CREATE OR REPLACE VIEW private.foreign_origin AS
+SELECT id FROM private.origin WHERE language <> private.language();
+
 -- The lines of each file's latest version.
 CREATE OR REPLACE VIEW private.current_line AS
 FROM private.pool_line WHERE origin_id NOT IN (FROM private.replaced_origin);
@@ -119,7 +123,7 @@ GROUP BY sentence_id;
 CREATE OR REPLACE VIEW private.hidden_reference AS
 SELECT sentence_id, arg_min(reference, (origin_id::BIGINT << 32) + position) AS reference
 FROM private.current_line
-WHERE reference IS NOT NULL
+WHERE reference IS NOT NULL AND origin_id NOT IN (FROM private.foreign_origin)
 GROUP BY sentence_id;
 
 -- L for training. Added alternatives all stand; a return replaces whatever came before it.
@@ -147,7 +151,7 @@ JOIN private.latest_translation t USING (sentence_id)
 WHERE b.test_set IS NOT NULL AND NOT l.is_erased;
 
 -- The sentences of dev and test sets, and of batches that buy a test set.
-CREATE OR REPLACE VIEW private.held_sentence AS
+CREATE OR REPLACE VIEW private.own_held_sentence AS
 SELECT h.sentence_id, o.role AS kind
 FROM private.held_out_line h JOIN private.origin o ON o.id = h.origin_id
 WHERE h.sentence_id IS NOT NULL
@@ -155,6 +159,9 @@ UNION ALL
 SELECT l.sentence_id, 'test'
 FROM private.ledger l JOIN private.batch b ON b.experiment_id = 0 AND b.number = l.batch
 WHERE l.experiment_id = 0 AND l.bought AND NOT l.is_erased AND b.test_set IS NOT NULL;
+
+-- Test text of any language is kept out of all.
+CREATE OR REPLACE VIEW private.held_sentence AS FROM every.own_held_sentence;
 
 -- The loose key of each of their references.
 CREATE OR REPLACE VIEW private.reference_key AS
@@ -185,7 +192,9 @@ CREATE OR REPLACE MACRO private.is_withheld(found, restored) AS
 found IS NOT NULL AND NOT list_has_all(split(coalesce(restored, ''), ', '), split(found, ', '));
 
 -- The dev sets that the user added show what is wanted. One from `holdout` shows what is owned.
+-- A set that several languages have counts once.
 CREATE OR REPLACE VIEW private.aiming_dev_line AS
-SELECT o.set_name, h.origin_id, h.position, h.sentence_id
-FROM private.held_out_line h JOIN private.origin o ON o.id = h.origin_id
-WHERE o.role = 'dev' AND o.path IS NOT NULL;
+SELECT o.set_name, min(h.origin_id) AS origin_id, h.position, h.sentence_id
+FROM every.held_out_line h JOIN private.origin o ON o.id = h.origin_id
+WHERE o.role = 'dev' AND o.path IS NOT NULL
+GROUP BY ALL;

@@ -3,9 +3,9 @@ CREATE OR REPLACE VIEW private.about_people AS
 WITH whole AS (SELECT id FROM private.origin WHERE coalesce(is_personal, personal_reason IS NOT NULL))
 SELECT origin_id, sentence_id FROM private.pool_line WHERE origin_id IN (FROM whole)
 UNION
-SELECT origin_id, sentence_id FROM private.translation WHERE origin_id IN (FROM whole)
+SELECT origin_id, sentence_id FROM every.translation WHERE origin_id IN (FROM whole)
 UNION
-SELECT origin_id, sentence_id FROM private.held_out_line WHERE origin_id IN (FROM whole) AND sentence_id IS NOT NULL
+SELECT origin_id, sentence_id FROM every.held_out_line WHERE origin_id IN (FROM whole) AND sentence_id IS NOT NULL
 UNION
 SELECT origin_id, sentence_id FROM private.personal_sentence
 WHERE origin_id IN (SELECT id FROM private.origin WHERE is_personal IS NOT false);

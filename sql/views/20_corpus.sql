@@ -10,7 +10,8 @@ LEFT JOIN (
     WHERE reference <> ''
     GROUP BY sentence_id
 ) h ON h.sentence_id = s.id
-LEFT JOIN private.origin o ON o.id = s.origin_id;
+LEFT JOIN private.origin o ON o.id = s.origin_id
+WHERE s.state <> 'elsewhere';  -- only another language has it
 
 CREATE OR REPLACE VIEW pool_lines AS
 SELECT p.sentence_id, o.name AS origin, p.document, p.position, p.line

@@ -58,7 +58,7 @@ def test_cached_selection_data_goes_with_the_ngram_index(project, write):
 )
 def test_each_table_with_a_key_is_cleared_with_it(project, column, script, elsewhere):
     with project._database.reading() as db:
-        tables = set(salvage.tables_with(db, column))
+        tables = set(table_names(db, with_column=column))
     cleared = re.findall(r"(?:DELETE FROM|UPDATE) private\.(\w+)", read_sql(script))
     assert tables - set(cleared) - set(elsewhere.split()) == set()
 
@@ -73,4 +73,4 @@ def test_recovery_knows_every_table(project):
         *rebuilding._OF_SIMULATIONS,
         *(table for group in rebuilding._GROUPS.values() for table in group),
     }
-    assert known == tables
+    assert known == tables | {"sentence_state"}  # which only a further language has

@@ -34,14 +34,14 @@ class JobBoard:
     def folder(self, number: int) -> Path:
         return self.root / str(number)
 
-    def create(self, action: str, arguments: Mapping[str, Any]) -> Job:
+    def create(self, action: str, arguments: Mapping[str, Any], target: str | None = None) -> Job:
         try:
             self.root.mkdir(parents=True, exist_ok=True)
             for number in count(max(self._numbers(), default=0) + 1):
                 with suppress(FileExistsError):  # another process took the number
                     self.folder(number).mkdir()
                     break
-            job = Job(number, action, arguments, str(Path.cwd()), "starting", now())
+            job = Job(number, action, arguments, str(Path.cwd()), "starting", now(), target=target)
             write_record(job, self.folder(number))
         except OSError as error:
             raise ProjectError(f"A job cannot be recorded in {self.root}: {error}") from None
@@ -53,7 +53,9 @@ class JobBoard:
         if not job.resumable:
             raise UsageError(f"Job {number} is {job.state}, so there is nothing to resume.")
         (self.folder(number) / CANCEL).unlink(missing_ok=True)
-        job = Job(number, job.action, job.arguments, job.directory, "starting", now())
+        job = Job(
+            number, job.action, job.arguments, job.directory, "starting", now(), target=job.target
+        )
         write_record(job, self.folder(number))
         return job
 

@@ -45,6 +45,7 @@ class Job:
     pid: int | None = None
     message: str = ""  # why it failed, or else its latest message
     progress: tuple[Progress, ...] = ()  # outermost first
+    target: str | None = None  # its language, in a project that has several
 
     @property
     def active(self) -> bool:

@@ -1,9 +1,3 @@
-UPDATE private.sentence s
-SET state = c.state, flag = c.flag, flag_kind = c.flag_kind, copies = c.copies, origin_id = c.origin_id,
-    in_pool = c.in_pool, in_owned = c.in_owned
-FROM changed c
-WHERE c.id = s.id;
-
 -- What has not been sent yet, and is now owned, held out or excluded, must not be paid for.
 UPDATE private.selection l
 SET struck = 'withdrawn'
