@@ -6,7 +6,6 @@ import json
 from typing import TYPE_CHECKING
 
 from corpusal.errors import UsageError
-from corpusal.ledger.batches import list_batches
 from corpusal.models.records import BASELINE, CheckedModel
 from corpusal.reports.curves import Chart, curve_table, make_charts
 from corpusal.reports.summary import summary_table
@@ -116,11 +115,12 @@ def write_languages(database: Database, folder: Path | None, force: bool) -> Pat
     """A page with the languages side by side, and below it each one's report on `live`."""
     from corpusal.planning.status import list_languages
     from corpusal.reports import page
+    from corpusal.reports.money import Money
 
     folder, pages = folder or database.folder / "reports" / "languages", {}
     for own in database.languages():
         with own.reading() as db:
-            has_any = list_batches(db) or read_points(db, LIVE).height
+            has_any = Money.read(db, own.settings) or read_points(db, LIVE).height
         if has_any:
             pages[own.settings.target] = write_report(
                 own, LIVE, folder / own.settings.target, force

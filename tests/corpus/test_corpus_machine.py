@@ -1,5 +1,6 @@
-"""Any order of actions keeps the translations, the test sets and the counts right."""
+"""Any order of actions keeps each language's translations, test sets and counts right."""
 
+import multiprocessing
 import os
 import shutil
 import tempfile
@@ -19,6 +20,7 @@ from corpusal.errors import BudgetError, EmptyPoolError, UsageError
 pytestmark = pytest.mark.slow
 
 TEXTS = [f"{a} {b}{end}" for a in ("red", "big old") for b in "pqrstu" for end in ("", " !")]
+KILLING = Path(__file__).parents[1] / "store" / "killing.py"
 texts = st.lists(st.sampled_from(TEXTS), min_size=1, max_size=5)
 choice = st.integers(0, 99)
 
@@ -30,125 +32,213 @@ def loose(text):
 class Corpus(RuleBasedStateMachine):
     """Beside the project, a plain record of the lines that each standing action brought."""
 
+    targets = ("es",)
+
     def __init__(self):
         super().__init__()
         self.folder = Path(tempfile.mkdtemp())
-        self.project = Project.create(self.folder / "p", source="en", target="es")
-        self.actions = {}  # id: (role, pairs)
-        self.sent = []  # exported files' rows
+        self.project = Project.create(self.folder / "p", source="en", target=self.targets)
+        self.actions = {}  # id: (role, file, rows of language, source and target)
+        self.sent = []  # exported files' languages and rows
         self.serial = 0
 
     def teardown(self):
+        assert self.project.check().problems == ()
         shutil.rmtree(self.folder)
 
-    def lines(self, *roles):
-        return [pair for role, pairs in self.actions.values() if role in roles for pair in pairs]
+    def lines(self, language, *roles):
+        """`language` is None for any."""
+        return [
+            (source, target)
+            for role, _, rows in self.actions.values()
+            for own, source, target in rows
+            if role in roles and (role == "pool" or language in (None, own))
+        ]
 
-    def translation(self):
+    def fresh(self, start):
         self.serial += 1
-        return f"texto {self.serial}"
+        return f"{start}-{self.serial}"
+
+    def view(self, pick):
+        return self.project.in_language(self.targets[pick % len(self.targets)])
 
     def some_batch(self, pick):
-        batches = self.project.batches()
-        return batches[pick % len(batches)].batch
+        """A language's view, and one of its batches."""
+        every = [
+            (v, b.batch) for v in map(self.view, range(len(self.targets))) for b in v.batches()
+        ]
+        return every[pick % len(every)]
+
+    def some_action(self, pick):
+        return list(self.actions)[-1 - pick % len(self.actions)]
 
     @initialize()
     def start_with_a_batch_out(self):
-        self.add("pool", TEXTS[3:])
-        self.select("coverage", 9, "training")
+        self.add("pool", TEXTS[3:], 0)
+        self.select("coverage", 9, "training", 3)
         self.export(0)
 
-    @rule(role=st.sampled_from(["pool", "labeled", "test"]), sources=texts)
-    def add(self, role, sources):
-        pairs = [(source, None if role == "pool" else self.translation()) for source in sources]
-        path = self.folder / "in.jsonl"
-        pl.DataFrame(pairs, ["source", "target"], orient="row").write_ndjson(path)
+    @rule(role=st.sampled_from(["pool", "labeled", "test"]), sources=texts, pick=choice)
+    def add(self, role, sources, pick):
+        """One file, with a column for each of some languages."""
+        languages = [] if role == "pool" else (self.targets * 2)[pick % 3 :][: 1 + pick % 2]
+        columns = {code: [self.fresh(code) for _ in sources] for code in languages}
+        if role != "pool" and not columns:
+            columns = {self.targets[0]: [self.fresh(self.targets[0]) for _ in sources]}
+        path = self.folder / f"{self.fresh('in')}.jsonl"
+        pl.DataFrame({"en": sources, **columns}).write_ndjson(path)
+        rows = [
+            (code, source, target)
+            for code, own in (columns or {None: [None] * len(sources)}).items()
+            for source, target in zip(sources, own, strict=True)
+        ]
         if action := getattr(self.project, f"add_{role}")(path).action:
-            self.actions[action] = role, pairs
+            self.actions[action] = role, path, rows
 
     @rule(
         strategy=st.sampled_from(["coverage", "random", "dwds"]),
         words=st.integers(2, 9),
         purpose=st.sampled_from(["training", "training", "test"]),
+        pick=st.integers(0, 4),
     )
-    def select(self, strategy, words, purpose):
-        owned = {source for source, _ in self.lines("labeled", "return")}
+    def select(self, strategy, words, purpose, pick):
+        """For one language, or for all."""
         strategy = "random" if purpose == "test" else strategy
+        options = {"purpose": purpose, "near_copies": True}
         with suppress(EmptyPoolError, BudgetError):
-            batch = self.project.select(strategy, words=words, purpose=purpose, near_copies=True)
-            assert batch.words <= words
-            assert not owned & set(self.project.selections(batch.batch)["source"])
+            if pick < 3 or len(self.targets) == 1:
+                view = self.view(pick)
+                batches = {view.target: view.select(strategy, words=words, **options)}
+            else:
+                words *= 3
+                same = strategy != "coverage"
+                split = self.project.select_all(strategy, words=words, same=same, **options)
+                batches = {share.target: share.batch for share in split.shares if share.batch}
+            assert sum(batch.words for batch in batches.values()) <= words
+            for code, batch in batches.items():
+                owned = {source for source, _ in self.lines(code, "labeled", "return")}
+                bought = self.project.in_language(code).selections(batch.batch)["source"]
+                assert not owned & set(bought)
 
     @rule(pick=choice)
     def reject(self, pick):
-        batch = self.some_batch(pick)
-        if ids := self.project.selections(batch).filter(state="pending")["sentence_id"].to_list():
-            self.project.reject(batch, [ids[pick % len(ids)]])
+        view, batch = self.some_batch(pick)
+        if ids := view.selections(batch).filter(state="pending")["sentence_id"].to_list():
+            view.reject(batch, [ids[pick % len(ids)]])
 
     @rule(pick=choice)
     def export(self, pick):
+        view, batch = self.some_batch(pick)
         with suppress(UsageError):
-            self.project.export(self.folder / "out.parquet", batch=self.some_batch(pick))
-            self.sent.append(
-                pl.read_parquet(self.folder / "out.parquet").select("id", "source", "order")
-            )
+            view.export(self.folder / "out.parquet", batch=batch)
+            rows = pl.read_parquet(self.folder / "out.parquet").select("id", "source", "order")
+            self.sent.append((view, rows))
 
     @precondition(lambda self: self.sent)
     @rule(pick=choice, rows=st.integers(1, 4))
     def take_back(self, pick, rows):
-        back = self.sent[pick % len(self.sent)].head(rows)
-        back = back.with_columns(target=pl.Series([self.translation() for _ in back["id"]]))
-        back.write_parquet(self.folder / "back.parquet")
-        known = set(self.project.sql("SELECT id FROM sentences")["id"])
-        imported = self.project.import_translations(
-            self.folder / "back.parquet", accept_doubtful=True
-        )
+        """Only the order's reference says which language it is."""
+        view, back = self.sent[pick % len(self.sent)]
+        back = back.head(rows)
+        back = back.with_columns(target=pl.Series([self.fresh(view.target) for _ in back["id"]]))
+        back.write_parquet(path := self.folder / f"{self.fresh('back')}.parquet")
+        known = set(view.sql("SELECT id FROM sentences")["id"])
+        imported = self.project.import_translations(path, accept_doubtful=True)
         if imported.held:  # late work; tests/ledger has a machine for what is billed
-            self.project.refuse()
+            view.refuse()
             known -= {int(query.id) for query in imported.queries if query.status == "held"}
-        action = imported.action
         if taken := back.filter(pl.col("id").is_in(known)).select("source", "target").rows():
-            self.actions[action] = "return", taken
+            self.actions[imported.action] = "return", path, [(view.target, *row) for row in taken]
 
     @rule(pick=choice)
     def cancel(self, pick):
+        view, batch = self.some_batch(pick)
         with suppress(UsageError):
-            self.project.cancel(self.some_batch(pick))
+            view.cancel(batch)
 
     @precondition(lambda self: self.actions)
     @rule(pick=choice)
     def undo(self, pick):
-        action = list(self.actions)[-1 - pick % len(self.actions)]
         with suppress(UsageError):
-            self.project.undo(action)
+            self.project.undo(action := self.some_action(pick))
             del self.actions[action]
+
+    @precondition(lambda self: self.actions)
+    @rule(pick=choice)
+    def remove(self, pick):
+        """What was bought for sentences that no file of its language has any more goes too."""
+        with suppress(UsageError):
+            action = self.some_action(pick)
+            before = {code: dict(self.lines(code, "pool", "labeled")) for code in self.targets}
+            self.project.remove(self.actions[action][1], with_translations=True)
+            del self.actions[action]
+            for code, had in before.items():
+                gone = had.keys() - dict(self.lines(code, "pool", "labeled")).keys()
+                for role, _, rows in self.actions.values():
+                    if role == "return":
+                        rows[:] = [row for row in rows if row[0] != code or row[1] not in gone]
+
+    @rule()
+    def lose_the_database(self):
+        (self.project.folder / "corpusal.duckdb").unlink()
+        recovered = Project.recover(self.project.folder)
+        assert recovered.after.problems == ()
+        lost = {Path(file.path) for file in recovered.after.add_again}
+        for action, (role, path, rows) in [*self.actions.items()]:
+            if path in lost:
+                del self.actions[action]
+                self.actions[getattr(self.project, f"add_{role}")(path).action] = role, path, rows
+
+    @rule(step=st.integers(0, 260))
+    def kill_a_purchase(self, step):
+        """The promises must hold whether or not it was stored."""
+        select = "select_all" if len(self.targets) > 1 else "select"
+        code = f"""
+import contextlib, pathlib, runpy, corpusal
+project = corpusal.Project({str(self.project.folder)!r})
+runpy.run_path({str(KILLING)!r})['watch'](pathlib.Path({str(self.folder / "log")!r}), {step})
+with contextlib.suppress(corpusal.CorpusalError):
+    project.{select}(words=9, near_copies=True)
+"""
+        context = multiprocessing.get_context("forkserver")
+        context.set_forkserver_preload(["corpusal.planning.splitting", "corpusal.project"])
+        (child := context.Process(target=exec, args=(code, {}))).start()
+        child.join()
+        assert child.exitcode in (0, -9)
 
     @invariant()
     def promises_hold(self):
-        sql = self.project.sql
-        ledger = sql(
-            """SELECT source, s.state, test_set IS NOT NULL FROM selections s
-               JOIN batches USING (experiment, batch)"""
-        ).rows()
-        bought = [(s, test) for s, state, test in ledger if state in ("pending", "returned")]
-        assert len({source for source, _ in bought}) == len(bought), "bought twice"
+        query = """
+            SELECT source, s.state, test_set IS NOT NULL FROM selections s
+            JOIN batches USING (experiment, batch) WHERE s.state IN ('pending', 'returned')
+                AND (s.state = 'pending' OR order_reference IN (
+                    SELECT order_reference FROM returns r
+                    WHERE r.sentence_id = s.sentence_id AND status = 'accepted'
+                ))
+        """
+        views = [*map(self.project.in_language, self.targets)]
+        bought = {view: view.sql(query).rows() for view in views}
+        held = {loose(source) for source, _ in self.lines(None, "test")}
+        held |= {loose(row[0]) for rows in bought.values() for row in rows if row[2]}
+        for view, rows in bought.items():
+            self.check_language(view, [source for source, *_ in rows], held)
 
+    def check_language(self, view, bought, held):
+        sql, code = view.sql, view.target
+        assert len(set(bought)) == len(bought), "bought twice"
         stored = sql(
             "SELECT source, t.target FROM translations t JOIN sentences ON id = sentence_id"
         )
-        assert set(stored.rows()) == set(self.lines("labeled", "return")), "a translation was lost"
-
-        held = {loose(source) for source, _ in self.lines("test")}
-        held |= {loose(source) for source, for_test in bought if for_test}
+        assert set(stored.rows()) == set(self.lines(code, "labeled", "return")), "lost or mixed"
         with suppress(UsageError):
-            self.project.export(self.folder / "train.parquet", labeled=True)
+            view.export(self.folder / "train.parquet", labeled=True)
             training = pl.read_parquet(self.folder / "train.parquet")["source"]
             assert not held & set(map(loose, training)), "test text in training"
 
         barred = set(sql("SELECT source FROM sentences WHERE flag = 'rejected'")["source"])
-        owned = Counter(source for source, _ in self.lines("labeled"))
-        owned |= Counter({source for source, _ in bought + self.lines("return")})
-        pool = Counter(source for source, _ in self.lines("pool") if source not in owned)
+        owned = Counter(source for source, _ in self.lines(code, "labeled"))
+        owned |= Counter({*bought, *(source for source, _ in self.lines(code, "return"))})
+        pool = Counter(source for source, _ in self.lines(code, "pool") if source not in owned)
         recount = {}
         for side, sentences in enumerate((pool, owned)):
             for source in sentences.elements():
@@ -160,7 +250,11 @@ class Corpus(RuleBasedStateMachine):
         assert dict(counts.rows()) == recount
 
 
-TestCorpus = Corpus.TestCase
-TestCorpus.settings = settings(
-    max_examples=int(os.environ.get("CORPUSAL_TEST_RUNS", "3")), stateful_step_count=14
+class ThreeLanguages(Corpus):
+    targets = ("es", "fr", "pt-BR")
+
+
+TestCorpus, TestThreeLanguages = Corpus.TestCase, ThreeLanguages.TestCase
+TestCorpus.settings = TestThreeLanguages.settings = settings(
+    max_examples=int(os.environ.get("CORPUSAL_TEST_RUNS", "2")), stateful_step_count=14
 )

@@ -18,13 +18,13 @@ import polars as pl
 import pytest
 
 from corpusal import Project
-from corpusal.errors import BudgetError, DamageError, EmptyPoolError, UsageError
+from corpusal.errors import BudgetError, DamageError, EmptyPoolError, InputError, UsageError
 
 RATES = {"north": Decimal("0.10"), "south": Decimal("0.25")}
 SOURCES = ["red door", "the old window", "a green book", "big song", "my new little house", "sea"]
 STEPS = 10
 FIRST, RUNS = (
-    int(os.environ.get(f"CORPUSAL_TEST_{name}", n)) for name, n in (("SEED", 0), ("RUNS", 4))
+    int(os.environ.get(f"CORPUSAL_TEST_{name}", n)) for name, n in (("SEED", 0), ("RUNS", 2))
 )
 
 STATE = """
@@ -66,6 +66,7 @@ class Ledger:
         self.check()
 
     def step(self):
+        self.project = Project(self.project.folder, target=self.project.target)
         actions = {
             self.order: 3, self.deliver: 6, self.repeat: 2, self.untouched: 1, self.cancel: 3,
             self.reject: 1, self.accept: 2, self.refuse: 2, self.misnumber: 2,
@@ -125,7 +126,12 @@ class Ledger:
         vendor = self.draw.choice(
             [None, own, own.title(), *RATES.keys() - {own}][: 3 + delivery.is_named]
         )
-        result = self.project.import_translations(delivery.path, vendor=vendor)
+        whole = Project(self.project.folder)  # with no language named, if it has several
+        if whole.target is None and not delivery.is_named:
+            with pytest.raises(InputError, match="does not say whether"):
+                whole.import_translations(delivery.path)
+        taker = whole if delivery.is_named else self.project
+        result = taker.import_translations(delivery.path, vendor=vendor)
         if vendor is not None and vendor.lower() != own:
             self.done["misattributed"] += 1
             assert result.action is None
@@ -193,12 +199,11 @@ class Ledger:
             self.project.refuse(where=f"origin = '{path.name}'", status="held")
 
     def change_settings(self):
-        self.rates = {vendor: rate + Decimal("0.01") for vendor, rate in self.rates.items()}
-        write_settings(self.project.folder, "JPY", self.rates)
+        self.rates |= {vendor: rate + Decimal("0.01") for vendor, rate in self.rates.items()}
+        write_settings(self.project, "JPY", self.rates)
         with pytest.raises(UsageError, match="orders are in EUR"):
             Project(self.project.folder)
-        write_settings(self.project.folder, "EUR", self.rates)
-        self.project = Project(self.project.folder)
+        write_settings(self.project, "EUR", self.rates)
 
     def remove(self):
         if not (taken := [d for d in self.deliveries if d.rows[0][1] in self.statuses]):
@@ -270,28 +275,29 @@ class Ledger:
             assert not (is_unsent and is_owned), "owned already"
 
 
-def write_settings(folder, currency, rates):
-    lines = ['source = "en"', 'target = "es"', f'currency = "{currency}"', "[vendors]"]
+def write_settings(project, currency, rates):
+    folder, targets = project.folder, ",".join(project.targets)
+    lines = ['source = "en"', f'target = "{targets}"', f'currency = "{currency}"', "[vendors]"]
     lines += [f"{name} = {rate}" for name, rate in rates.items()]
     lines += ["[database]", "threads = 1"]  # more only wait for each other, on six sentences
     (folder / "corpusal.toml").write_text("\n".join(lines))
 
 
-@pytest.fixture(scope="module")
-def start(tmp_path_factory):
-    """A project whose first batch is shared between two vendors."""
+@pytest.fixture(scope="module", params=["es", "es,fr,it"])
+def start(request, tmp_path_factory):
+    """A project whose first batch, in each language, is shared between two vendors."""
     folder = tmp_path_factory.mktemp("ledger")
-    Project.create(folder / "p", source="en", target="es")
-    write_settings(folder / "p", "EUR", RATES)
-    project = Project(folder / "p")
+    write_settings(Project.create(folder / "p", source="en", target=request.param), "EUR", RATES)
+    project, ledgers = Project(folder / "p"), {}
     (folder / "pool.txt").write_text("\n".join(SOURCES))
     project.add_pool(folder / "pool.txt")
-    project.select("random", sentences=5, vendor="north")
-    project.split_batch(1, dict.fromkeys(RATES))
-    ledger = Ledger(project, folder, 0)
-    for order in project.orders():
-        ledger.send(order.reference)
-    return project.folder, ledger.exports, ledger.sent
+    for view in map(project.in_language, project.targets):
+        view.select("random", sentences=5, vendor="north")
+        view.split_batch(1, dict.fromkeys(RATES))
+        ledger = ledgers[view.target] = Ledger(view, folder, 0)
+        for order in view.orders():
+            ledger.send(order.reference)
+    return project.folder, ledgers
 
 
 @pytest.fixture
@@ -303,9 +309,17 @@ def copied(start, tmp_path):
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", range(FIRST, FIRST + RUNS))
 def test_no_word_is_billed_twice_or_to_the_wrong_order(start, copied, record_property, seed):
-    ledger = Ledger(copied, copied.folder.parent, seed)
-    ledger.exports, ledger.sent = start[1].copy(), start[2].copy()
+    """Each language has a record of its own, and all are checked after every step of any."""
+    ledgers, rates, draw = [], dict(RATES), random.Random(seed)
+    for target, begun in start[1].items():
+        (folder := copied.folder.parent / target).mkdir()
+        ledger = Ledger(copied.in_language(target), folder, f"{seed} {target}")
+        ledger.exports, ledger.sent, ledger.rates = begun.exports.copy(), begun.sent.copy(), rates
+        ledgers.append(ledger)
     for _ in range(STEPS):
-        ledger.step()
-    assert ledger.project.check().problems == ()  # the sums, the counts and the second copy
-    record_property("covered", dict(ledger.done))  # for --junit-xml
+        (acting := draw.choice(ledgers)).step()
+        for other in ledgers:
+            if other is not acting:
+                other.check()
+    assert copied.check().problems == ()  # the sums, the counts and the second copy
+    record_property("covered", dict(sum((each.done for each in ledgers), Counter())))  # --junit-xml
