@@ -13,6 +13,7 @@ import typer
 
 from corpusal.cli.options import project_folder
 from corpusal.cli.output import say
+from corpusal.errors import UsageError
 from corpusal.text.display import printable
 
 _BATCH_ROWS = 5
@@ -35,6 +36,9 @@ def demo(
     no_train: Annotated[
         bool, typer.Option("--no-train", help="Train no models: seconds instead of minutes.")
     ] = False,
+    files_only: Annotated[
+        bool, typer.Option("--files-only", help="Only write the sample's files, for the tutorials.")
+    ] = False,
 ) -> None:
     """See the whole loop, offline, and get a project to explore.
 
@@ -43,6 +47,11 @@ def demo(
     from corpusal.demo import preparation as stage
 
     home = stage.choose_folder(project_folder.get() or Path(), folder)
+    if files_only:
+        if data or source or target:
+            raise UsageError("--files-only writes the built-in sample, which is English-Spanish.")
+        say(f"Wrote the synthetic sample to {home}:", *stage.write_tutorial_files(home))
+        return
     corpus = stage.prepare_corpus(home, data, source, target)
     train = not no_train and stage.can_train()
     with chdir(home):

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import polars as pl
 
-from corpusal.demo.sample.mixed import mixed_sample
+from corpusal.demo.sample import generate_pairs
+from corpusal.demo.sample.mixed import HEALTH, mixed_sample
 from corpusal.errors import InputError, MissingPartError, UsageError
 from corpusal.formats import read_lines
 from corpusal.runtime.install import require
@@ -19,6 +20,7 @@ ROUNDS = 3
 
 _FOLDER = "corpusal-demo"
 _SAMPLE_PAIRS = 24_000
+_PARALLEL_PAIRS = 2_500
 _FEWEST_PAIRS = 200
 _LANGUAGE_IN_NAME = re.compile(r"\.([a-z]{2}(?:[-_][A-Za-z]{2,4})?)(?:\.txt)?(?:\.(?:gz|xz|bz2))?$")
 _ENGINE = """
@@ -34,6 +36,22 @@ warmup_updates = 60
 max_updates = 400
 validate_every = 50
 average = 2
+"""
+_TOY_ENGINE = """
+[engine]                   # a toy for the tutorials, which trains in seconds
+preset = "tiny"
+bpe_size = 1000
+layers = 1
+width = 96
+ffn_width = 192
+heads = 2
+learning_rate = 0.01
+batch_tokens = 400
+warmup_updates = 40
+max_updates = 300
+validate_every = 100
+average = 1
+beam = 1
 """
 
 
@@ -91,6 +109,15 @@ def can_train() -> bool:
 def set_small_engine(home: Path) -> None:
     with (home / SETTINGS_FILE).open("a", encoding="utf-8") as settings:
         settings.write(_ENGINE)
+
+
+def write_tutorial_files(home: Path) -> list[str]:
+    """The demo's sample, a clean parallel corpus and an engine's settings. Returns their names."""
+    _write_sample(home)
+    pairs = generate_pairs(_PARALLEL_PAIRS, domains=HEALTH)  # a toy model can learn one domain
+    _write(home, {"parallel.en": pairs["source"], "parallel.es": pairs["target"]})
+    (home / "toy-engine.toml").write_text(_TOY_ENGINE, encoding="utf-8")
+    return sorted(path.name for path in home.iterdir())
 
 
 def _write_sample(home: Path) -> Corpus:

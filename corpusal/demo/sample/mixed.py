@@ -6,7 +6,7 @@ import polars as pl
 
 from corpusal.demo.sample import generate_pairs
 
-_HEALTH, _OTHERS = [1], [0, 2, 3, 4, 5]  # the domains of lexicon.toml
+HEALTH, _OTHERS = [1], [0, 2, 3, 4, 5]  # the domains of lexicon.toml
 _SYLLABLES = ("ka", "lo", "mir", "ven", "tu", "sa", "dor", "ni", "bel", "ra", "go", "fin")
 _DEBRIS = (
     ("2026-03-{day:02} 09:{day:02}:17 ERROR worker-{number} lost its link to {name}", None),
@@ -31,7 +31,7 @@ _DEBRIS = (
 def mixed_sample(pool_size: int, labeled: int, held_out: int) -> dict[str, pl.DataFrame]:
     """Pairs by file name. An eighth of the pool is on health, and an eighth is debris."""
     dev, eighth = min(held_out, 100), pool_size // 8
-    health = generate_pairs(dev + held_out + eighth, 1, _HEALTH)
+    health = generate_pairs(dev + held_out + eighth, 1, HEALTH)
     others = generate_pairs(labeled + 6 * eighth, 2, _OTHERS)
     is_telling = pl.col("target").str.count_matches(" ") >= 6  # a short line shows no language
     foreign = others.filter(is_telling).tail(eighth // 10).select(source="target", target="target")
