@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The experiments of Zeng et al. (2019), on WMT13 English-Spanish. docs/paper.md lists the files.
+# The experiments of Zeng et al. (2019), on WMT13 English-Spanish. docs/first-study.md lists the files.
 #
 #     benchmarks/wmt13.sh DATA WORK
 #

@@ -187,7 +187,7 @@ def test_the_manuals_way_back_into_a_catalogue(project, write, tmp_path, monkeyp
     )
     project.export("bought.tmx", labeled=True)
 
-    page = (Path(__file__).parents[2] / "docs/localisation.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs/formats.md").read_text(encoding="utf-8")
     [code] = re.findall(r"```python\n(# fill_po.py.*?)```", page, re.DOTALL)
     monkeypatch.setattr("sys.argv", ["fill_po.py", "bought.tmx", "es.po"])
     runpy.run_path(str(write("fill_po.py", code)))

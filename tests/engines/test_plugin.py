@@ -1,4 +1,4 @@
-"""The third-party engine that docs/engines.md shows, installed and used."""
+"""The third-party engine that docs/python.md shows, installed and used."""
 
 import re
 from pathlib import Path
@@ -13,7 +13,7 @@ from corpusal.runtime.local import LocalExecutor
 
 @pytest.fixture
 def installed(monkeypatch, tmp_path):
-    page = (Path(__file__).parents[2] / "docs/engines.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs/python.md").read_text(encoding="utf-8")
     [code] = re.findall(r"```python\n(# lookup_engine.py.*?)```", page, re.DOTALL)
     (tmp_path / "lookup_engine.py").write_text(code)
     (info := tmp_path / "lookup_engine-1.0.dist-info").mkdir()

@@ -96,7 +96,7 @@ def test_a_faulty_program_is_named_and_bleu_is_kept(code, error, message, projec
 
 
 def test_the_plug_in_of_the_docs_works(project, tmp_path, monkeypatch):
-    page = (Path(__file__).parents[2] / "docs/metrics.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs/python.md").read_text(encoding="utf-8")
     [code] = re.findall(r"```python\n(# exact_match.py.*?)```", page, re.DOTALL)
     (tmp_path / "exact_match.py").write_text(code)
     (info := tmp_path / "exact_match-1.0.dist-info").mkdir()
