@@ -13,7 +13,6 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from rttl_speed import POOL
 from tiny_bleu import read_pairs
 
 from corpusal.engines import Hypothesis, Training, TrainingData, make_engine, train, uncertainty
@@ -23,6 +22,7 @@ from corpusal.engines.fairseq.converted import CTranslate2Translator
 from corpusal.engines.fairseq.native import FairseqTranslator
 from corpusal.runtime.local import LocalExecutor
 
+POOL = ("test_2016_flickr", "test_2017_flickr", "test_2018_flickr", "test_2017_mscoco")
 SHAPES = {"pre-norm": {}, "post-norm": {"pre_norm": False, "learning_rate": 0.003}}
 
 
