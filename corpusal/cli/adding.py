@@ -1,7 +1,8 @@
 """`corpusal add` and `corpusal holdout`."""
 
 import shlex
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
@@ -12,6 +13,8 @@ from corpusal.cli.options import Json, Seed, open_project, with_layout
 from corpusal.cli.output import say, say_json, tell
 from corpusal.corpus.records import Added, Addition, Skipped
 from corpusal.text.display import counted
+
+_PRIVATE = "private: "
 
 app = typer.Typer(help="Add text to the project.", no_args_is_help=True)
 
@@ -187,6 +190,15 @@ def holdout(dev: Size = "0", test: Size = "0", seed: Seed = 0, json: Json = Fals
         say(*(f"Held out {counted(s.sentences, 'pair')} as {s.name}." for s in sets))
 
 
+def merged_flags(flags: Mapping[str, int]) -> dict[str, int]:
+    """With one line for personal data, which comes in many combinations of kinds."""
+    private = {flag: count for flag, count in flags.items() if flag.startswith(_PRIVATE)}
+    kinds = dict.fromkeys(k for flag in private for k in flag.removeprefix(_PRIVATE).split(", "))
+    merged = Counter({flag: count for flag, count in flags.items() if flag not in private})
+    merged[_PRIVATE + ", ".join(kinds)] = sum(private.values())
+    return dict((+merged).most_common())
+
+
 def in_language(origin: str, language: str | None) -> str:
     return f"{origin} ({language})" if language else origin
 
@@ -220,7 +232,7 @@ def _report(addition: Addition, json: bool) -> None:
             distinct = counted(sum(file.states.values()), "distinct sentence")
             states = ", ".join(f"{n:,} {state}" for state, n in file.states.items())
             say(f"  {distinct} ({file.new:,} new): {states}")
-        say(*(f"  {n:,} excluded: {flag}" for flag, n in file.flags.items()))
+        say(*(f"  {n:,} excluded: {flag}" for flag, n in merged_flags(file.flags).items()))
         if file.states and (file.personal_lines or len(addition.files) == 1):
             say(f"  {file.about_people}")
     _tell_way_back([file for file in addition.files if file.states])

@@ -92,7 +92,7 @@ def show(
     if json:
         say_json({**asdict(batch), "make_up": make_up, "selections": rows})
         return
-    say(describe_batch(batch, project.settings.currency), f"  {batch.signature}")
+    say(describe_batch(batch, project.settings.currency), f"Signature: {batch.signature}")
     say(
         describe_aim(batch),
         *_parts("By origin", make_up.origins),

@@ -21,6 +21,7 @@ from corpusal.text.display import counted
 
 app = typer.Typer(help="List, choose and export trained models.", no_args_is_help=True)
 
+_EXAMPLE = 160  # characters shown of a line that fails
 _FAILING = "failing"  # the share of lines that fail a check
 
 ModelNumber = Annotated[
@@ -256,6 +257,10 @@ def _describe(info: ModelInfo) -> str:
 
 
 def _say_evaluations(evaluations: Sequence[Evaluation]) -> None:
+    bought = {
+        (m.experiment, m.model): m.words_bought for m in open_project().models(experiment=None)
+    }
+
     def cell(metric: str, score: Score | None) -> str:
         if score is None:
             return ""
@@ -268,15 +273,16 @@ def _say_evaluations(evaluations: Sequence[Evaluation]) -> None:
     arms = any(each.experiment != "live" for each in evaluations)
     leaks = any(each.trained_on for each in evaluations)
     rows = [
-        (each.test_set, *[each.experiment] * arms, each.model, each.iteration,
+        (each.test_set, *[each.experiment] * arms, each.model,
+         f"{bought[each.experiment, each.model]:,}",
          *(cell(name, each.scores.get(name)) for name in metrics), _failing(each),
          *[_leak(each)] * leaks)
         for each in evaluations
     ]  # fmt: skip
     say_table(
-        ("test set", *["arm"] * arms, "model", "iteration", *labels, _FAILING, *[""] * leaks),
+        ("test set", *["arm"] * arms, "model", "words bought", *labels, _FAILING, *[""] * leaks),
         rows,
-        right=[*labels, _FAILING],
+        right=["words bought", *labels, _FAILING],
     )
     for last in {each.test_set: each for each in evaluations}.values():
         _say_checks(last)
@@ -293,7 +299,9 @@ def _say_checks(evaluation: Evaluation) -> None:
     say("", f"Lines of {evaluation.test_set} on which model {evaluation.model} fails a check:")
     say(*(f"  {check}: {rate}" for check, rate in checks.rates.items()))
     for line in checks.worst:
-        say(f"Line {line.position}: {line.problem}", f"  {line.source}", f"  {line.translation}")
+        say(f"Line {line.position}: {line.problem}")
+        for text in (line.source, line.translation):
+            say(f"  {text[:_EXAMPLE]}{' …' * (len(text) > _EXAMPLE)}")
 
 
 def _leak(evaluation: Evaluation) -> str:

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from corpusal.cli.adding import merged_flags
 from corpusal.cli.batches import describe_batch
 from corpusal.cli.languages import say_languages
 from corpusal.cli.options import Force, Json, open_project, project_folder
@@ -40,6 +41,7 @@ def init(
         return
     say(f"Made a project for {source} → {', '.join(project.targets)} in {project.folder}.")
     tell("Next, in that folder: `corpusal add labeled FILE` and `corpusal add pool FILE`.")
+    tell("Then say what text you need, with `corpusal aim SAMPLE` or `corpusal add dev FILE`.")
 
 
 def status(json: Json = False) -> None:
@@ -60,7 +62,7 @@ def status(json: Json = False) -> None:
     for name in ("labeled", "pending", "pool", "excluded"):
         size = getattr(now, name)
         say(f"{name:<9} {size.sentences:>12,} sentences {size.words:>14,} words")
-    say(*(f"{'':<9} {count:>12,} {flag}" for flag, count in now.flags.items()))
+    say(*(f"{'':<9} {count:>12,} {flag}" for flag, count in merged_flags(now.flags).items()))
     for held in now.sets:
         say(f"{held.kind:<9} {held.sentences:>12,} lines in {held.name}")
     spending = f"Bought {counted(now.words_bought, 'word')}"

@@ -79,6 +79,6 @@ def select(options: dict[str, Any], json: shared.Json = False) -> None:
     if json:
         say_json(batch)
         return
-    say(describe_batch(batch, project.settings.currency), f"  {batch.signature}")
-    say(describe_aim(batch))
+    say(describe_batch(batch, project.settings.currency), describe_aim(batch))
+    say(f"Signature: {batch.signature}")
     tell(f"Next: `corpusal batch show`, then `corpusal export -o batch-{batch.batch}.xlsx`.")

@@ -110,6 +110,9 @@ def _plan(database: Database, options: PlanOptions, *, remember: bool = True) ->
             end = _last_on_aim(curve) or (curve[-1] if _stops_short(curve, terms) else curve[0])
             remember_plan(db, database, terms.budget.amount, flattens_at or 0, end.words)
         suggestion = suggest(db, database, pool_words, committed)
+    if not suggestion.stop and suggestion.words > terms.budget.amount:
+        words = _end(curve, flattens_at).words
+        suggestion = Suggestion(words, "the part of this plan that is worth buying first")
     aim = terms.request.aimed_at
     left = None if settings.budget is None else budget_left(settings.budget, committed)
     return Plan(
@@ -220,17 +223,21 @@ def _size(point: PlanPoint, currency: str) -> str:
     return counted(point.words, "word") + cost
 
 
+def _end(curve: Sequence[PlanPoint], knee: int | None) -> PlanPoint:
+    """Where returns flatten or the text on aim runs out, unless too little is gained by then."""
+    last = curve[-1]
+    end = min(knee or last.words, (_last_on_aim(curve) or last).words)
+    point = next(point for point in curve if point.words == end)
+    return last if point.coverage - curve[0].coverage < _LEAST_GAIN else point
+
+
 def _conclude(
     curve: Sequence[PlanPoint], knee: int | None, suggestion: Suggestion, currency: str
 ) -> str:
     """How much of the budget to spend. Measured quality outranks coverage."""
     if suggestion.stop:
         return str(suggestion)
-    first, last = curve[0], curve[-1]
-    end = min(knee or last.words, (_last_on_aim(curve) or last).words)
-    point = next(point for point in curve if point.words == end)
-    if point.coverage - first.coverage < _LEAST_GAIN:
-        point = last
+    first, point, last = curve[0], _end(curve, knee), curve[-1]
     rise = f"coverage from {first.coverage:.1f}% to {point.coverage:.1f}%"
     if point.coverage - first.coverage < _LEAST_GAIN:
         if first.forecast is not None:

@@ -15,7 +15,6 @@ from corpusal.store.currency import check_currency, name_currency
 from corpusal.store.database import DATABASE_FILE, Database
 from corpusal.store.locking import is_writable
 from corpusal.store.migrations import missing_migrations
-from corpusal.store.outputs import OutputGuard
 from corpusal.store.screens import current_rules
 from corpusal.store.second_copy import FOLDER, SecondCopy
 
@@ -57,13 +56,6 @@ def open_folder(folder: Path, timeout: float | None) -> Database:
     return database
 
 
-def record_old_reports(database: Database, format: int) -> None:
-    """Up to format 4 there was no log of outputs, so `report` could not replace its own files."""
-    reports = [path for path in (database.folder / "reports").rglob("*") if path.is_file()]
-    if format <= 4 and reports:
-        OutputGuard(database, contents=()).wrote(reports)
-
-
 def _catch_up(database: Database) -> None:
     with database.reading() as db:  # once only: opening is most of a short command's time
         if not (missing := missing_migrations(db)):
@@ -73,7 +65,7 @@ def _catch_up(database: Database) -> None:
             is_current = is_screened(db, current_rules(database))
             lacks_currency = check_currency(db, database.settings.currency)
     if missing:
-        _upgrade(database, missing[0] - 1)
+        _upgrade(database)
         _catch_up(database)
         return
     if needs_upkeep and is_writable(database.folder):
@@ -87,11 +79,10 @@ def _catch_up(database: Database) -> None:
         keep_screened(database)
 
 
-def _upgrade(database: Database, format: int) -> None:
+def _upgrade(database: Database) -> None:
     from corpusal.corpus.upgrading import upgrade
 
     backup = back_up_before_upgrade(database)
-    record_old_reports(database, format)
     upgrade(database)
     if backup is not None:
         progress.note(f"The project is upgraded. Its database as it was before is {backup}.")

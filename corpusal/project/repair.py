@@ -8,7 +8,7 @@ from pathlib import Path
 from corpusal.corpus.rebuilding import mend_text, rebuild
 from corpusal.corpus.upgrading import upgrade
 from corpusal.errors import DamageError, ProjectError
-from corpusal.project.folder import has_settings, open_folder, record_old_reports, unopened
+from corpusal.project.folder import has_settings, open_folder, unopened
 from corpusal.runtime import interrupts, progress
 from corpusal.settings import SETTINGS_FILE
 from corpusal.store import Database
@@ -116,7 +116,7 @@ def _recover(folder: Path) -> Recovered:
         aside, workshop = set_aside(database), folder / WORKSHOP
         try:
             with progress.without_notes(), interrupts.tracking_commits():
-                new, format, lost = _build(database, aside)
+                new, lost = _build(database, aside)
         except BaseException:
             shutil.rmtree(aside, ignore_errors=True)
             shutil.rmtree(workshop, ignore_errors=True)
@@ -128,7 +128,6 @@ def _recover(folder: Path) -> Recovered:
             interrupts.note_commit("the recovered database")
             shutil.rmtree(workshop)
     shutil.rmtree(folder / "cache", ignore_errors=True)
-    record_old_reports(database, format)
     after = check_folder(folder)  # opening makes the second copy anew
     if aside.is_dir() and not any(aside.iterdir()):
         aside.rmdir()
@@ -157,8 +156,8 @@ def _mend_copy_alone(database: Database, checked: Checked) -> bool:
         return True
 
 
-def _build(damaged: Database, aside: Path) -> tuple[Database, int, list[str]]:
-    """A new database in the workshop, the format that it was saved from, and what it lacks."""
+def _build(damaged: Database, aside: Path) -> tuple[Database, list[str]]:
+    """A new database in the workshop, and what it lacks."""
     folder, copy = damaged.folder, SecondCopy(damaged.folder)
     shutil.rmtree(folder / WORKSHOP, ignore_errors=True)
     (folder / WORKSHOP).mkdir()
@@ -207,7 +206,7 @@ def _build(damaged: Database, aside: Path) -> tuple[Database, int, list[str]]:
     has_exclusions = index is not None and index.format >= GUARDS_SINCE
     if "sentence" in saved.incomplete and not has_exclusions:
         lost.append("any exclusions of the lost sentences; make them again before you select")
-    return new, saved.format, [*_set_own_history_aside(saved, aside), *lost]
+    return new, [*_set_own_history_aside(saved, aside), *lost]
 
 
 def _set_own_history_aside(saved: Salvage, aside: Path) -> list[str]:

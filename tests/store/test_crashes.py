@@ -30,6 +30,8 @@ ACTIONS = {
     "accept": "project.accept()",
     "refuse": "project.refuse(status='accepted')",
     "cancel": "project.cancel(1)",
+    "select for all": "project.select_all(words=900, aim=False)",
+    "add for all": "project.add_labeled(files / 'all.parquet')",
 }
 # The phases in which a kill is aimed in turn, and whether the action is then stored.
 PHASES = {
@@ -121,6 +123,11 @@ def files(tmp_path_factory):
     assert project.import_translations(folder / "copies.tsv").held == 20
     assert project.import_translations(folder / "early.tsv").accepted > 70
     project.select("random", sentences=40, seed=1)
+    three = Project(shutil.copytree(project.folder, folder / "three"))
+    three.add_language("fr")
+    three.add_language("it")
+    columns = {"en": "source", "es": "target", "fr": "target", "it": "target"}
+    pairs[1400:1600].select(**columns).write_parquet(folder / "all.parquet")
     return folder
 
 
@@ -128,9 +135,11 @@ def files(tmp_path_factory):
 def test_a_kill_leaves_all_or_nothing(files, tmp_path, action):
     folder, log = tmp_path / "project", tmp_path / "log"
 
+    first_state = files / ("three" if "for all" in action else "project")
+
     def run(*kill):
         shutil.rmtree(folder, ignore_errors=True)
-        shutil.copytree(files / "project", folder)
+        shutil.copytree(first_state, folder)
         watch = f"runpy.run_path({KILLING!r})['watch'](pathlib.Path({str(log)!r}), *{kill})"
         child = start(f"import pathlib, runpy\n{watch}\n{ACTIONS[action]}", folder, files)
         child.join()
@@ -139,8 +148,8 @@ def test_a_kill_leaves_all_or_nothing(files, tmp_path, action):
     code, steps, times = run()
     assert (code, steps.count("committing")) == (0, 1)
     assert not (folder / "corpusal.duckdb.wal").exists()
-    states = [contents(files / "project"), contents(folder)]
-    copies = [second_copy(files / "project"), second_copy(folder)]
+    states = [contents(first_state), contents(folder)]
+    copies = [second_copy(first_state), second_copy(folder)]
     assert states[0] != states[1]
     assert copies[0] != copies[1]
     generator, first = random.Random(action), KILLS * [*ACTIONS].index(action)

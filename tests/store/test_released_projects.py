@@ -11,7 +11,6 @@ from polars.testing import assert_frame_equal
 
 from corpusal import Project
 from corpusal.errors import DamageError, UntrustedError
-from corpusal.store.outputs import OutputGuard
 
 pytestmark = pytest.mark.slow
 
@@ -123,10 +122,7 @@ def test_a_three_letter_code_is_tokenised_again_as_its_language(released):
 
 
 def test_an_upgrade_keeps_a_backup_that_can_bring_the_project_back(released):
-    (page := released / "manuals" / "reports" / "sim" / "index.html").parent.mkdir(parents=True)
-    page.write_text("An earlier report")
     project = Project(released / "manuals")
-    OutputGuard(project._database).check(page)  # `report` may replace it
     assert project.check().problems == ()
     with duckdb.connect(project.folder / "backups" / "format-4.duckdb", read_only=True) as backup:
         assert backup.sql("SELECT max(version) FROM private.migration").fetchall() == [(4,)]
@@ -186,3 +182,23 @@ def test_the_second_copy_of_format_11_brings_the_ledger_back(eleven, harm):
         Project(eleven / "shop")
     Project.recover(eleven / "shop")
     assert_ledger_is_whole(eleven, Project(eleven / "shop"))
+
+
+@pytest.mark.parametrize(("name", "folder"), [("format-4", "manuals"), ("format-11", "shop")])
+def test_a_released_project_gains_a_language(name, folder, tmp_path):
+    project = Project(unpacked(name, tmp_path) / folder)
+    views = [f"FROM {view}" for view in ("sentences", "ngram_counts", "orders", "translations")]
+    before = [sorted(project.sql(query).rows(), key=repr) for query in views]
+    project.add_language("nl")
+    first, dutch = map(project.in_language, project.targets)
+    dutch.select("sss", sentences=3)
+    assert [sorted(first.sql(query).rows(), key=repr) for query in views] == before
+    assert dutch.sql("FROM translations").is_empty()
+    assert dutch.orders()[0].reference.startswith(f"ORD{len(first.orders()) + 1}-")
+    assert project.check().problems == ()
+
+    # Only the backup from before the upgrade is left, which has one language.
+    ledger = project.orders()
+    (project.folder / "corpusal.duckdb").unlink()
+    assert Project.recover(project.folder).after.problems == ()
+    assert project.orders() == ledger
