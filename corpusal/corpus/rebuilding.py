@@ -68,7 +68,7 @@ def mend_text(db: Connection, incomplete: set[str]) -> None:
         own.run("""
             DELETE FROM private.held_out_line WHERE origin_id IN (SELECT id FROM short);
             DELETE FROM private.translation
-            WHERE sentence_id NOT IN (SELECT id FROM private.sentence)
+            WHERE sentence_id NOT IN (SELECT id FROM "private".sentence)
             """)
 
 
