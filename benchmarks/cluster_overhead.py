@@ -16,7 +16,7 @@ from distributed import LocalCluster
 from tiny_bleu import read_pairs
 
 from corpusal.engines import open_model, score_uncertainty
-from corpusal.runtime.executors import open_executor
+from corpusal.runtime.local_or_cluster import open_executor
 
 
 def main() -> None:

@@ -29,7 +29,7 @@ from corpusal.store.revisions import move_revision
 from corpusal.store.states import settle
 
 if TYPE_CHECKING:
-    from corpusal.runtime.executors import Cluster
+    from corpusal.runtime.local_or_cluster import Cluster
 
 _CURE = "Ask for less, cancel a batch"
 

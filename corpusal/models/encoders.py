@@ -17,8 +17,8 @@ from corpusal.errors import InputError, UsageError
 from corpusal.formats import Layout, Purpose, read_segments
 from corpusal.models.training_text import dev_pairs, labeled_pairs
 from corpusal.runtime import progress
-from corpusal.runtime.executors import open_executor
 from corpusal.runtime.install import require
+from corpusal.runtime.local_or_cluster import open_executor
 from corpusal.selection.stored_models import project_engine
 from corpusal.selection.stored_vectors import (
     default_for,

@@ -20,7 +20,7 @@ from corpusal.models.records import Evaluation
 from corpusal.models.translating import translate_lines
 from corpusal.runtime import progress
 from corpusal.runtime.executor import Executor
-from corpusal.runtime.executors import Cluster, open_executor
+from corpusal.runtime.local_or_cluster import Cluster, open_executor
 from corpusal.selection.stored_models import (
     decoding_options,
     is_on_disk,

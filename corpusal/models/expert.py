@@ -21,8 +21,8 @@ from corpusal.oov.records import (
 )
 from corpusal.oov.resources import check_model, expert_settings, list_unknown_words, open_proposer
 from corpusal.runtime.executor import Executor
-from corpusal.runtime.executors import Cluster, open_executor
 from corpusal.runtime.install import require
+from corpusal.runtime.local_or_cluster import Cluster, open_executor
 from corpusal.selection.stored_models import open_stored
 from corpusal.store import LIVE, Database
 from corpusal.store.models import find_model, list_models

@@ -9,7 +9,7 @@ from corpusal.models.output_checks import with_checks
 from corpusal.models.records import Round
 from corpusal.options import IterateOptions
 from corpusal.runtime import progress
-from corpusal.runtime.executors import open_executor
+from corpusal.runtime.local_or_cluster import open_executor
 from corpusal.selection import Need
 from corpusal.selection.choosing import allowed_candidates
 from corpusal.selection.requirements import PlannedModel, check_request, live_context, needs_of

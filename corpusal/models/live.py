@@ -13,7 +13,7 @@ from corpusal.oov.trained_words import record_words
 from corpusal.options import TrainOptions
 from corpusal.runtime import progress
 from corpusal.runtime.executor import Executor
-from corpusal.runtime.executors import open_executor
+from corpusal.runtime.local_or_cluster import open_executor
 from corpusal.selection.stored_models import is_on_disk, load_model, project_engine
 from corpusal.store import LIVE, Database, model_folders
 from corpusal.store.models import (

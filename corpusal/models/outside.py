@@ -29,7 +29,7 @@ from corpusal.models.evaluation import (
 from corpusal.models.output_checks import with_checks
 from corpusal.models.records import BASELINE, CEILING, Evaluation
 from corpusal.runtime import progress
-from corpusal.runtime.executors import open_executor
+from corpusal.runtime.local_or_cluster import open_executor
 from corpusal.selection.stored_models import (
     project_metrics,
 )

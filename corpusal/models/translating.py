@@ -10,7 +10,7 @@ from corpusal.engines import Model
 from corpusal.errors import UsageError
 from corpusal.formats import read_lines, write_lines
 from corpusal.runtime.executor import Executor
-from corpusal.runtime.executors import Cluster, open_executor
+from corpusal.runtime.local_or_cluster import Cluster, open_executor
 from corpusal.selection.stored_models import open_stored
 from corpusal.store import Database
 from corpusal.store.outputs import OutputGuard

@@ -19,7 +19,7 @@ from corpusal.text.idlists import IdLists
 if TYPE_CHECKING:
     import polars as pl
 
-    from corpusal.runtime.executors import Cluster
+    from corpusal.runtime.local_or_cluster import Cluster
     from corpusal.selection.aim import Aim
     from corpusal.selection.focus import Focus
 

@@ -22,7 +22,7 @@ from corpusal.store.queries import sentences_where
 from corpusal.store.scores import ScoreRun, find_run, read_scores, store_scores
 
 if TYPE_CHECKING:
-    from corpusal.runtime.executors import Cluster
+    from corpusal.runtime.local_or_cluster import Cluster
 
 
 @dataclass(frozen=True, eq=False)

@@ -23,8 +23,8 @@ from corpusal.embeddings.hub import default_model
 from corpusal.embeddings.vectors import Ids, Vectors
 from corpusal.errors import UsageError
 from corpusal.runtime import progress
-from corpusal.runtime.executors import Cluster, open_executor
 from corpusal.runtime.files import replacing
+from corpusal.runtime.local_or_cluster import Cluster, open_executor
 from corpusal.runtime.worker import allowance
 from corpusal.store import Database
 from corpusal.store.embeddings import (

@@ -25,7 +25,7 @@ from corpusal.models.training_text import dev_pairs, glossary_for, pool_text
 from corpusal.options import SimulateOptions, split_names
 from corpusal.runtime import progress
 from corpusal.runtime.executor import Executor
-from corpusal.runtime.executors import open_executor
+from corpusal.runtime.local_or_cluster import open_executor
 from corpusal.selection import Budget, Need
 from corpusal.selection.aim import Aim, project_aim, stored_aim
 from corpusal.selection.requirements import PlannedModel

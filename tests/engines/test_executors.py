@@ -13,9 +13,9 @@ import pytest
 
 from corpusal.errors import CancelledError, EngineError, InputError, UsageError
 from corpusal.runtime import hardware
-from corpusal.runtime.executors import open_executor
 from corpusal.runtime.hardware import Allowance, GpuRoom
 from corpusal.runtime.local import LocalExecutor
+from corpusal.runtime.local_or_cluster import open_executor
 from corpusal.runtime.progress import note, task
 from corpusal.runtime.worker import allowance
 
@@ -109,7 +109,7 @@ def test_reports_reach_the_caller_who_can_cancel(workers, reports, have_ended):
 
 SCRIPT = """
 import os, subprocess, sys, time
-from corpusal.runtime.executors import open_executor
+from corpusal.runtime.local_or_cluster import open_executor
 from corpusal.runtime.progress import Watcher, note, watching
 
 print("the script runs", flush=True)

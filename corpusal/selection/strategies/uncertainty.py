@@ -19,7 +19,7 @@ import polars as pl
 from corpusal.engines import Model, score_round_trip, score_uncertainty
 from corpusal.errors import UsageError
 from corpusal.runtime import progress
-from corpusal.runtime.executors import open_executor
+from corpusal.runtime.local_or_cluster import open_executor
 from corpusal.selection.candidates import Candidates, Context
 from corpusal.selection.stored_models import decoding_options, is_on_disk, load_model
 from corpusal.selection.strategy import MadeBy, Need, Scores, Strategy
