@@ -26,6 +26,7 @@ from corpusal.selection.stored_models import (
     is_on_disk,
     load_model,
     project_metrics,
+    require_model,
 )
 from corpusal.store import Connection, Database, read_sql
 from corpusal.store.models import (
@@ -50,7 +51,7 @@ class HeldOut:
     left_out: int = 0  # lines of the whole set that this part of it lacks
 
     def only(self, kept: pl.Series) -> "HeldOut":
-        """The lines where `kept` is true. Their digest keeps their scores apart from the set's."""
+        """The lines where `kept` is true. A new digest keeps the part's scores apart."""
         if kept.all():
             return self
         lines = self.lines.filter(kept)
@@ -64,7 +65,7 @@ class ModelScores:
     measurements: Measurements
     held_out: HeldOut  # the lines that were scored
     trained_on: int = 0  # lines of the set
-    place: Mapping[str, object] | None = None  # where they are stored, if they are
+    place: Mapping[str, object] | None = None  # the key of the stored scores; None if not stored
 
 
 def read_test_sets(db: Connection, names: Sequence[str] | None = None) -> list[HeldOut]:
@@ -107,12 +108,12 @@ def evaluate_models(
     baseline: int | None,
     cluster: Cluster,
 ) -> list[Evaluation]:
-    """One model, by default the one in use, or all of an experiment's."""
+    """Score one model, by default the one in use, or all the models of an experiment."""
     if model is not None and experiment is not None:
         raise UsageError("Evaluate either one model or all of an experiment's.")
     with database.reading() as db:
         sets = require_test_sets(db, test_sets)
-        models = list_models(db, experiment) if experiment else [find_model(db, model)]
+        models = list_models(db, experiment) if experiment else [require_model(database, model)]
         compared = None if baseline is None else find_model(db, baseline)
     if not models:
         raise UsageError(f"{experiment} has no models. See `corpusal model list --all`.")
@@ -156,7 +157,7 @@ def measure_model(
     with database.reading() as db:
         measurements, trained_on = stored_scores(db, place, any_decoding=model is None)
         hypotheses = stored_hypotheses(db, place) if "bleu" in measurements else []
-    # A line that a server left blank says nothing of its model. It is left out, and asked again.
+    # A blank line from a server says nothing of the model, so it is left out and asked for again.
     is_served = bool(model and model.engine.addresses())
     is_partial = "bleu" in measurements and _PART in measurements["bleu"].signature
     if model and (not measurements or (is_served and "" in hypotheses)):

@@ -12,9 +12,8 @@ from corpusal.planning.status import status
 from corpusal.selection.registry import make_strategy, strategy_names
 from corpusal.selection.request import Request
 from corpusal.selection.requirements import PlannedModel, check_request, live_context
-from corpusal.selection.stored_models import project_engine
+from corpusal.selection.stored_models import is_pretrained, project_engine, require_model
 from corpusal.store import Database
-from corpusal.store.models import find_model
 from corpusal.store.scores import outside_names
 
 
@@ -69,11 +68,11 @@ def readiness(database: Database, action: str, train: bool) -> Readiness:
 def _check_project(database: Database, now: Status, action: str, trains: bool) -> None:
     if action not in ("train", "evaluate") and not now.pool.sentences:
         raise UsageError("The pool is empty. Add untranslated text first.")
-    if action == "train" and not now.labeled.sentences:
+    if action == "train" and not now.labeled.sentences and not is_pretrained(database):
         raise UsageError("There are no labeled pairs to train on. Add some, or buy a batch.")
     with database.reading() as db:
         if action == "evaluate":
-            find_model(db)
+            require_model(database)
         if action in ("evaluate", "simulate"):
             require_test_sets(db, None)
         if (

@@ -1,4 +1,4 @@
-"""A project's engine, metrics and stored models. Only this opens them, so it checks the trust."""
+"""A project's engine, metrics and stored models. Each is checked for trust as it is opened."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -12,7 +12,7 @@ from corpusal.runtime.trust import is_trusted, require_trust
 from corpusal.settings import SETTINGS_FILE, load_settings
 from corpusal.store import Database
 from corpusal.store.model_folders import recorded_folders
-from corpusal.store.models import find_model
+from corpusal.store.models import ModelInfo, find_model
 from corpusal.store.screens import ServerGate
 
 
@@ -27,7 +27,7 @@ def project_engine(database: Database, preset: str | None = None) -> Engine:
 
 
 def project_metrics(database: Database) -> list[SentenceMetric]:
-    """The user's own, under `[metrics]`."""
+    """The user's own metrics, under `[metrics]`."""
     metrics = _own_metrics(database)
     wanted = [line for metric in metrics for line in metric.permissions()]
     require_trust(database.folder, wanted, SETTINGS_FILE)
@@ -58,9 +58,31 @@ def load_model(database: Database, folder: str | None) -> Model:
     return replace(model, engine=replace(model.engine, gate=ServerGate(database)))
 
 
+def is_pretrained(database: Database) -> bool:
+    """Whether the project's engine has a model before any training. Nothing is run to find out."""
+    settings = database.settings
+    with suppress(CorpusalError):
+        table = settings.table("engine")
+        return make_engine(table, settings.source, settings.target, root=database.folder).pretrained
+    return False
+
+
+def require_model(database: Database, number: int | None = None) -> ModelInfo:
+    """The model with that number, or else the one in use. The advice fits the project's engine."""
+    try:
+        with database.reading() as db:
+            return find_model(db, number)
+    except UsageError:
+        if number is None and is_pretrained(database):
+            raise UsageError(
+                "There is no model yet. `corpusal train --base` takes the pretrained model as it"
+                " is, and `corpusal train` adapts it to your labeled pairs."
+            ) from None
+        raise
+
+
 def open_stored(database: Database, number: int | None, *, reverse: bool = False) -> Model:
-    with database.reading() as db:
-        info = find_model(db, number)
+    info = require_model(database, number)
     if reverse and info.reverse_folder is None:
         raise UsageError(f"Model {info.model} has no reverse. Run `corpusal train --reverse`.")
     model = load_model(database, info.reverse_folder if reverse else info.folder)
