@@ -29,7 +29,7 @@ from .tasks import call, spawn
 from .text import MUTED, plain
 from .themes import DARK, LIGHT
 from .widgets.key_bar import KeyBar
-from .widgets.top_bar import PAGE_KEYS, TopBar, describe_work
+from .widgets.top_bar import TopBar, describe_work
 
 
 class CorpusalApp(Shell):
@@ -40,21 +40,19 @@ class CorpusalApp(Shell):
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]
     VERTICAL_BREAKPOINTS = [(0, "-short"), (36, "-tall")]
     BINDINGS = [
-        *(
-            Binding(k, f"go('{p.LABEL}')", show=False)
-            for k, p in zip(PAGE_KEYS, PAGES, strict=True)
-        ),
+        *(Binding(page.KEY, f"go('{page.LABEL}')", show=False) for page in PAGES),
         Binding("left_square_bracket", "turn(-1)", show=False),
         Binding("right_square_bracket", "turn(1)", show=False),
         Binding("ctrl+t", "light_or_dark", show=False),
         Binding("question_mark,f1", "help", "Help"),
         Binding("q", "quit", "Quit", show=False),
     ]
-    PAGE_LABELS = tuple(page.LABEL for page in PAGES)
+    PAGE_KEYS = {page.LABEL: page.KEY for page in PAGES}
 
     def __init__(self, folder: Path | None = None, *, timeout: float = 10) -> None:
         super().__init__(timeout)
         self.page: Page | None = None  # the one that shows, perhaps under a dialog
+        self.hidden_tabs = {page.LABEL for page in PAGES if page.HIDDEN_UNTIL_USED}
         self._folder = folder
         self._opened: dict[type[Page], Page] = {}
         self._modified = (0, 0)
@@ -112,10 +110,11 @@ class CorpusalApp(Shell):
 
     def show_activity(self) -> None:
         if self.page:
+            is_narrow = self.page.has_class("-narrow")  # then the top bar is full of tabs
             for bar in self.page.query(TopBar):
-                bar.show(self.activity())
-            for keys in self.page.query(KeyBar):  # a narrow top bar is full of tabs
-                keys.show(self.activity() if self.page.has_class("-narrow") else Content())
+                bar.show(Content() if is_narrow else self.activity())
+            for keys in self.page.query(KeyBar):
+                keys.show(self.activity() if is_narrow else Content())
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         if isinstance(screen, Page):
@@ -142,11 +141,12 @@ class CorpusalApp(Shell):
 
     def action_turn(self, by: int) -> None:
         if isinstance(self.screen, Page):
-            self.action_go(PAGES[(PAGES.index(type(self.screen)) + by) % len(PAGES)].LABEL)
+            tabs = [label for label in self.PAGE_KEYS if label not in self.hidden_tabs]
+            self.action_go(tabs[(tabs.index(self.screen.LABEL) + by) % len(tabs)])
 
     def action_help(self) -> None:
         if isinstance(self.screen, Page):
-            pages = {page.LABEL: page.ABOUT for page in PAGES}
+            pages = {page.KEY: f"{page.LABEL}: {page.ABOUT}" for page in PAGES}
             self.push_screen(HelpDialog(self.screen.LABEL, self.screen.commands(), pages))
 
     def action_light_or_dark(self) -> None:
@@ -160,6 +160,7 @@ class CorpusalApp(Shell):
         if kind not in self._opened:
             self._opened[kind] = kind()
             self.install_screen(self._opened[kind], kind.LABEL)
+        self.hidden_tabs.discard(kind.LABEL)
         self.page = self._opened[kind]
         return self.page
 

@@ -1,4 +1,4 @@
-"""What pages, dialogs and widgets may use of the app. They import this, and never `app.py`."""
+"""What pages, dialogs and widgets may use of the app. They import this module, never `app.py`."""
 
 import threading
 from collections.abc import Callable
@@ -25,7 +25,7 @@ class Shell(App[None]):
     """The state that all pages share. `CorpusalApp` implements the methods that need the pages."""
 
     POLL_SECONDS = 1.0
-    PAGE_LABELS: ClassVar[tuple[str, ...]]
+    PAGE_KEYS: ClassVar[dict[str, str]]  # by the page's label, in the order of the tabs
 
     project: Project
     saved: SavedState
@@ -35,6 +35,7 @@ class Shell(App[None]):
         self.timeout = timeout  # seconds to wait for a busy database
         self.jobs: list[Job] = []
         self.tasks: list[Task] = []  # of this process, outermost first
+        self.hidden_tabs: set[str] = set()  # the labels of pages that have not been used
         self.quitting = threading.Event()
         self.last_file = ""  # the file that the import dialog suggests
 

@@ -31,6 +31,7 @@ def rank(drive, monkeypatch):
 
     def rank(project, scenario):
         async def on_the_page(user):
+            assert ("⁸Rank" in user.screen) == bool(project.oov_batches())
             await user.press("8")
             await scenario(user, user.app.screen)
 

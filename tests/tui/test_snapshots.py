@@ -70,7 +70,8 @@ def test_the_palette_the_help_and_the_mouse_reach_the_pages(drive, stocked, monk
         await user.press("enter")
         await user.until("Export batch 1")
         await user.press("escape", "right_square_bracket")
-        assert user.app.page.LABEL == "Curves"
+        assert user.app.page.LABEL == "Returns"
+        await user.press("5")
         await user.pilot.click("KeyBar", offset=(2, 0))
         await user.rest()
         assert "─ N-gram coverage ─" in user.screen

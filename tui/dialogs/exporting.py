@@ -1,5 +1,6 @@
 """Writing files: a batch or an order, the labeled pairs, a query's rows, or a stand-in return."""
 
+import re
 from pathlib import Path
 
 from textual.app import ComposeResult
@@ -97,6 +98,8 @@ class ExportBatchDialog(SavingDialog):
 
     def compose_fields(self) -> ComposeResult:
         name = self._order.reference if self._order else f"batch-{self._batch}"
+        if self._vendor:  # or the next vendor's file would replace this one
+            name += re.sub(r"\W+", "-", f"-{self._vendor}")
         yield _format_hint()
         yield path_field("file", "File", f"{name}.xlsx")
         yield text_field("vendor", "Vendor", self._vendor, hint="only this vendor's share")

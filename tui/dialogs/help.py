@@ -9,7 +9,6 @@ from textual.screen import ModalScreen
 
 from ..text import MUTED, lines, plain
 from ..widgets.panel import Panel
-from ..widgets.top_bar import PAGE_KEYS
 
 _EVERYWHERE = (
     ("[ ]", "The previous or the next page"),
@@ -26,7 +25,7 @@ class HelpDialog(ModalScreen[None]):
     BINDINGS = [Binding("escape,question_mark,q,f1", "dismiss", "Close")]
 
     def __init__(self, label: str, keys: Sequence[Binding], pages: Mapping[str, str]) -> None:
-        """`label` and `keys` are the current page's; `pages` has a line on each page."""
+        """`label` and `keys` are the current page's; `pages` has a line for each page's key."""
         super().__init__()
         self._label, self._keys, self._pages = label, keys, pages
 
@@ -35,7 +34,6 @@ class HelpDialog(ModalScreen[None]):
 
     def on_mount(self) -> None:
         own = [(self.app.get_key_display(b), b.tooltip or b.description) for b in self._keys]
-        pages = zip(PAGE_KEYS, map(": ".join, self._pages.items()), strict=True)
         panel = self.query_one(Panel)
         panel.border_subtitle = plain("esc closes", MUTED)
         panel.show(
@@ -44,7 +42,7 @@ class HelpDialog(ModalScreen[None]):
                 "",
                 _section("Everywhere", _EVERYWHERE),
                 "",
-                _section("Pages", pages),
+                _section("Pages", self._pages.items()),
             )
         )
 

@@ -24,12 +24,12 @@ from .layout import LAYOUT_KEYS, layout_fields, read_layout
 _MORE = ("target_file", "queries", "strict", "accept_doubtful", "accept_copies", "layout")
 _QUERY_COLUMNS: list[Column[Query]] = [
     Column("Line", lambda query: query.line, 5, right=True),
-    Column("Status", lambda query: state(query.status), 8),
-    Column("Query", lambda query: query.problem, 20, grow=2),
-    Column("Source", lambda query: query.source, 10, grow=2, needs=90),
-    Column("Target", lambda query: query.target, 10, grow=2),
+    Column("Query", lambda query: query.problem, 16, grow=1),
+    Column("Status", lambda query: state(query.status), 8, under="Query"),
+    Column("Source", lambda query: query.source, 10, grow=6),
+    Column("Target", lambda query: query.target, 10, grow=6, under="Source"),
 ]
-_COMMENT_COLUMN = Column[Query]("Comment", lambda query: query.comment, 10, grow=2)
+_COMMENT_COLUMN = Column[Query]("Comment", lambda query: query.comment, 10, grow=2, needs=90)
 
 
 class ImportDialog(FormDialog):

@@ -23,6 +23,8 @@ class Page(Screen[None]):
     """
 
     LABEL: ClassVar[str]  # in the top bar
+    KEY: ClassVar[str]  # turns to the page. Users rely on it, so it does not follow the tab's place
+    HIDDEN_UNTIL_USED: ClassVar[bool] = False
     ABOUT: ClassVar[str]  # one line, for the help and the command palette
     BINDINGS = [Binding("escape", "leave_field", show=False)]
 

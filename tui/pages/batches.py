@@ -19,6 +19,7 @@ from ..dialogs.exporting import ExportBatchDialog, FillDialog
 from ..dialogs.importing import ImportDialog
 from ..dialogs.reading import ReadingDialog
 from ..dialogs.record import RecordDialog
+from ..dialogs.splitting import SplitDialog
 from ..dialogs.translating import TranslateDialog
 from ..tasks import action_worker, call, read_worker
 from ..text import MUTED, join_with_dots, lines, plain, state
@@ -37,7 +38,8 @@ _MAX_QUOTED = 4  # sentences that the reject dialog lists
 
 class BatchesPage(Page):
     LABEL = "Batches"
-    ABOUT = "The picks, and why; reject, export, import."
+    KEY = "4"
+    ABOUT = "The picks, and why; reject, split, export, import."
     AUTO_FOCUS = "#picks"
     BINDINGS = [
         Binding(
@@ -49,6 +51,7 @@ class BatchesPage(Page):
         Binding("a", "mark_found", "Mark all", tooltip="Mark all that the search finds, or unmark"),
         Binding("x", "reject", "Reject", tooltip="Reject the marked, or this one, and refill"),
         Binding("e", "export", "Export", tooltip="Export the batch"),
+        Binding("v", "split", "Split", tooltip="Split the batch between vendors"),
         Binding("i", "import", "Import", tooltip="Import translations, with a preview"),
         Binding("u", "make_up", "Make-up", tooltip="The batch's words by origin and topic"),
         Binding("t", "translate", "Translate", tooltip="Type or correct the translation"),
@@ -63,6 +66,7 @@ class BatchesPage(Page):
 
     _batch: Batch | None = None
     _wanted: int | datetime | None = None
+    _live_batches: int | None = None  # how many there were at the last reload
 
     @property
     def table(self) -> PickTable:
@@ -97,9 +101,14 @@ class BatchesPage(Page):
         project = self.project
         arms, numbers = self.query_one("#experiment", Choice), self.query_one("#batch", Choice)
         names = [each.experiment for each in await call(project.experiments)]
+        live = await call(project.batches)
+        if self._live_batches not in (None, len(live)) and not self.table.marked:
+            self._wanted = self._wanted or len(live)  # a new batch is the one to review
+        self._live_batches = len(live)
         arms.offer({name: name for name in names}, _LIVE if self._wanted else None)
         arms.display = len(names) > 1
-        batches = await call(project.batches, experiment=arms.chosen)
+        is_live = arms.chosen == _LIVE
+        batches = live if is_live else await call(project.batches, experiment=arms.chosen)
         titles = {str(b.batch): f"Batch {b.batch} · {b.strategy} · {b.state}" for b in batches}
         numbers.offer(titles or {"": "No batches"}, self._preferred(batches))
         if not batches:
@@ -113,6 +122,7 @@ class BatchesPage(Page):
         self.table.border_title = _describe(batch, project.settings.currency)
         self.table.load(picks, is_new=is_new)
         if is_new:
+            self.query_one(Input).clear()
             self.query_one(MakeUpLines).clear("Reading the make-up …")
         self.query_one(MakeUpLines).load(project, batch)
         self.refresh_bindings()
@@ -148,7 +158,7 @@ class BatchesPage(Page):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         batch = self._batch
         is_live = batch is not None and batch.experiment == _LIVE
-        if action in ("mark", "mark_found", "reject", "cancel"):
+        if action in ("mark", "mark_found", "reject", "split", "cancel"):
             return (batch and is_live and batch.is_open) or None
         if action == "make_up":
             return any(each.in_full for each in self.query(MakeUpLines)) or None
@@ -230,9 +240,19 @@ class BatchesPage(Page):
             else:
                 self.shell.say("That sentence is not among those to be sent.", severity="warning")
 
-    def action_export(self) -> None:
+    @read_worker
+    async def action_export(self) -> None:
+        """A split batch goes out order by order, so that no vendor sees another's share."""
+        if batch := self._batch:
+            is_live = batch.experiment == _LIVE
+            orders = await call(self.project.invoice, batch.batch) if is_live else []
+            unsent = [order for order in orders if order.state == "draft" and len(orders) > 1]
+            if self.is_active:
+                self.app.push_screen(ExportBatchDialog(unsent[0] if unsent else batch))
+
+    def action_split(self) -> None:
         if self._batch:
-            self.app.push_screen(ExportBatchDialog(self._batch))
+            self.app.push_screen(SplitDialog(self._batch))
 
     def action_import(self) -> None:
         self.app.push_screen(ImportDialog())

@@ -40,6 +40,7 @@ _ID = re.compile(r"#([0-9]{1,10})")
 
 class CorpusPage(Page):
     LABEL = "Corpus"
+    KEY = "6"
     ABOUT = "Search all sentences; restore or mask flagged ones."
     AUTO_FOCUS = "#sentences"
     BINDINGS = [

@@ -38,6 +38,7 @@ _NOTHING = "Nothing has been measured yet. Launch a simulation, or an iteration 
 
 class CurvesPage(Page):
     LABEL = "Curves"
+    KEY = "5"
     ABOUT = "BLEU and the other metrics against what was bought."
     AUTO_FOCUS = "#summary"
     BINDINGS = [

@@ -32,6 +32,7 @@ _STAMPED = re.compile(r"\d{4}-\d\d-\d\d (\S+ )(.*)")
 
 class JobsPage(Page):
     LABEL = "Jobs"
+    KEY = "3"
     ABOUT = "Progress, loss and log of all jobs; cancel and resume."
     AUTO_FOCUS = "#jobs"
     BINDINGS = [
@@ -137,6 +138,8 @@ def _progress(job: Job, width: int) -> Content:
     if not job.progress:
         fault = plain(job.message, ERROR) if job.state in ("failed", "died") else None
         hint = plain("r resumes it; finished work is kept.", MUTED) if job.resumable else None
+        if job.state == "done" and job.action in ("select", "iterate"):
+            hint = plain("Enter opens its batch.", MUTED)
         return join_with_dots(plain(f"Job {job.number}: ") + state(job.state), fault, hint)
     return lines(*(_bar(step, width - 2) for step in job.progress[:_MAX_BARS]))
 

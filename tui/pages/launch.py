@@ -44,6 +44,7 @@ _OVERRIDES = "“Text like” replaces it. Without “Aim”, or with a paper's 
 
 class LaunchPage(Page):
     LABEL = "Launch"
+    KEY = "2"
     ABOUT = "Start a selection, an iteration or a simulation."
     AUTO_FOCUS = "#strategies"
     BINDINGS = [

@@ -34,6 +34,7 @@ from .base import Page
 from .batches import BatchesPage
 from .launch import LaunchPage
 from .plan import PlanPage
+from .ranking.page import RankingPage
 from .returns import ReturnsPage
 
 if TYPE_CHECKING:
@@ -68,6 +69,7 @@ _HISTORY_COLUMNS: list[Column[Action]] = [
 
 class OverviewPage(Page):
     LABEL = "Overview"
+    KEY = "1"
     ABOUT = "Where the project stands, and what to do next."
     AUTO_FOCUS = "#go"
     BINDINGS = [
@@ -123,6 +125,9 @@ class OverviewPage(Page):
         name, curves = await call(latest_curves, project)
         self.query_one(LatestScores).load(name, curves)
         self._show_trend(curves)
+        if RankingPage.LABEL in self.shell.hidden_tabs and await call(project.oov_batches):
+            self.shell.hidden_tabs.discard(RankingPage.LABEL)
+            self.shell.show_activity()
 
     @on(Button.Pressed, "#go")
     async def take_step(self) -> None:

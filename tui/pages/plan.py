@@ -31,6 +31,7 @@ from .launch import LaunchPage
 
 class PlanPage(Page):
     LABEL = "Plan"
+    KEY = "$"
     ABOUT = "What each further part of a budget would bring."
     AUTO_FOCUS = "#parts"
     BINDINGS = [

@@ -1,4 +1,4 @@
-"""The pages, in the order of their tabs, whose keys are `PAGE_KEYS`."""
+"""The pages, in the order of their tabs, which is the order of the work."""
 
 from .base import Page
 from .batches import BatchesPage
@@ -15,14 +15,14 @@ from .topics import TopicsPage
 
 PAGES: tuple[type[Page], ...] = (
     OverviewPage,
+    CorpusPage,
+    TopicsPage,
+    PlanPage,
     LaunchPage,
     JobsPage,
     BatchesPage,
+    ReturnsPage,
     CurvesPage,
-    CorpusPage,
     SqlPage,
     RankingPage,
-    TopicsPage,
-    ReturnsPage,
-    PlanPage,
 )

@@ -35,6 +35,7 @@ _ON_ORDERS = ("details", "export", "cancel")
 
 class ReturnsPage(Page):
     LABEL = "Returns"
+    KEY = "0"
     ABOUT = "Accept or refuse held rows; orders and invoices."
     AUTO_FOCUS = "#returns"
     BINDINGS = [

@@ -35,6 +35,7 @@ _MAX_COLUMN_WIDTH = 70
 
 class SqlPage(Page):
     LABEL = "SQL"
+    KEY = "7"
     ABOUT = "Query the history of selections, and export the rows."
     AUTO_FOCUS = "#catalog"
     BINDINGS = [

@@ -25,6 +25,7 @@ from .base import Page
 
 class TopicsPage(Page):
     LABEL = "Topics"
+    KEY = "9"
     ABOUT = "What the pool holds; choose the text to aim at."
     AUTO_FOCUS = "#topics"
     BINDINGS = [

@@ -7,7 +7,7 @@ Textual's DataTable builds and measures every cell first, which takes seconds fo
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Generic, Protocol, Self, TypeVar
 
 from textual import events
@@ -30,6 +30,7 @@ Item = TypeVar("Item", covariant=True)
 Record = dict[str, Any]
 
 _GAP = 2
+_STACK_BELOW = 150  # cells: in a narrower table, two sentences side by side cannot be read
 
 
 class Rows(Protocol[Item]):
@@ -59,6 +60,7 @@ class Column(Generic[Row]):
     right: bool = False
     needs: int = 0  # it is hidden in a table narrower than this
     arrow: str = ""  # after the title, on the column that the rows are sorted by
+    under: str = ""  # a column's title: in a narrow table this one stands under that one
 
 
 class Grid(ScrollView, Generic[Row], can_focus=True):
@@ -100,14 +102,20 @@ class Grid(ScrollView, Generic[Row], can_focus=True):
         self.cursor = 0
         self._empty = "Reading …"
         self._placed: list[tuple[Column[Row], int]] = []
+        self._lower: dict[str, Column[Row]] = {}  # by the title of the column above
 
     @property
     def current(self) -> Row | None:
         return self.rows[self.cursor] if len(self.rows) else None
 
     @property
+    def row_height(self) -> int:
+        return 2 if self._lower else 1
+
+    @property
     def page_height(self) -> int:
-        return max(self.scrollable_content_region.height - 1, 1)
+        """In rows."""
+        return max((self.scrollable_content_region.height - 1) // self.row_height, 1)
 
     def titled(self, title: str) -> Self:
         self.border_title = plain(title)
@@ -127,7 +135,8 @@ class Grid(ScrollView, Generic[Row], can_focus=True):
         self.columns = self.columns if columns is None else columns
         self.cursor = max(min(self.cursor + shift if cursor is None else cursor, len(rows) - 1), 0)
         self._place_columns()
-        self.scroll_to(y=self.scroll_y + shift, animate=False, immediate=True, force=True)
+        top = self.scroll_y + shift * self.row_height
+        self.scroll_to(y=top, animate=False, immediate=True, force=True)
         if cursor is not None:
             self._follow_cursor()
         self.post_message(self.Moved(self))
@@ -145,7 +154,7 @@ class Grid(ScrollView, Generic[Row], can_focus=True):
 
     def action_turn(self, pages: int) -> None:
         rows = pages * self.page_height
-        self.scroll_to(y=self.scroll_y + rows, animate=False, immediate=True)
+        self.scroll_to(y=self.scroll_y + rows * self.row_height, animate=False, immediate=True)
         self.move_to(self.cursor + rows)
 
     def action_jump(self, to_end: bool) -> None:
@@ -173,19 +182,19 @@ class Grid(ScrollView, Generic[Row], can_focus=True):
                 if spot.x <= (edge := edge + width + _GAP):
                     self.post_message(self.HeaderClicked(self, column.title))
                     return
-        elif (index := self.scroll_offset.y + spot.y - 1) < len(self.rows):
+        elif (index := (self.scroll_offset.y + spot.y - 1) // self.row_height) < len(self.rows):
             self.move_to(index)
             if event.chain == 2:
                 self.action_choose()
 
     def render_line(self, y: int) -> Strip:
         left, top = self.scroll_offset
-        index, part = top + y - 1, None
+        (index, is_lower), part = divmod(top + y - 1, self.row_height), None
         if y == 0 and len(self.rows):
-            line, part = self._line(lambda column: column.title + column.arrow), "grid--header"
+            line, part = self._line(self._header), "grid--header"
         elif y > 0 and index < len(self.rows):
             row = self.rows[index]
-            line = self._line(lambda column: column.cell(row))
+            line = self._line(lambda column: self._cell(column, row, bool(is_lower)))
             part = "grid--cursor" if index == self.cursor else "grid--stripe" if index % 2 else None
         else:
             line = plain(f" {self._empty}" if y == 0 else "", MUTED)
@@ -194,6 +203,14 @@ class Grid(ScrollView, Generic[Row], can_focus=True):
         strip = Visual.to_strips(self, fit_width(line, width), width, 1, style)[0]
         return strip.crop_extend(left, left + self.size.width, style.rich_style)
 
+    def _header(self, column: Column[Row]) -> str:
+        lower = self._lower.get(column.title)
+        return f"{column.title} / {lower.title}" if lower else column.title + column.arrow
+
+    def _cell(self, column: Column[Row], row: Row, is_lower: bool) -> object:
+        shown = self._lower.get(column.title) if is_lower else column
+        return shown.cell(row) if shown else ""
+
     def _line(self, cell: Callable[[Column[Row]], object]) -> Content:
         cells = (fit_width(value(cell(c)), width, right=c.right) for c, width in self._placed)
         return Content(" " * _GAP).join(cells).pad_left(1)
@@ -201,13 +218,23 @@ class Grid(ScrollView, Generic[Row], can_focus=True):
     def _place_columns(self) -> None:
         room = self.size.width - self.styles.scrollbar_size_vertical
         columns = [column for column in self.columns if column.needs <= room]
+        titles = {c.title for c in columns if c.title and room < _STACK_BELOW}
+        self._lower = {c.under: c for c in columns if c.under in titles}
+        columns = [self._widened(c) for c in columns if c.under not in titles]
         least = sum(column.width + _GAP for column in columns)
         spare, shares = max(room - least, 0), sum(column.grow for column in columns) or 1
         self._placed = [(c, c.width + spare * c.grow // shares) for c in columns]
-        self.virtual_size = Size(least if len(self.rows) else 0, len(self.rows) + 1)
+        self.virtual_size = Size(
+            least if len(self.rows) else 0, len(self.rows) * self.row_height + 1
+        )
         self.refresh()
+
+    def _widened(self, column: Column[Row]) -> Column[Row]:
+        """The column, with room for the one under it too."""
+        lower = self._lower.get(column.title, column)
+        return replace(column, width=max(column.width, lower.width))
 
     def _follow_cursor(self) -> None:
         # The header hides the first line in view, so the line above the cursor's must show too.
-        lines = Region(self.scroll_offset.x, self.cursor, 1, 2)
+        lines = Region(self.scroll_offset.x, self.cursor * self.row_height, 1, self.row_height + 1)
         self.scroll_to_region(lines, animate=False, immediate=True, force=True)

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 _ORDERS = {
     "#": "rank", "Score": "score", "Words": "words", "Cost": "cost", "State": "state",
     "Source": "source", "Target": "target", "Origin": "origin", "Aim": "on_aim", "Match": "match",
+    "Vendor": "vendor",
 }  # fmt: skip
 _OFF_AIM = "off aim"  # a search that finds such picks
 
@@ -115,6 +116,7 @@ class PickTable(Grid[Record]):
             Column("Match", _match, 6, right=True, needs=90),
             Column("Cost", lambda pick: money(pick["cost"]), 5, right=True),
             Column("State", lambda pick: state(pick["state"]), 9),
+            Column("Vendor", lambda pick: pick["vendor"], 8),
             Column("Aim", _aim, 4),
             Column("Origin", self._origin, 10, needs=90),
             Column("Source", self._source, 20, grow=3),
@@ -126,6 +128,7 @@ class PickTable(Grid[Record]):
             for column in columns
             if picks[_ORDERS[column.title]].null_count() < picks.height
             and (column.title != "Match" or picks["match"].max())
+            and (column.title != "Vendor" or picks["vendor"].n_unique() > 1)
         ]
 
     def _rank(self, pick: Record) -> Content:

@@ -109,13 +109,13 @@ class ReturnTable(Grid[Record]):
         is_mixed = rows["status"].n_unique() > 1
         columns: dict[str, Column[Record]] = {
             "row_id": Column("", self._tick, 1),
-            "order_reference": Column("Order", text("order_reference", MUTED), 11),
-            "vendor": Column("Vendor", text("vendor"), 8, needs=100),
             "status": Column("Status", lambda row: state(row["status"]), 8),
-            "problem": Column("Query", text("problem", WARNING), 14, grow=2),
-            "source": Column("Source", text("source"), 10, grow=3),
-            "target": Column("Target", text("target"), 10, grow=3),
-            "comment": Column("Comment", text("comment"), 7, grow=1),
+            "problem": Column("Query", text("problem", WARNING), 14, grow=1),
+            "order_reference": Column("Order", text("order_reference", MUTED), 11, under="Query"),
+            "source": Column("Source", text("source"), 10, grow=8),
+            "target": Column("Target", text("target"), 10, grow=8, under="Source"),
+            "vendor": Column("Vendor", text("vendor"), 8, needs=100),
+            "comment": Column("Comment", text("comment"), 16, grow=1, needs=100, under="Vendor"),
         }
         return [
             column

@@ -13,8 +13,7 @@ from corpusal.runtime.progress import Task
 from ..shell import shell_of
 from ..text import plain
 
-_SHORT_LABELS, _ROOMY = {"Overview": "Home"}, 83  # so that all tabs fit into 80 columns
-PAGE_KEYS = "1234567890$"
+_SHORT_LABELS = {"Overview": "Home"}  # so that all tabs fit into 80 columns
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -31,9 +30,10 @@ class PageTab(Static):
         self.label, self._key = label, plain(key.translate(_SUPERSCRIPTS), "$text-accent")
         self.update(self._key + label)
 
-    def fit(self, width: int) -> None:
-        if self.label in _SHORT_LABELS:
-            self.update(self._key + (self.label if width >= _ROOMY else _SHORT_LABELS[self.label]))
+    def shorten(self, is_short: bool) -> None:
+        text = self._key + (_SHORT_LABELS.get(self.label, self.label) if is_short else self.label)
+        if self.content != text:
+            self.update(text)
 
     def on_click(self) -> None:
         shell_of(self).action_go(self.label)
@@ -46,14 +46,21 @@ class TopBar(Horizontal):
         self._activity = Static(id="activity")
 
     def compose(self) -> ComposeResult:
-        for key, label in zip(PAGE_KEYS, shell_of(self).PAGE_LABELS, strict=True):
+        for label, key in shell_of(self).PAGE_KEYS.items():
             yield PageTab(key, label).set_class(self._current == label, "-current")
         yield self._activity
 
     def on_resize(self) -> None:
-        for tab in self.query(PageTab):
-            tab.fit(self.size.width)
+        self._fit_tabs()
+
+    def _fit_tabs(self) -> None:
+        tabs, hidden = self.query(PageTab), shell_of(self).hidden_tabs
+        wanted = sum(len(tab.label) + 2 for tab in tabs if tab.label not in hidden)
+        for tab in tabs:
+            tab.display = tab.label not in hidden
+            tab.shorten(wanted > self.size.width)
 
     def show(self, activity: Content) -> None:
+        self._fit_tabs()
         if self._activity.content != activity:
             self._activity.update(activity, layout=False)

@@ -36,6 +36,8 @@ _NOTHING = (
 
 class RankingPage(Page):
     LABEL = "Rank"
+    KEY = "8"
+    HIDDEN_UNTIL_USED = True
     ABOUT = "Rank translations of unknown words, and train the expert."
     AUTO_FOCUS = "#translations"
     BINDINGS = [
