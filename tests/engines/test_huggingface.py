@@ -86,6 +86,37 @@ def test_a_base_model_is_scored_as_it_is(family, transformers_model, toy, execut
         assert best.attention == pytest.approx(alpha, abs=1e-4)
 
 
+@pytest.mark.parametrize(("penalty", "end_bias"), [(1.0, 0), (1.0, 2), (0.0, 2)])
+def test_beam_search_finds_what_generate_finds_alone(
+    penalty, end_bias, transformers_model, executor
+):
+    """With sentences that leave the batch at different steps, by their end token or their limit."""
+    base = transformers_model("marian")
+    texts = ["cat", "red dog runs", "dog " * 9, "red cat runs " * 6, "runs red"]
+
+    def search(_):
+        from corpusal.engines.huggingface.beam_search import beam_search
+
+        network = engine_for(base).load(base)._network
+        network.model.generation_config.length_penalty = penalty
+        network.model.final_logits_bias[0, network.end] = end_bias
+        sources, alone = network.sources(texts), []
+        for source in sources:
+            found = network.model.generate(
+                **network.encoder_input([source]),
+                num_beams=4,
+                num_return_sequences=4,
+                early_stopping=True,
+                max_new_tokens=source.limit + 1,
+                forced_eos_token_id=network.end,
+            )
+            alone.append([ids[: ids.index(network.end) + 1] for ids in found[:, 1:].tolist()])
+        return beam_search(network, sources, 4), alone
+
+    together, alone = next(executor.map(search, [None]))
+    assert together == alone
+
+
 def test_a_multilingual_model_is_its_own_reverse(transformers_model, toy, executor, tmp_path):
     base, nothing = transformers_model("nllb"), TrainingData(toy.pairs(0))
     forward = Training(engine_for(base), nothing, tmp_path / "forward")

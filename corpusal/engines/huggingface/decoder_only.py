@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
-from typing import Any
 
 import torch
 import transformers
@@ -154,10 +153,6 @@ class DecoderOnly(Network):
                 "attention_mask": torch.nn.functional.pad(mask, (0, 1), value=1),
                 "position_ids": mask.sum(1, keepdim=True),
             }
-
-    def search_input(self, sources: Sequence[Source]) -> tuple[dict[str, Any], int]:
-        given = self._input([source.ids for source in sources])
-        return given, given.pop("position_ids").shape[1]
 
     def _input(self, rows: list[list[int]]) -> dict[str, torch.Tensor]:
         mask = self._pad([[1] * len(row) for row in rows], 0, "left")

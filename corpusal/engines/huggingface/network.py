@@ -19,7 +19,7 @@ from corpusal.runtime.worker import allowance
 IGNORED = -100  # the label that torch's losses skip
 
 # Yields the log-probabilities of the next token (B × V). It is sent the tokens of the rows that go
-# on, and the positions of those rows, or None if all do.
+# on, and the positions of those rows, or None if all do. A beam's rows repeat a position.
 Steps = Generator[torch.Tensor, tuple[torch.Tensor, torch.Tensor | None], None]
 
 
@@ -84,11 +84,7 @@ class Network(ABC):
 
     @abstractmethod
     def steps(self, sources: Sequence[Source]) -> Steps:
-        """For greedy search."""
-
-    @abstractmethod
-    def search_input(self, sources: Sequence[Source]) -> tuple[dict[str, Any], int]:
-        """Arguments for `generate`, and how many tokens of its output they give."""
+        """For greedy search and beam search."""
 
     @abstractmethod
     def save(self, folder: Path) -> None: ...

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import torch
 import transformers
@@ -79,6 +78,7 @@ class Seq2Seq(Network):
         tokens, cache = self._pad([self.prompt] * len(sources), self.pad), None
         # Marian must never choose its padding.
         banned = [n for n, *rest in self.model.generation_config.bad_words_ids or () if not rest]
+        sentences = torch.arange(len(sources), device=self.device)  # of each row
         while True:
             output = self.model(
                 encoder_outputs=(states,),
@@ -91,17 +91,13 @@ class Seq2Seq(Network):
             log_probs[:, banned] = -torch.inf
             chosen, rows = yield log_probs
             tokens, cache = chosen[:, None], output[self._cache_name]
-            if rows is not None:
+            if rows is None:
+                continue
+            if torch.equal(sentences[rows], sentences):  # the sources' keys and values can stay
+                cache.self_attention_cache.reorder_cache(rows)
+            else:
                 cache.reorder_cache(rows)
-                mask, states = mask[rows], states[rows]
-
-    def search_input(self, sources: Sequence[Source]) -> tuple[dict[str, Any], int]:
-        given = {
-            "decoder_input_ids": self._pad([self.prompt] * len(sources), self.pad),
-            "decoder_start_token_id": self.prompt[0],
-            "forced_bos_token_id": None,  # the prompt holds it
-        }
-        return self.encoder_input(sources) | given, len(self.prompt)
+                mask, states, sentences = mask[rows], states[rows], sentences[rows]
 
     def save(self, folder: Path) -> None:
         self.model.save_pretrained(folder)

@@ -1,33 +1,19 @@
-"""Greedy search, and beam search by transformers. Scores are the model's own log-probabilities."""
+"""Translating with a transformers model. Scores are the model's own log-probabilities."""
 
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import torch
 
 from corpusal.engines.base import Floats, Hypothesis, Translator
 from corpusal.engines.batching import Batcher
+from corpusal.engines.huggingface.beam_search import beam_search
 from corpusal.engines.huggingface.network import IGNORED, Network, Source
 from corpusal.runtime.progress import note
 from corpusal.text.display import counted
 
 # Tokens a batch: for the search, over all its beams; for scoring, which holds all their logits.
 _ON_CPU, _ON_GPU = (4000, 1000), (20_000, 2048)
-
-
-@dataclass(frozen=True)
-class _EndAt:
-    """Forces the end token at each row's own limit, whatever else is in the batch."""
-
-    lengths: torch.Tensor  # (batch × beam,)
-    end: int
-
-    def __call__(self, input_ids: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
-        due = self.lengths <= input_ids.shape[1]
-        scores[due] = -math.inf
-        scores[due, self.end] = 0
-        return scores
 
 
 def _multiply_by_onednn(model: torch.nn.Module) -> None:
@@ -126,28 +112,9 @@ class TransformersTranslator(Translator):
         """The n best of each source, as ids that end in the end token."""
         network, beam = self._network, max(self._beam, n_best)
 
-        def ended(ids: list[int]) -> list[int]:
-            stop = next((place for place, n in enumerate(ids) if n in network.stops), None)
-            return [*ids, network.end] if stop is None else ids[: stop + 1]
-
-        @torch.no_grad()
         def step(rows: list[int]) -> list[list[list[int]]]:
-            limits = [sources[row].limit for row in rows]
-            ends = torch.tensor(limits, device=network.device).repeat_interleave(beam)
-            given, start = network.search_input([sources[row] for row in rows])
-            found = network.model.generate(
-                **given,
-                forced_eos_token_id=None,
-                num_beams=beam,
-                num_return_sequences=n_best,
-                max_new_tokens=max(limits) + 1,
-                logits_processor=[_EndAt(ends + start, network.end)],
-                do_sample=False,
-                early_stopping=True,
-                return_dict_in_generate=False,
-            )
-            whole = list(map(ended, found[:, start:].tolist()))
-            return [whole[first : first + n_best] for first in range(0, len(whole), n_best)]
+            found = beam_search(network, [sources[row] for row in rows], beam)
+            return [each[:n_best] for each in found]
 
         return self._searching.run(step, [len(source.ids) * beam for source in sources])
 
