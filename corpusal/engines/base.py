@@ -61,7 +61,7 @@ class BatchScorer(Translator):
     def uncertainties(
         self, sources: Sequence[str], names: Collection[str]
     ) -> tuple[list[str], dict[str, Floats]]:
-        """The best translations, and those of lc, nse and cs that `names` holds."""
+        """The best translations, and the scores in `names`, out of lc, nse and cs."""
 
     @abstractmethod
     def round_trip_likelihoods(self, hypotheses: Sequence[str], sources: Sequence[str]) -> Floats:
@@ -128,16 +128,16 @@ class Engine(ABC):
 
     @property
     def scores(self) -> tuple[str, ...]:
-        """Those of lc, nse and cs that its models can give."""
+        """The scores, out of lc, nse and cs, that the engine's models can give."""
         return ("lc", "nse", "cs")
 
     @property
     def costly_scores(self) -> tuple[str, ...]:
-        """Those of `scores` that need a search of their own, and so are given only on request."""
+        """The scores that need a search of their own, and so are given only on request."""
         return ()
 
     def addresses(self) -> list[str]:
-        """The servers that its models send text to. Such models run in the calling process."""
+        """The servers that the models send text to. Such models run in the calling process."""
         return []
 
     def programs(self) -> list[list[str]]:
@@ -151,7 +151,7 @@ class Engine(ABC):
     def check(self, scores: Collection[str] = ()) -> None:  # noqa: B027 (optional)
         """Raise a `CorpusalError` now if a part, a file or a setting is missing.
 
-        `scores` names those of lc, nse, cs and rttl that the caller will ask for.
+        `scores` are the scores that the caller will ask for, out of lc, nse, cs and rttl.
         """
 
     def check_scores(self, scores: Collection[str]) -> None:
@@ -170,7 +170,7 @@ class Engine(ABC):
         return None
 
     def decoding_memory(self, folder: Path, gpu_memory: int) -> int | None:
-        """Likewise for a worker that runs the model in `folder`, on a GPU of `gpu_memory` bytes.
+        """The bytes that a worker needs to run the model in `folder`, on a GPU of `gpu_memory`.
 
         An engine that answers sizes its batches by the GPU, and is given shards to match.
         """

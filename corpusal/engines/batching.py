@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from corpusal.errors import EngineError
+from corpusal.runtime.progress import Task, task
 
 Result = TypeVar("Result")
 Row = TypeVar("Row")
@@ -20,6 +22,7 @@ _OUT_OF_MEMORY = (
     "bad_alloc",
     "ALLOC_FAILED",
 )
+_counter: ContextVar[Task | None] = ContextVar("counter", default=None)
 
 
 def output_limit(source_length: int) -> int:
@@ -86,6 +89,22 @@ def run_in_parts(step: Callable[[int], Result], rows: int, parts: int = 1) -> tu
         parts *= 2
 
 
+@contextmanager
+def counting_sentences(title: str, sentences: int) -> Iterator[None]:
+    """A task that advances with each batch of a `Batcher`, up to that many sentences."""
+    with task(title, sentences, "sentences") as work:
+        token = _counter.set(work)
+        try:
+            yield
+        finally:
+            _counter.reset(token)
+
+
+def _count(sentences: int) -> None:
+    if (work := _counter.get()) and work.total:  # scoring may pass over the sentences again
+        work.advance(min(sentences, work.total - work.done))
+
+
 class Batcher:
     """Runs a model batch by batch, and remembers the size that fitted."""
 
@@ -108,6 +127,7 @@ class Batcher:
                 rows = [left[position] for position in batch]
                 try:
                     results.update(zip(rows, step(rows), strict=True))
+                    _count(len(rows))
                     continue
                 except (MemoryError, RuntimeError) as error:
                     if not is_out_of_memory(error):

@@ -9,6 +9,7 @@ import polars as pl
 
 from corpusal.engines import uncertainty
 from corpusal.engines.base import BatchScorer, Translator
+from corpusal.engines.batching import counting_sentences
 from corpusal.engines.models import Model
 from corpusal.errors import EngineError, UsageError
 from corpusal.runtime.executor import Executor
@@ -19,7 +20,7 @@ Texts = Sequence[str] | pl.Series
 # Shards depend on the input and the GPUs' memory alone, so that batches, and so scores, are the
 # same on any number of workers.
 _SHARDS_WANTED = 8
-_SMALLEST_SHARD, _LARGEST_SHARD = 128, 2048
+_SMALL_SHARD, _LARGEST_SHARD = 128, 2048
 # A GPU's shards start at that largest size, and may grow by as much for every 8 GiB that it has.
 _GPU_STEP, _LARGEST_GPU_SHARD = 8 << 30, 32_768
 # While one of two workers on a GPU turns text into ids and back, the other keeps the GPU busy.
@@ -77,18 +78,18 @@ def _run(
     *columns: Texts,
 ) -> Generator[pl.DataFrame, None, None]:
     done = too_long = 0
-    call = partial(_apply, function)
     size, sharing = _plan_shards(len(columns[0]), model, executor)
     given = _shards(columns, size)
     with task(title, len(columns[0]), "sentences") as work, ExitStack() as stack:
         # A server does its own computing, and its limit on requests is for all of them together.
-        shards: Iterator[pl.DataFrame] = map(call, given)
+        shards: Iterator[pl.DataFrame] = (function(*shard) for shard in given)
         if not model.engine.addresses():
+            call = partial(_apply, title, function)
             results = executor.map(call, given, sharing=sharing, pulse=work)
             shards = stack.enter_context(closing(results))
         for shard in shards:
             too_long += int(shard["too_long"].sum()) if "too_long" in shard else 0
-            work.advance(shard.height)
+            work.advance(max(done + shard.height - work.done, 0))  # what no batch has reported
             yield shard.with_row_index("row", offset=done)
             done += shard.height
     if too_long:
@@ -103,7 +104,9 @@ def _plan_shards(rows: int, model: Model, executor: Executor) -> tuple[int, int]
     room, even = executor.room, ceil(rows / _SHARDS_WANTED)
     need = model.engine.decoding_memory(model.folder, room.memory) if room.memory else None
     if need is None:
-        return min(max(even, _SMALLEST_SHARD), _LARGEST_SHARD), 1
+        # Of equal size: with 128 and 22 sentences, one worker would wait for the other.
+        shards = min(ceil(rows / _SMALL_SHARD), _SHARDS_WANTED)
+        return min(ceil(rows / shards), _LARGEST_SHARD) if rows else 1, 1
     largest = min(_LARGEST_SHARD * ceil(room.memory / _GPU_STEP), _LARGEST_GPU_SHARD)
     size = min(max(even, _LARGEST_SHARD), largest)
     # Only a long job is worth the seconds that a second worker takes to start.
@@ -116,8 +119,11 @@ def _shards(columns: Sequence[Texts], size: int) -> Iterator[list[list[str]]]:
         yield [list(column[start : start + size]) for column in columns]
 
 
-def _apply(function: Callable[..., pl.DataFrame], shard: list[list[str]]) -> pl.DataFrame:
-    return function(*shard)
+def _apply(
+    title: str, function: Callable[..., pl.DataFrame], shard: list[list[str]]
+) -> pl.DataFrame:
+    with counting_sentences(title, len(shard[0])):
+        return function(*shard)
 
 
 def _translate_shard(model: Model, sources: list[str]) -> pl.DataFrame:

@@ -11,6 +11,7 @@ cluster a call may run twice: it must be idempotent, and must never open the dat
 
 import pickle
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Callable, Generator, Iterable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
@@ -86,14 +87,14 @@ class Executor(ABC):
 
         The first error, a watcher's `CancelledError`, Ctrl-C, or closing the generator stops the
         calls that are left. The caller's task `pulse` is advanced by 0 during long waits, so that
-        its watchers can cancel.
+        its watchers can cancel. A call's task with the same title counts towards `pulse`.
         """
         width = max(1, min(width, self.widest))
         claim = Claim(width, sharing if width == 1 else 1)
         mailbox: SimpleQueue[tuple[int, Message]] = SimpleQueue()
         waiting = enumerate(items)
         stops: dict[int, Callable[[], None]] = {}
-        reports = _Reports()
+        reports = _Reports(pulse)
 
         def start(index: int, item: Item) -> None:
             call = cloudpickle.dumps((function, item))
@@ -129,7 +130,7 @@ class Executor(ABC):
 
     @abstractmethod
     def start(self, call: bytes, claim: Claim, post: Post) -> Callable[[], None]:
-        """Queue a pickled `(function, item)`, and return what stops it. For subclasses."""
+        """For subclasses: queue a pickled `(function, item)`, and return a function to stop it."""
 
     @abstractmethod
     def close(self) -> None:
@@ -145,7 +146,9 @@ class Executor(ABC):
 class _Reports:
     """The workers' open tasks, mirrored for this thread's watchers."""
 
-    def __init__(self) -> None:
+    def __init__(self, pulse: Task | None) -> None:
+        self._pulse = pulse
+        self._counted: Counter[int] = Counter()  # by call: the steps that the pulse has had
         self._open: dict[tuple[int, int], tuple[Task, ExitStack]] = {}
 
     def replay(self, call: int, kind: str, content: Any) -> None:
@@ -153,6 +156,11 @@ class _Reports:
             note(content)
             return
         number, title, total, unit, done, figures = content
+        if self._pulse and title == self._pulse.title:
+            steps = max(done - self._counted[call], 0)  # on a cluster a call may start again
+            self._counted[call] += steps
+            self._pulse.advance(steps)
+            return
         if (call, number) not in self._open:
             stack = ExitStack()
             self._open[call, number] = stack.enter_context(task(title, total, unit)), stack

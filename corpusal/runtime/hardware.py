@@ -38,7 +38,7 @@ class Allowance:
 
 @dataclass(frozen=True)
 class GpuRoom:
-    """What every one of some GPUs has at least. The default stands for none, or for unknown."""
+    """The least memory that any of some GPUs has. The default means no GPU, or an unknown one."""
 
     memory: int = 0  # bytes
     free: int = 0  # bytes that no process held when it was asked
@@ -49,16 +49,16 @@ class GpuRoom:
         return cls(*map(min, zip(*map(astuple, rooms), strict=True)))
 
     def sharing(self, need: int | None) -> int:
-        """How many calls fit on one GPU if each needs that many bytes. None is all of them.
+        """How many calls fit on one GPU if each needs `need` bytes. None is the whole GPU.
 
-        It is a power of two, since Dask adds the shares up as floats.
+        The number is a power of two, since Dask adds the shares up as floats.
         """
         fitting = min(self.free // need, self.processes, _MOST_SHARING) if need else 1
         return 1 << max(fitting, 1).bit_length() - 1
 
 
 def measure_gpus(names: Sequence[str], processes: int) -> GpuRoom:
-    """By nvidia-smi, for `processes` on all of them together."""
+    """The GPUs' room by nvidia-smi. `processes` is the limit for all the GPUs together."""
     rooms = []
     query = "--query-gpu=memory.total,memory.free,compute_mode,mig.mode.current"
     for name in names:
@@ -82,7 +82,7 @@ def count_cores() -> int:
 
 
 def find_gpus() -> tuple[str, ...]:
-    """The GPUs that torch can compute on. A note names those that it cannot use."""
+    """The GPUs that torch can compute on. A note counts the GPUs that it cannot use."""
     if not (listed := _listed_gpus()):
         return ()
     faults = _try_gpus(tuple(python_command(_TRY_GPUS)), listed)
@@ -98,7 +98,7 @@ def find_gpus() -> tuple[str, ...]:
 
 
 def cpu_has_bfloat16() -> bool:
-    """In a worker: whether the CPU has instructions for it. Without them it is slower."""
+    """In a worker: whether the CPU has bfloat16 instructions. Without them float32 is faster."""
     import torch
 
     probe = getattr(torch.cpu, "_is_avx512_bf16_supported", None)  # private, so it may go
@@ -106,7 +106,7 @@ def cpu_has_bfloat16() -> bool:
 
 
 def gpu_has_bfloat16() -> bool:
-    """In a worker: whether its GPU has instructions for it. A T4 or V100 only emulates it."""
+    """In a worker: whether the GPU has bfloat16 instructions. A T4 or V100 only emulates them."""
     import torch
 
     return torch.cuda.is_available() and torch.cuda.is_bf16_supported(including_emulation=False)

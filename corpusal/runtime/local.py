@@ -32,6 +32,8 @@ _LOG_TAIL_BYTES = 1500
 _KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(256 << 20)}
 # oneDNN compiles a bfloat16 kernel for each shape of batch. Its usual cache is too small for them.
 _KEEP_KERNELS = {"ONEDNN_PRIMITIVE_CACHE_CAPACITY": "8192"}
+# On a busy machine, OpenMP threads that spin while they wait starve the thread that they wait for.
+_SLEEP_IN_WAITS = {"OMP_WAIT_POLICY": "PASSIVE"}
 
 
 class WorkerDiedError(EngineError):
@@ -171,7 +173,7 @@ class _Place:
         return any(worker.alive for worker in self.idle)
 
     def take(self) -> "_Worker":
-        """The live worker that was busy last, as it may hold the model that is wanted."""
+        """The live worker that was busy last, which may still hold the wanted model."""
         self.idle.sort(key=lambda worker: worker.alive)
         return self.idle.pop() if self.idle else _Worker(self.allowance)
 
@@ -197,7 +199,7 @@ class _Worker:
         self.end()
         pools = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS")
         threads = dict.fromkeys(pools, str(self.allowance.threads))
-        environment = _KEEP_MEMORY | _KEEP_KERNELS | os.environ | threads
+        environment = _KEEP_MEMORY | _KEEP_KERNELS | _SLEEP_IN_WAITS | os.environ | threads
         environment["CUDA_VISIBLE_DEVICES"] = ",".join(self.allowance.gpus)
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the process)
         self._process = subprocess.Popen(

@@ -11,6 +11,7 @@ from itertools import count
 import psutil
 import pytest
 
+from corpusal.engines.batching import Batcher, counting_sentences
 from corpusal.errors import CancelledError, EngineError, InputError, UsageError
 from corpusal.runtime import hardware
 from corpusal.runtime.hardware import Allowance, GpuRoom
@@ -105,6 +106,23 @@ def test_reports_reach_the_caller_who_can_cancel(workers, reports, have_ended):
     [seen] = reports.tasks
     assert (seen.title, seen.total, seen.done, seen.figures) == ("Training", 10, 3, {"loss": 0.5})
     assert have_ended(running)
+
+
+def test_the_callers_task_counts_a_calls_batches_but_not_its_second_pass(workers, reports):
+    def work(rows):
+        def step(batch):
+            time.sleep(0.25)  # quicker reports are merged
+            return batch
+
+        with counting_sentences("Translating", rows):
+            Batcher(2).run(step, [1] * rows)
+            Batcher(rows).run(step, [1] * rows)
+
+    counts = set()
+    reports.advanced = lambda progress: counts.add(progress.done)
+    with task("Translating", 5) as whole:
+        list(workers.map(work, [5], pulse=whole))
+    assert (counts - {0}, reports.tasks) == ({2, 4, 5}, [whole])
 
 
 SCRIPT = """
