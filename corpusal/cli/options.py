@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 Command = Callable[..., None]
 
 project_folder: ContextVar[Path | None] = ContextVar("project_folder", default=None)
+project_target: ContextVar[str | None] = ContextVar("project_target", default=None)
 
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Force = Annotated[
@@ -36,8 +37,8 @@ def open_project() -> Project:
     """The project that -C names, or else the one around the current folder."""
     from corpusal.project import Project
 
-    folder = project_folder.get()
-    return Project.find() if folder is None else Project(folder)
+    folder, target = project_folder.get(), project_target.get()
+    return Project.find(target=target) if folder is None else Project(folder, target=target)
 
 
 def parse_settings(assignments: list[str] | None) -> dict[str, str]:
