@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -31,9 +31,14 @@ from .themes import DARK, LIGHT
 from .widgets.key_bar import KeyBar
 from .widgets.top_bar import TopBar, describe_work
 
+_LANGUAGE_KEY = Binding("L", "language", "Language", tooltip="The next target language")
+
 
 class CorpusalApp(Shell):
-    """`folder` is the project's; with None, it is looked for from the current folder upward."""
+    """`folder` is the project's; with None, it is looked for from the current folder upward.
+
+    `target` is the language to start in; with None, the last one used, or else the first.
+    """
 
     TITLE = "corpusal"
     CSS_PATH = [*sorted((Path(__file__).parent / "styles").glob("*.tcss"))]
@@ -44,16 +49,19 @@ class CorpusalApp(Shell):
         Binding("left_square_bracket", "turn(-1)", show=False),
         Binding("right_square_bracket", "turn(1)", show=False),
         Binding("ctrl+t", "light_or_dark", show=False),
+        _LANGUAGE_KEY,
         Binding("question_mark,f1", "help", "Help"),
         Binding("q", "quit", "Quit", show=False),
     ]
     PAGE_KEYS = {page.LABEL: page.KEY for page in PAGES}
 
-    def __init__(self, folder: Path | None = None, *, timeout: float = 10) -> None:
+    def __init__(
+        self, folder: Path | None = None, *, target: str | None = None, timeout: float = 10
+    ) -> None:
         super().__init__(timeout)
         self.page: Page | None = None  # the one that shows, perhaps under a dialog
         self.hidden_tabs = {page.LABEL for page in PAGES if page.HIDDEN_UNTIL_USED}
-        self._folder = folder
+        self._folder, self._target = folder, target
         self._opened: dict[type[Page], Page] = {}
         self._modified = (0, 0)
         self._poll_now = asyncio.Event()
@@ -63,10 +71,11 @@ class CorpusalApp(Shell):
         self.theme = DARK.name
 
     def get_default_screen(self) -> Screen[None]:
-        return WelcomeScreen(self._folder)
+        return WelcomeScreen(self._folder, self._target)
 
     async def open_project(self, project: Project) -> None:
-        self.project, self.saved = project, SavedState(project.folder)
+        self.saved = SavedState(project.folder)
+        self.project = _view(project, project.target or self.saved.target)
         self._modified = project.modified()
         self.jobs = await call(project.jobs)
         if self.saved.theme in self.available_themes:
@@ -75,11 +84,22 @@ class CorpusalApp(Shell):
         await self.push_screen(self._get_page(PAGES[0]))
         spawn(self, self._keep_polling, "polling")
 
-    def open_page(self, kind: type[AnyPage], then: Callable[[AnyPage], None]) -> None:
+    def open_page(
+        self, kind: type[AnyPage], then: Callable[[AnyPage], None], target: str | None = None
+    ) -> None:
         async def go() -> None:
-            if self.screen is self.page:  # else the user has opened a dialog meanwhile
-                await self.switch_screen(page := self._get_page(cast(type[Page], kind)))
-                then(cast(AnyPage, page))
+            if self.screen is not self.page:  # the user has opened a dialog meanwhile
+                return
+            show: Callable[[Page], Awaitable[None]] = self.switch_screen
+            if target not in (None, self.project.target) and target in self.project.targets:
+                if self.tasks:  # its next step would be taken in the other language
+                    self.say(f"Wait for this to end: {self.tasks[0].title}.", severity="warning")
+                    return
+                await self._close_pages()
+                self.project, show = self.project.in_language(target), self.push_screen
+                self.saved.save_target(target)
+            await show(page := self._get_page(cast(type[Page], kind)))
+            then(cast(AnyPage, page))
 
         spawn(self, go, "open_page")
 
@@ -126,12 +146,18 @@ class CorpusalApp(Shell):
             for page in PAGES:
                 go = partial(self.action_go, page.LABEL)
                 yield SystemCommand(f"Go to {page.LABEL}", page.ABOUT, go)
+            for target in self.project.targets:
+                if target != self.project.target:
+                    switch = partial(self.action_language, target)
+                    yield SystemCommand(f"Switch the language to {target}", "Key: L", switch)
             yield SystemCommand("Help", "The keys of this page", self.action_help)
         yield SystemCommand("Light or dark", "Key: ^t", self.action_light_or_dark)
         yield SystemCommand("Theme", "Choose from all the themes", self.action_change_theme)
         yield SystemCommand("Quit", "Jobs go on running", self.action_quit)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "language":
+            return self.screen is self.page and self.language is not None
         # A dialog that finishes closes the top screen, so nothing may open over it.
         return action != "command_palette" or self.screen is self.page
 
@@ -144,10 +170,17 @@ class CorpusalApp(Shell):
             tabs = [label for label in self.PAGE_KEYS if label not in self.hidden_tabs]
             self.action_go(tabs[(tabs.index(self.screen.LABEL) + by) % len(tabs)])
 
+    def action_language(self, target: str | None = None) -> None:
+        targets = self.project.targets
+        following = targets[(targets.index(self.project.settings.target) + 1) % len(targets)]
+        if self.page:
+            self.open_page(type(self.page), lambda page: None, target or following)
+
     def action_help(self) -> None:
         if isinstance(self.screen, Page):
             pages = {page.KEY: f"{page.LABEL}: {page.ABOUT}" for page in PAGES}
-            self.push_screen(HelpDialog(self.screen.LABEL, self.screen.commands(), pages))
+            keys = self.screen.commands() + [_LANGUAGE_KEY] * bool(self.language)
+            self.push_screen(HelpDialog(self.screen.LABEL, keys, pages))
 
     def action_light_or_dark(self) -> None:
         self.theme = (LIGHT if self.current_theme.dark else DARK).name
@@ -163,6 +196,14 @@ class CorpusalApp(Shell):
         self.hidden_tabs.discard(kind.LABEL)
         self.page = self._opened[kind]
         return self.page
+
+    async def _close_pages(self) -> None:
+        """No mark, search or batch number of one language may be used in another."""
+        pages, self._opened, self.page = self._opened, {}, None
+        await self.pop_screen()
+        for page in pages.values():
+            self.uninstall_screen(page)
+            await page.remove()
 
     def _mark_stale(self) -> None:
         for page in self._opened.values():
@@ -183,7 +224,8 @@ class CorpusalApp(Shell):
                 self._reported_busy = False
                 self._mark_stale()
             if self._modified[0] != before[0]:
-                self.project = await call(Project, self.project.folder, timeout=self.timeout)
+                project = await call(Project, self.project.folder, timeout=self.timeout)
+                self.project = _view(project, self.project.target)
             self._update_jobs(await call(self.project.jobs))
         except CorpusalError as error:
             self.show_error(error)
@@ -198,8 +240,13 @@ class CorpusalApp(Shell):
         for job in jobs:
             if not job.active and (job.number, job.started_at) not in ended:
                 self._mark_stale()
-                name = f"Job {job.number} ({job.action})"
+                name = f"Job {job.number} ({job.action}{f', {job.target}' * bool(job.target)})"
                 if job.state in ("failed", "died"):
                     self.say(f"{name} {job.state}. {job.message}", severity="error")
                 else:
                     self.say(f"{name} is {job.state}.")
+
+
+def _view(project: Project, target: str | None) -> Project:
+    """The project in that language, or in its first if it has no such language."""
+    return project.in_language(target if target in project.targets else project.targets[0])

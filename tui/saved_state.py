@@ -8,11 +8,11 @@ _MAX_QUERIES = 100
 
 
 class SavedState:
-    """The theme and the SQL history. A damaged or unwritable file is ignored."""
+    """The theme, the language and the SQL history. A damaged or unwritable file is ignored."""
 
     def __init__(self, project_folder: Path) -> None:
         self._path = project_folder / "logs" / "tui.json"
-        self.theme = ""
+        self.theme = self.target = ""
         self.queries: list[str] = []  # the latest first
         self._load()
 
@@ -21,10 +21,16 @@ class SavedState:
         with suppress(OSError, ValueError, LookupError, TypeError):
             stored = json.loads(self._path.read_text(encoding="utf-8"))
             self.theme, self.queries = str(stored["theme"]), list(map(str, stored["queries"]))
+            self.target = str(stored.get("target", ""))
 
     def save_theme(self, theme: str) -> None:
         self._load()
         self.theme = theme
+        self._save()
+
+    def save_target(self, target: str) -> None:
+        self._load()
+        self.target = target
         self._save()
 
     def save_query(self, query: str) -> None:
@@ -35,5 +41,5 @@ class SavedState:
     def _save(self) -> None:
         with suppress(OSError):
             self._path.parent.mkdir(exist_ok=True)
-            stored = {"theme": self.theme, "queries": self.queries}
+            stored = {"theme": self.theme, "target": self.target, "queries": self.queries}
             self._path.write_text(json.dumps(stored, indent=1), encoding="utf-8")

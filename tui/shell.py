@@ -27,7 +27,7 @@ class Shell(App[None]):
     POLL_SECONDS = 1.0
     PAGE_KEYS: ClassVar[dict[str, str]]  # by the page's label, in the order of the tabs
 
-    project: Project
+    project: Project  # always one language's view
     saved: SavedState
 
     def __init__(self, timeout: float) -> None:
@@ -38,6 +38,11 @@ class Shell(App[None]):
         self.hidden_tabs: set[str] = set()  # the labels of pages that have not been used
         self.quitting = threading.Event()
         self.last_file = ""  # the file that the import dialog suggests
+
+    @property
+    def language(self) -> str | None:
+        """The target language that shows. None if the project has only one."""
+        return self.project.target if self.project.targets[1:] else None
 
     def say(self, message: str, *, severity: SeverityLevel = "information") -> None:
         """Show a toast for long enough to read it."""
@@ -51,8 +56,14 @@ class Shell(App[None]):
         """Show the project's first page, and start to poll for changes."""
         raise NotImplementedError
 
-    def open_page(self, kind: type[AnyPage], then: Callable[[AnyPage], None]) -> None:
-        """Switch to the page of that class, and call `then` with it once it shows."""
+    def open_page(
+        self, kind: type[AnyPage], then: Callable[[AnyPage], None], target: str | None = None
+    ) -> None:
+        """Switch to the page of that class, in the language `target`, and call `then` with it."""
+        raise NotImplementedError
+
+    def action_language(self, target: str | None = None) -> None:
+        """Show this page in that target language, or else in the next one."""
         raise NotImplementedError
 
     def action_go(self, label: str) -> None:

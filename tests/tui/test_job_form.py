@@ -19,7 +19,7 @@ from corpusal.tui.widgets.job_form import STRATEGY_OPTIONS
 LAYOUT_FLAGS = {"--format", "--encoding", "--delimiter", "--header", "--sheet"}
 LAYOUT_FLAGS |= {"--source-column", "--target-column", "--id-column"}
 OWN_FLAGS = {
-    "select": {"--json", "--vectors"},
+    "select": {"--same", "--json", "--vectors"},
     "iterate": {"--json", "--vectors"},
     "simulate": {"--json"},
     "score": {"--json", "--vectors", "--from", *LAYOUT_FLAGS},

@@ -58,6 +58,10 @@ class SavingDialog(FormDialog):
 
     _may_replace: Path | None = None
 
+    def file_name(self, stem: str, extension: str) -> str:
+        """With the language, where there are several: each has its own batch 1."""
+        return ".".join(filter(None, (stem, self.shell.language, extension)))
+
     async def save(self, path: Path, force: bool) -> str:
         """Write the file, and return what to tell the user."""
         raise NotImplementedError
@@ -101,7 +105,7 @@ class ExportBatchDialog(SavingDialog):
         if self._vendor:  # or the next vendor's file would replace this one
             name += re.sub(r"\W+", "-", f"-{self._vendor}")
         yield _format_hint()
-        yield path_field("file", "File", f"{name}.xlsx")
+        yield path_field("file", "File", self.file_name(name, "xlsx"))
         yield text_field("vendor", "Vendor", self._vendor, hint="only this vendor's share")
         yield detail_field("due", self._order)
         yield detail_field("instructions", self._order)
@@ -140,7 +144,7 @@ class ExportLabeledDialog(SavingDialog):
 
     def compose_fields(self) -> ComposeResult:
         yield _format_hint()
-        yield path_field("file", "File", "labeled.tmx")
+        yield path_field("file", "File", self.file_name("labeled", "tmx"))
         yield text_field("since", "Since", hint="a batch's number, or a date")
         yield choice_field("format", "For", _TRAINERS)
         yield tick_field("held-out", "The dev and test sets too, a file each")
@@ -167,7 +171,7 @@ class FillDialog(SavingDialog):
 
     def compose_fields(self) -> ComposeResult:
         yield Static("Writes a file to import, from the pool's hidden references.", classes="lead")
-        yield path_field("file", "File", f"batch-{self._batch.batch}-filled.tsv")
+        yield path_field("file", "File", self.file_name(f"batch-{self._batch.batch}-filled", "tsv"))
 
     async def save(self, path: Path, force: bool) -> str:
         filled = await call(self.project.fill, path, batch=self._batch.batch, force=force)

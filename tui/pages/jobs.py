@@ -122,11 +122,11 @@ class JobsPage(Page):
             return
         if job.action in ("select", "iterate"):
             self.shell.open_page(
-                BatchesPage, lambda page: page.show_batch(None, since=job.started_at)
+                BatchesPage, lambda page: page.show_batch(None, since=job.started_at), job.target
             )
         elif job.action in ("simulate", "evaluate"):
             name = job.arguments.get("name") if job.action == "simulate" else "live"
-            self.shell.open_page(CurvesPage, lambda page: page.show_simulation(name))
+            self.shell.open_page(CurvesPage, lambda page: page.show_simulation(name), job.target)
 
 
 def _log_line(line: str) -> Content:
@@ -169,9 +169,8 @@ def _arguments(job: Job) -> str:
     def spelt(value: object) -> str:
         return ",".join(map(str, value)) if isinstance(value, list) else str(value)
 
-    return " ".join(
-        f"{name}={spelt(value)}" for name, value in job.arguments.items() if value != {}
-    )
+    arguments = ({"target": job.target} if job.target else {}) | dict(job.arguments)
+    return " ".join(f"{name}={spelt(value)}" for name, value in arguments.items() if value != {})
 
 
 _COLUMNS: list[Column[Job]] = [

@@ -26,6 +26,7 @@ from ..text import ERROR, MUTED, SUCCESS, WARNING, join_with_dots, lines, local_
 from ..widgets.aim_line import AimLine
 from ..widgets.chart import Chart, curve_lines
 from ..widgets.grid import Column, Grid
+from ..widgets.language_table import LanguageTable
 from ..widgets.latest_scores import LatestScores, latest_curves
 from ..widgets.order_table import order_name
 from ..widgets.panel import Panel
@@ -95,6 +96,7 @@ class OverviewPage(Page):
             step.border_title = "Next"
             yield Static(id="step")
             yield Button("…", id="go", variant="primary", compact=True)
+        yield LanguageTable()
         with Container(id="boxes"):
             yield Grid(_BATCH_COLUMNS, id="batches").titled("Batches").add_class("home")
             yield Chart(id="trend")
@@ -122,11 +124,15 @@ class OverviewPage(Page):
         open_first = sorted(batches, key=lambda batch: (not batch.is_open, -batch.batch))
         self.query_one("#batches", Grid).show(open_first, empty="None yet: n chooses one.")
         self.query_one("#history", Grid).show(history[::-1], empty="Nothing yet.")
+        self.set_class(bool(self.shell.language), "-languages")
+        if self.shell.language:
+            self.query_one(LanguageTable).load(await call(project.languages), project.target)
         name, curves = await call(latest_curves, project)
         self.query_one(LatestScores).load(name, curves)
         self._show_trend(curves)
-        if RankingPage.LABEL in self.shell.hidden_tabs and await call(project.oov_batches):
-            self.shell.hidden_tabs.discard(RankingPage.LABEL)
+        if RankingPage.LABEL in self.shell.hidden_tabs:
+            to_rank = await call(project.oov_batches)
+            self.shell.hidden_tabs -= {RankingPage.LABEL} if to_rank else set()
             self.shell.show_activity()
 
     @on(Button.Pressed, "#go")
@@ -138,6 +144,11 @@ class OverviewPage(Page):
     async def open_batch(self, event: Grid.Chosen) -> None:
         if batch := event.grid.current:
             self.shell.open_page(BatchesPage, lambda page: page.show_batch(batch.batch))
+
+    @on(Grid.Chosen, "#languages")
+    def open_language(self, event: Grid.Chosen) -> None:
+        if language := event.grid.current:
+            self.shell.action_language(language.target)
 
     def action_add(self) -> None:
         self.app.push_screen(AddDialog())

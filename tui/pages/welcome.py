@@ -21,9 +21,9 @@ from ..widgets.form import path_field, text_field
 
 
 class WelcomeScreen(Screen[None]):
-    def __init__(self, folder: Path | None) -> None:
+    def __init__(self, folder: Path | None, target: str | None) -> None:
         super().__init__()
-        self._folder = folder
+        self._folder, self._target = folder, target
 
     def compose(self) -> ComposeResult:
         yield Static("Opening the project …", id="opening")
@@ -44,7 +44,9 @@ class WelcomeScreen(Screen[None]):
             start = dialog.folder
         while True:  # until the project opens, or the user quits
             try:
-                project = await call(Project.find, start, timeout=shell.timeout)
+                project = await call(
+                    Project.find, start, target=self._target, timeout=shell.timeout
+                )
             except CorpusalError as error:
                 fault = plain(error, WARNING if isinstance(error, BusyError) else ERROR)
                 hint = plain("It will be tried again. q quits.", MUTED)
@@ -73,7 +75,7 @@ class CreateDialog(FormDialog):
         )
         yield path_field("folder", "Folder", plain(self._suggested).plain)
         yield text_field("source", "From", hint="a language code, such as en")
-        yield text_field("target", "Into", hint="such as es or pt-BR")
+        yield text_field("target", "Into", hint="such as es or pt-BR, or several: fr,de")
         yield text_field("rate", "Rate", hint="optional: the price of a word, such as 0.12")
         yield text_field("budget", "Budget", hint="optional: all that may be spent")
         yield text_field("currency", "Currency", hint="optional: such as EUR")

@@ -1,4 +1,4 @@
-"""The top bar: the pages' tabs, and the running task."""
+"""The top bar: the pages' tabs, the running task and the language."""
 
 from __future__ import annotations
 
@@ -39,6 +39,13 @@ class PageTab(Static):
         shell_of(self).action_go(self.label)
 
 
+class LanguageTag(Static):
+    ALLOW_SELECT = False
+
+    def on_click(self) -> None:
+        shell_of(self).action_language()
+
+
 class TopBar(Horizontal):
     def __init__(self, current: str) -> None:
         super().__init__()
@@ -49,13 +56,20 @@ class TopBar(Horizontal):
         for label, key in shell_of(self).PAGE_KEYS.items():
             yield PageTab(key, label).set_class(self._current == label, "-current")
         yield self._activity
+        yield LanguageTag()
 
     def on_resize(self) -> None:
         self._fit_tabs()
 
     def _fit_tabs(self) -> None:
+        if not self.query(LanguageTag):  # not composed yet
+            return
         tabs, hidden = self.query(PageTab), shell_of(self).hidden_tabs
-        wanted = sum(len(tab.label) + 2 for tab in tabs if tab.label not in hidden)
+        tag, language = self.query_one(LanguageTag), shell_of(self).language
+        text = plain(f" {language} " if language else "")
+        if tag.content != text:
+            tag.update(text)
+        wanted = len(text) + sum(len(tab.label) + 2 for tab in tabs if tab.label not in hidden)
         for tab in tabs:
             tab.display = tab.label not in hidden
             tab.shorten(wanted > self.size.width)

@@ -1,0 +1,70 @@
+"""A project with several target languages shows one at a time."""
+
+import pytest
+
+from corpusal import Project
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture
+def project(tmp_path, write):
+    project = Project.create(tmp_path / "shop", source="en", target="fr,de", rate="0.10")
+    things = ["door", "box", "window", "tent", "gate", "drawer", "letter", "bottle"]
+    project.add_pool(write("pool.txt", [f"Please open the {thing} now." for thing in things]))
+    project.in_language("fr").select("random", sentences=5)
+    project.in_language("de").run_job("select", strategy="random", sentences=2)
+    return project
+
+
+def language(user):
+    return user.screen.partition("\n")[0].split()[-1]
+
+
+def test_a_switch_takes_nothing_into_the_other_language(drive, project):
+    async def scenario(user):
+        rows = [line.strip("│").split() for line in user.screen.splitlines()]
+        assert ["fr", "0", "3", "5", "0.1", "1", "2.50"] in rows
+        assert ["de", "0", "6", "2", "0.1", "1", "1.00"] in rows
+        await user.press("4", "a")
+        assert (language(user), len(user.find("#picks").marked)) == ("fr", 5)
+        await user.press("L")
+        assert (language(user), len(user.find("#picks").marked)) == ("de", 0)
+        await user.press("e")
+        assert user.field("file").value == "batch-1.de.xlsx"
+        await user.press("escape", "C", "enter")
+        assert [project.in_language(each).batch(1).state for each in project.targets] == [
+            "draft",
+            "cancelled",
+        ]
+
+        await user.press("ctrl+p")
+        await user.pilot.press(*"language to fr")
+        await user.until("Switch the language to fr")
+        await user.press("enter")
+        await user.until(lambda: language(user) == "fr")
+        await user.press("3", "o")  # the job's batch is German
+        assert (language(user), user.app.page.LABEL) == ("de", "Batches")
+
+    def opens_in(code):
+        async def scenario(user):
+            assert language(user) == code
+
+        return scenario
+
+    drive(project.folder, scenario, size=(80, 24))
+    drive(project.folder, opens_in("de"), size=(80, 24))
+    drive(project.folder, opens_in("fr"), size=(80, 24), target="fr")
+
+
+def test_one_language_shows_no_switch_until_another_is_added(drive, delivered):
+    async def scenario(user):
+        await user.press("L", "question_mark")
+        assert "anguage" not in user.screen
+        await user.press("escape")
+        assert "anguage" not in user.screen
+        delivered.add_language("de")
+        await user.until("Languages")
+        assert language(user) == "es"
+
+    drive(delivered.folder, scenario, size=(80, 24))
