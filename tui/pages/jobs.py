@@ -32,6 +32,7 @@ _STAMPED = re.compile(r"\d{4}-\d\d-\d\d (\S+ )(.*)")
 
 class JobsPage(Page):
     LABEL = "Jobs"
+    KEY = "3"
     ABOUT = "Progress, loss and log of all jobs; cancel and resume."
     AUTO_FOCUS = "#jobs"
     BINDINGS = [
@@ -121,11 +122,11 @@ class JobsPage(Page):
             return
         if job.action in ("select", "iterate"):
             self.shell.open_page(
-                BatchesPage, lambda page: page.show_batch(None, since=job.started_at)
+                BatchesPage, lambda page: page.show_batch(None, since=job.started_at), job.target
             )
         elif job.action in ("simulate", "evaluate"):
             name = job.arguments.get("name") if job.action == "simulate" else "live"
-            self.shell.open_page(CurvesPage, lambda page: page.show_simulation(name))
+            self.shell.open_page(CurvesPage, lambda page: page.show_simulation(name), job.target)
 
 
 def _log_line(line: str) -> Content:
@@ -137,6 +138,8 @@ def _progress(job: Job, width: int) -> Content:
     if not job.progress:
         fault = plain(job.message, ERROR) if job.state in ("failed", "died") else None
         hint = plain("r resumes it; finished work is kept.", MUTED) if job.resumable else None
+        if job.state == "done" and job.action in ("select", "iterate"):
+            hint = plain("Enter opens its batch.", MUTED)
         return join_with_dots(plain(f"Job {job.number}: ") + state(job.state), fault, hint)
     return lines(*(_bar(step, width - 2) for step in job.progress[:_MAX_BARS]))
 
@@ -166,9 +169,8 @@ def _arguments(job: Job) -> str:
     def spelt(value: object) -> str:
         return ",".join(map(str, value)) if isinstance(value, list) else str(value)
 
-    return " ".join(
-        f"{name}={spelt(value)}" for name, value in job.arguments.items() if value != {}
-    )
+    arguments = ({"target": job.target} if job.target else {}) | dict(job.arguments)
+    return " ".join(f"{name}={spelt(value)}" for name, value in arguments.items() if value != {})
 
 
 _COLUMNS: list[Column[Job]] = [
