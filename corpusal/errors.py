@@ -26,6 +26,10 @@ class InputError(CorpusalError):
         super().__init__(cause if path is None else f"{place}: {cause}")
 
 
+class LanguageNeededError(InputError):
+    """The file's translations may be in any of several target languages."""
+
+
 class OverwriteError(InputError):
     """Writing would replace a file that is not as corpusal left it."""
 

@@ -12,7 +12,7 @@ import typer
 from corpusal.cli.options import Json, Seed, open_project, with_layout
 from corpusal.cli.output import say, say_json, tell
 from corpusal.corpus.records import Added, Addition, Skipped
-from corpusal.text.display import counted
+from corpusal.text.display import counted, in_language
 
 _PRIVATE = "private: "
 
@@ -197,10 +197,6 @@ def merged_flags(flags: Mapping[str, int]) -> dict[str, int]:
     merged = Counter({flag: count for flag, count in flags.items() if flag not in private})
     merged[_PRIVATE + ", ".join(kinds)] = sum(private.values())
     return dict((+merged).most_common())
-
-
-def in_language(origin: str, language: str | None) -> str:
-    return f"{origin} ({language})" if language else origin
 
 
 def say_skipped(skipped: Iterable[Skipped]) -> None:

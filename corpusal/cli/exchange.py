@@ -6,14 +6,14 @@ from typing import Annotated, Any
 
 import typer
 
-from corpusal.cli.adding import in_language, say_skipped
+from corpusal.cli.adding import say_skipped
 from corpusal.cli.batches import describe_batch
 from corpusal.cli.options import Json, open_project, with_layout, with_options
 from corpusal.cli.orders import describe_quote
 from corpusal.cli.output import say, say_json, tell
 from corpusal.corpus.records import Query
 from corpusal.options import ExportOptions, ImportOptions
-from corpusal.text.display import counted
+from corpusal.text.display import counted, in_language
 
 _QUERIES_SHOWN = 10
 

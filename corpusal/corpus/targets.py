@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from corpusal.errors import InputError, UsageError
+from corpusal.errors import InputError, LanguageNeededError, UsageError
 from corpusal.runtime import progress
 from corpusal.settings import SETTINGS_FILE, Amount, Settings, parse_amount, parse_settings
 from corpusal.store import Connection, Database
@@ -115,8 +115,8 @@ def readings(database: Database, files: list[File], layout: "Layout", role: str)
     ]
 
 
-def unstated(path: Path, settings: Settings) -> InputError:
-    return InputError(
+def unstated(path: Path, settings: Settings) -> LanguageNeededError:
+    return LanguageNeededError(
         f"it does not say which of {', '.join(settings.targets)} its translations are in. Name the"
         f" language before the command, as in `corpusal --target {settings.targets[-1]} add …`.",
         path,

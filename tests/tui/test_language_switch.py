@@ -68,3 +68,30 @@ def test_one_language_shows_no_switch_until_another_is_added(drive, delivered):
         assert language(user) == "es"
 
     drive(delivered.folder, scenario, size=(80, 24))
+
+
+def test_one_budget_and_one_file_serve_all_languages(drive, project, write):
+    memory = write("memory.csv", "en,fr,de\nGood night.,Bonne nuit.,Gute Nacht.\n")
+    unnamed = write("more.csv", "source,target\nThank you.,Merci.\n")
+
+    async def scenario(user):
+        await user.press("N")
+        await user.fill(amount="1")
+        await user.press("enter")
+        await user.until("Open the batches")
+        assert project.sql("FROM batches").height == 2
+        await user.press("enter")
+        await user.until("The batches are open")
+        assert project.sql("SELECT sum(cost) FROM batches WHERE batch = 2").item() == 1
+
+        await user.press("a")
+        user.field("role").value = "labeled"
+        for path, shown in ((memory, "memory.csv (de)"), (unnamed, "more.csv (fr)")):
+            await user.fill(file=str(path))
+            await user.press("enter")
+            await user.until(shown)
+
+    drive(project.folder, scenario, size=(100, 30))
+    assert project.sql("SELECT language, target FROM translations ORDER BY ALL").rows() == [
+        ("de", "Gute Nacht."), ("fr", "Bonne nuit."), ("fr", "Merci."),
+    ]  # fmt: skip

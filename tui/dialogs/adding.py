@@ -9,7 +9,9 @@ from textual.content import Content
 from textual.widgets import Checkbox, Input, Select, Static
 
 from corpusal.corpus.records import Added, Skipped
-from corpusal.text.display import counted
+from corpusal.errors import LanguageNeededError
+from corpusal.project import Project
+from corpusal.text.display import counted, in_language
 
 from ..tasks import call
 from ..text import MUTED, SUCCESS, WARNING, lines, plain
@@ -74,9 +76,12 @@ class AddDialog(FormDialog):
             options[key] = read(key)
         if role != "glossary":
             options["target_path"] = form.text("target_file")
-        addition = await call(
-            getattr(self.project, f"add_{role}"), form.required("file"), **options
-        )
+        whole = await call(Project, self.project.folder, timeout=self.shell.timeout)
+        file = form.required("file")
+        try:  # for every language that the file names, or else for the one that shows
+            addition = await call(getattr(whole, f"add_{role}"), file, **options)
+        except LanguageNeededError:
+            addition = await call(getattr(self.project, f"add_{role}"), file, **options)
         self.report(lines(*map(_describe, addition.files), plain("Add more, or close.", MUTED)))
         for key in ("target_file", "file"):
             self.query_one(f"#{key}", Input).focus().clear()
@@ -111,13 +116,14 @@ def describe_skipped(skipped: Iterable[Skipped]) -> list[Content]:
 
 
 def _describe(file: Added) -> Content:
+    name = in_language(file.origin, file.language)
     if file.already_added is not None:
-        return plain(f"{file.origin} was added before, so nothing changed.", WARNING)
+        return plain(f"{name} was added before, so nothing changed.", WARNING)
     states = ", ".join(f"{count:,} {state}" for state, count in file.states.items())
     return lines(
-        plain(f"{file.origin}: read {file.read:,}, kept {file.kept:,}.", SUCCESS),
+        plain(f"{name}: read {file.read:,}, kept {file.kept:,}.", SUCCESS),
         f"  {states}" if states else None,
-        *(f"  It replaces the earlier {name}." for name in file.replaces),
+        *(f"  It replaces the earlier {old}." for old in file.replaces),
         *describe_skipped(file.skipped),
         *(plain(f"  {count:,} excluded: {flag}", WARNING) for flag, count in file.flags.items()),
         plain(f"  {file.about_people}", WARNING) if file.personal_lines else None,

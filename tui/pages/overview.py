@@ -21,6 +21,7 @@ from ..dialogs.checking import CheckDialog
 from ..dialogs.confirm import ConfirmDialog
 from ..dialogs.exporting import ExportBatchDialog, ExportLabeledDialog
 from ..dialogs.importing import ImportDialog
+from ..dialogs.sharing import ShareDialog
 from ..tasks import call, read_worker
 from ..text import ERROR, MUTED, SUCCESS, WARNING, join_with_dots, lines, local_time, plain, state
 from ..widgets.aim_line import AimLine
@@ -76,6 +77,7 @@ class OverviewPage(Page):
     BINDINGS = [
         Binding("a", "add", "Add text", tooltip="Add text to the project"),
         Binding("n", "launch", "New batch", tooltip="Choose a new batch"),
+        Binding("N", "share", "All languages", tooltip="Split one budget between the languages"),
         Binding("p", "plan", "Plan", tooltip="See what a budget would bring", show=False),
         Binding("i", "import", "Import", tooltip="Import translations"),
         Binding("e", "export_labeled", "Export pairs", tooltip="Export the labeled pairs"),
@@ -149,6 +151,12 @@ class OverviewPage(Page):
     def open_language(self, event: Grid.Chosen) -> None:
         if language := event.grid.current:
             self.shell.action_language(language.target)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "share" or bool(self.shell.language)
+
+    def action_share(self) -> None:
+        self.app.push_screen(ShareDialog())
 
     def action_add(self) -> None:
         self.app.push_screen(AddDialog())
