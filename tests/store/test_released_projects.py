@@ -194,7 +194,8 @@ def test_a_released_project_gains_a_language(name, folder, tmp_path):
     dutch.select("sss", sentences=3)
     assert [sorted(first.sql(query).rows(), key=repr) for query in views] == before
     assert dutch.sql("FROM translations").is_empty()
-    assert dutch.orders()[0].reference.startswith(f"ORD{len(first.orders()) + 1}-")
+    numbers = [order.reference.partition("-")[0] for order in project.orders()]
+    assert len(set(numbers)) == len(numbers) == len(first.orders()) + 1
     assert project.check().problems == ()
 
     # Only the backup from before the upgrade is left, which has one language.

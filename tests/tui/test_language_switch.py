@@ -81,7 +81,7 @@ def test_one_budget_and_one_file_serve_all_languages(drive, project, write):
         await user.until("Open the batches")
         assert project.sql("FROM batches").height == 2
         await user.press("enter")
-        await user.until("The batches are open")
+        await user.until("de: batch 2")
         assert project.sql("SELECT sum(cost) FROM batches WHERE batch = 2").item() == 1
 
         await user.press("a")

@@ -155,6 +155,9 @@ class OverviewPage(Page):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "share" or bool(self.shell.language)
 
+    def commands(self) -> list[Binding]:
+        return [each for each in super().commands() if self.check_action(each.action, ())]
+
     def action_share(self) -> None:
         self.app.push_screen(ShareDialog())
 
