@@ -6,7 +6,7 @@ import polars as pl
 
 from corpusal.corpus.glossary import screened_terms, stored_terms
 from corpusal.corpus.outgoing import OutgoingScreen
-from corpusal.ledger.matching import closest_earlier, memory_matches
+from corpusal.ledger.matching import earlier_matches, lowest_shown, memory_matches
 from corpusal.ledger.orders import order_prices
 from corpusal.runtime import progress
 from corpusal.store import Connection, read_sql
@@ -16,7 +16,6 @@ from corpusal.text.private import Screen
 from corpusal.text.terminology import find_terms
 
 _NAMES = ("context", "note", "document", "match", "match_source", "match_target", "terms")
-_LOWEST_MATCH = 75  # that is shown, unless a weaker one lowers the price
 _MOST_NOTES = 5
 _LONGEST_NOTE = 1000  # characters
 # Other names with slashes stay whole, such as WMT's "cnn/2009/09/29/104".
@@ -91,23 +90,26 @@ def _documents(db: Connection, ids: pl.DataFrame, screen: OutgoingScreen) -> pl.
 def _matches(db: Connection, rows: pl.DataFrame, screen: OutgoingScreen) -> pl.DataFrame:
     """The best in the labeled text; or where an order's bands count those, in its earlier rows."""
     bands = {order: order_prices(db, order).bands for order in rows["order_id"].unique()}
-    lowest = {order: min([_LOWEST_MATCH, *shares]) for order, shares in bands.items()}
+    lowest = {order: lowest_shown(shares) for order, shares in bands.items()}
     is_shown = pl.col("match") >= pl.col("order_id").replace_strict(lowest)
     with progress.task("Matching"):
-        found = rows.hstack(memory_matches(db, rows["id"].to_list(), sendable=True))
+        found = rows.hstack(memory_matches(db, rows, min(lowest.values(), default=100)))
         matches = db.frame(read_sql("export/matches"), found=found.filter(is_shown))
         earlier = [
-            (id, match, part["id"][at], part["source"][at], None)
-            for order in filter(bands.get, bands)
-            for part in [rows.filter(order_id=order)]
-            for id, closest in zip(part["id"], closest_earlier([*part["source"]]), strict=True)
-            for match, at in filter(None, [closest])
-            if match >= lowest[order]
+            _earlier(rows.filter(order_id=order), lowest[order]) for order in bands if bands[order]
         ]
     passes = screen.translations_pass(matches["match_source"], matches["match_target"])
     _tell_left_out(matches.filter(~passes).height, "match", "matches")
-    both = pl.concat([matches.filter(passes), pl.DataFrame(earlier, matches.schema, orient="row")])
+    both = pl.concat([matches.filter(passes), *earlier], how="diagonal")
     return both.sort("match", descending=True, maintain_order=True).unique("id", keep="first")
+
+
+def _earlier(rows: pl.DataFrame, lowest: int) -> pl.DataFrame:
+    found = earlier_matches(rows["source"], lowest)
+    matched = rows.select(match_id="id", match_source="source").select(
+        pl.all().gather(found["row"])
+    )
+    return matched.with_columns(rows["id"], found["match"]).filter(pl.col("match") > 0)
 
 
 def _terms(db: Connection, sources: pl.Series, screen: OutgoingScreen) -> pl.Series:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from corpusal.errors import UsageError
+from corpusal.ledger.prices import LOWEST_BAND
 from corpusal.ledger.records import Batch
 from corpusal.store import LIVE, Connection, find_experiment, read_sql
 
@@ -47,10 +48,30 @@ def find_open_batch(db: Connection, number: int | None) -> Batch:
     return batch
 
 
-def selections(db: Connection, batch: Batch, limit: int | None, offset: int) -> pl.DataFrame:
+def selections(
+    db: Connection, batch: Batch, limit: int | None, offset: int, *, with_matches: bool = True
+) -> pl.DataFrame:
     """A page of a batch, with the columns that say why each pick was made."""
     page = {"experiment": batch.experiment, "batch": batch.batch, "limit": limit, "offset": offset}
-    return db.frame(read_sql("ledger/selections"), **page)
+    picks = db.frame(read_sql("ledger/selections"), **page)
+    is_unknown = (picks["state"] == "pending") & picks["match"].is_null()
+    if with_matches and (unknown := picks.filter(is_unknown).drop_nulls("source")).height:
+        picks = picks.update(_present_matches(db, batch.batch, unknown), "rank")
+    return picks
+
+
+def _present_matches(db: Connection, number: int, picks: pl.DataFrame) -> pl.DataFrame:
+    """The `rank` and `match` of pending picks whose match no price or export has needed."""
+    import polars as pl
+
+    from corpusal.ledger.matching import earlier_matches, memory_matches, order_lines
+
+    in_memory = memory_matches(db, picks.rename({"sentence_id": "id"}), LOWEST_BAND)
+    found = [in_memory.select(picks["rank"], "match")]
+    for order in batch_lines(db, number).join(picks, "rank", "semi")["order_id"].unique():
+        lines = order_lines(db, order).filter(pl.col("rank") <= picks["rank"].max())
+        found.append(earlier_matches(lines["source"], LOWEST_BAND).select(lines["rank"], "match"))
+    return pl.concat(found).group_by("rank").max().join(picks, "rank", "semi")
 
 
 def batch_lines(db: Connection, number: int) -> pl.DataFrame:

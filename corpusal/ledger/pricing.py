@@ -1,16 +1,28 @@
-"""Giving each line of an order its match and band, and picking within a sum of money."""
+"""Giving each line of an order its match and band, and picking within a sum of money.
 
-from collections.abc import Mapping, Sequence
+Only an order with bands is matched, and only from the weakest match that its file would show. So a
+line's `memory_match` is null before any search, and negative where a search found nothing: −75
+says that no labeled sentence matches at 75 or more.
+"""
+
+from collections.abc import Sequence
 from decimal import Decimal
 from itertools import accumulate
 
 import numpy as np
+import polars as pl
 import pyarrow as pa
 
 from corpusal.errors import BudgetError
-from corpusal.ledger.matching import earlier_matches, memory_matches
+from corpusal.ledger.matching import (
+    earlier_matches,
+    lowest_shown,
+    memory_matches,
+    order_lines,
+    with_sources,
+)
 from corpusal.ledger.orders import order_prices, spending
-from corpusal.ledger.prices import Prices
+from corpusal.ledger.prices import LOWEST_BAND, Prices
 from corpusal.ledger.terms import Terms, stored_terms
 from corpusal.runtime import progress
 from corpusal.selection import Budget
@@ -21,22 +33,30 @@ _PRICED = 3  # times the words that a sum buys at the full rate: the best picks,
 
 
 def priced_picks(scoring: Scoring, terms: Terms, earlier: Sequence[int] = ()) -> pa.Table:
-    """What the terms buy, with each pick's `memory_match`. `earlier` are the order's other ids."""
+    """What the terms buy, with `memory_match` if bands count. `earlier` are the order's ids."""
     prices, money = terms.prices, terms.money
+    if not prices.bands:
+        return scoring.pick(terms.budget)
     known: dict[int, int] = {}  # memory matches, by sentence id
-    if money is None or not prices.rate or not prices.bands:
-        return _with_matches(scoring, scoring.pick(terms.budget), known)
+
+    def matched(picks: pa.Table) -> pa.Table:
+        ids = picks["sentence_id"].to_pylist()
+        with scoring.candidates.context.reading() as db:
+            new = with_sources(db, [id for id in ids if id not in known])
+            known.update(zip(new["id"], _in_memory(db, new, prices), strict=True))
+        return picks.append_column("memory_match", pa.array([known[id] for id in ids], pa.int8()))
+
+    if money is None or not prices.rate:
+        return matched(scoring.pick(terms.budget))
 
     def shares(picks: pa.Table) -> list[Decimal]:
         return band_shares(scoring, picks, prices, earlier)
 
     with progress.without_notes():
-        best = _with_matches(
-            scoring, scoring.pick(Budget(_PRICED * terms.budget.amount, "words")), known
-        )
+        best = matched(scoring.pick(Budget(_PRICED * terms.budget.amount, "words")))
     expected = np.ones(len(scoring.candidates))
     expected[scoring.candidates.ids.searchsorted(best["sentence_id"].to_numpy())] = shares(best)
-    picks = _with_matches(scoring, scoring.pick(terms.budget, expected), known)
+    picks = matched(scoring.pick(terms.budget, expected))
     # A pick costs more than expected if the row that it matched was not picked after all.
     weighted = map(Decimal.__mul__, shares(picks), picks["words"].to_pylist())
     return picks.slice(0, sum(words * prices.rate <= money for words in accumulate(weighted)))
@@ -47,42 +67,43 @@ def band_shares(
 ) -> list[Decimal]:
     """The share of the rate that each of `priced_picks` is billed at."""
     with scoring.candidates.context.reading() as db:
-        sources = _sources(db, [*earlier, *picks["sentence_id"].to_pylist()])
-    own = earlier_matches(sources)[len(earlier) :]
+        sources = with_sources(db, [*earlier, *picks["sentence_id"].to_pylist()])["source"]
+    own = earlier_matches(sources, lowest_shown(prices.bands))["match"]
+    own = own.tail(picks.num_rows).to_list()
     return [*map(prices.share, map(max, own, picks["memory_match"].to_pylist()))]
 
 
 def price_order(db: Connection, order: int) -> None:
     """A line that has gone out or come back keeps its price."""
-    query = """
-        SELECT rank, sentence_id, coalesce(memory_match, 0), sent_at IS NULL AND NOT returned
-        FROM private.ledger
-        WHERE order_id = $order AND bought AND sentence_id IN (SELECT id FROM private.sentence)
-        ORDER BY rank
-    """
-    lines = db.rows(query, order=order)
-    own = earlier_matches(_sources(db, [line[1] for line in lines]))
-    matches = {
-        rank: max(in_memory, in_order)
-        for (rank, _, in_memory, is_open), in_order in zip(lines, own, strict=True)
-        if is_open
-    }
-    store_matches(db, order, matches)
-
-
-def store_matches(db: Connection, order: int, matches: Mapping[int, int]) -> None:
-    """Price the order's lines with these ranks at these matches."""
     prices = order_prices(db, order)
-    priced = [
-        {"rank": rank, "match": match, "band": prices.band(match), "share": prices.share(match)}
-        for rank, match in matches.items()
-    ]
-    query = """
-        UPDATE private.selection l SET match = p.match, band = p.band, share = p.share
-        FROM priced p WHERE l.order_id = $order AND l.rank = p.rank
-    """
-    if priced:
-        db.run(query, order=order, priced=pa.Table.from_pylist(priced))
+    if not prices.bands:
+        query = """
+            UPDATE private.selection SET match = NULL, band = 0, share = 1
+            WHERE order_id = $order AND sent_at IS NULL AND NOT returned AND match IS NOT NULL
+        """
+        db.run(query, order=order)
+        return
+    lowest, lines = lowest_shown(prices.bands), order_lines(db, order)
+    lines = lines.with_columns(earlier_matches(lines["source"], lowest)["match"]).filter("is_open")
+    # These lines come from an order with no bands, or with higher ones.
+    unknown = lines.filter((pl.col("memory_match") < -lowest).fill_null(value=True))
+    if unknown.height:
+        found = unknown.select("rank", memory_match=_in_memory(db, unknown, prices))
+        query = """
+            UPDATE private.selection l SET memory_match = f.memory_match
+            FROM found f WHERE l.order_id = $order AND l.rank = f.rank
+        """
+        db.run(query, order=order, found=found)
+        lines = lines.update(found, "rank")
+    best = pl.max_horizontal("match", "memory_match")
+    is_known = (best >= lowest) | (lowest == LOWEST_BAND)
+    _store(db, order, prices, lines.select("rank", match=pl.when(is_known).then(best)))
+
+
+def store_shown_matches(db: Connection, order: int, lines: pl.DataFrame) -> None:
+    """Price the `rank`s at the `match` that their file shows. With bands, none counts as 0."""
+    prices, shown = order_prices(db, order), lines.select("rank", pl.col("match").cast(pl.Int8))
+    _store(db, order, prices, shown.fill_null(0) if prices.bands else shown.drop_nulls())
 
 
 def check_batch_money(db: Connection, batch: int, how: str) -> None:
@@ -92,15 +113,21 @@ def check_batch_money(db: Connection, batch: int, how: str) -> None:
         raise BudgetError(f"{how} batch {batch} costs {cost:,.2f}, over its {money}.")
 
 
-def _with_matches(scoring: Scoring, picks: pa.Table, known: dict[int, int]) -> pa.Table:
-    ids = picks["sentence_id"].to_pylist()
-    if new := [id for id in ids if id not in known]:
-        with scoring.candidates.context.reading() as db, progress.task("Matching"):
-            known.update(zip(new, memory_matches(db, new, sendable=True)["match"], strict=True))
-    return picks.append_column("memory_match", pa.array([known[id] for id in ids], pa.int8()))
+def _in_memory(db: Connection, wanted: pl.DataFrame, prices: Prices) -> pl.Series:
+    lowest = lowest_shown(prices.bands)
+    with progress.task("Matching"):
+        return memory_matches(db, wanted, lowest)["match"].replace(0, -lowest)
 
 
-def _sources(db: Connection, ids: Sequence[int]) -> list[str]:
-    query = "SELECT id, source FROM private.sentence WHERE id IN (FROM wanted)"
-    sources = dict(db.rows(query, wanted=pa.table({"id": pa.array(ids, pa.int32())})))
-    return [sources[id] for id in ids]
+def _store(db: Connection, order: int, prices: Prices, lines: pl.DataFrame) -> None:
+    tariff = [
+        {"match": match, "band": prices.band(match), "share": prices.share(match)}
+        for match in lines["match"].unique()
+    ]
+    query = """
+        UPDATE private.selection l SET match = p.match, band = t.band, share = t.share
+        FROM priced p JOIN tariff t ON t.match IS NOT DISTINCT FROM p.match
+        WHERE l.order_id = $order AND l.rank = p.rank
+    """
+    if tariff:
+        db.run(query, order=order, priced=lines, tariff=pa.Table.from_pylist(tariff))

@@ -26,6 +26,7 @@ _REPEATS = 8  # a row that has a word this often counts as having it any number 
 _LIKELY = 16
 
 Length = TypeVar("Length", int, NDArray[np.int64])
+Strings = NDArray[np.object_]
 
 
 class Vocabulary:
@@ -47,24 +48,23 @@ class Vocabulary:
         return IdLists(words.offsets.to_numpy().astype(np.int64), ids)
 
 
-def as_strings(texts: IdLists) -> list[str]:
+def as_strings(texts: IdLists) -> Strings:
     """One character for each word, which rapidfuzz reads much faster than a list."""
     joined = str(texts.ids.astype("<u4").data, "utf-32-le", "surrogatepass")
-    return [joined[start:end] for start, end in pairwise(texts.offsets.tolist())]
+    return np.array([joined[start:end] for start, end in pairwise(texts.offsets.tolist())], object)
 
 
 class WordIndex:
-    """For each word of a vocabulary, the rows of `texts` that hold it."""
+    """For each of a vocabulary's `size` words, the rows of the texts that hold it."""
 
-    def __init__(self, texts: pl.Series, vocabulary: Vocabulary) -> None:
-        words = vocabulary.encode(texts)
-        self.strings = np.array(as_strings(words), dtype=object)
+    def __init__(self, words: IdLists, strings: Strings, size: int) -> None:
+        self._strings = strings
         self._lengths = words.lengths()
-        self._fewest = _words_needed(self._lengths, LOWEST_BAND).clip(max=255).astype(np.uint8)
+        self._fewest = words_needed(self._lengths, LOWEST_BAND).clip(max=255).astype(np.uint8)
         keys = words.ids.astype(np.int64) << 32  # (word, row), so that one sort groups by word
         keys |= np.repeat(np.arange(len(words)), self._lengths)
         keys, self._repeats = np.unique(keys[words.ids > 0], return_counts=True)
-        self._starts = keys.searchsorted(np.arange(len(vocabulary) + 1) << 32).tolist()
+        self._starts = keys.searchsorted(np.arange(size + 1) << 32).tolist()
         self._rows = keys & 0xFFFFFFFF
         self._flags: dict[tuple[int, int], NDArray[np.uint8]] = {}
 
@@ -76,7 +76,7 @@ class WordIndex:
         shared = self._shared_words(query)
         shared[without] = 0
         most = shared.max()
-        if most < _words_needed(len(query), lowest):
+        if most < words_needed(len(query), lowest):
             return None
         # A few likely rows raise the bar, which spares comparing every line of a template.
         rows = (shared == most).nonzero()[0][:_LIKELY]
@@ -121,17 +121,17 @@ class WordIndex:
         self, shared: NDArray[np.unsignedinteger], start: int, length: int, lowest: int
     ) -> NDArray[np.int64]:
         """The rows from `start` on that share enough words for a match of `lowest`."""
-        rows = (shared[start:] >= _words_needed(length, lowest)).nonzero()[0] + start
-        return rows[shared[rows] >= _words_needed(self._lengths[rows], lowest)]
+        rows = (shared[start:] >= words_needed(length, lowest)).nonzero()[0] + start
+        return rows[shared[rows] >= words_needed(self._lengths[rows], lowest)]
 
     def _matches(self, query: str, rows: NDArray[np.int64]) -> NDArray[np.int64]:
-        distances = cdist([query], self.strings[rows], scorer=Levenshtein.distance)[0]
+        distances = cdist([query], self._strings[rows], scorer=Levenshtein.distance)[0]
         longer = np.maximum(self._lengths[rows], len(query))
         matches: NDArray[np.int64] = 100 * (longer - distances) // longer
         return matches
 
 
-def _words_needed(length: Length, match: int) -> Length:
+def words_needed(length: Length, match: int) -> Length:
     """How many of `length` words another text must share for this match."""
     return (length * match + 99) // 100
 

@@ -1,14 +1,20 @@
 import random
 import subprocess
 import sys
+from decimal import Decimal
 from fractions import Fraction
 from math import floor
 
+import polars as pl
 import pytest
 from rapidfuzz.distance import Levenshtein
 
-from corpusal.ledger import matching, word_index
-from corpusal.ledger.matching import earlier_matches, memory_matches
+from corpusal import Project
+from corpusal.ledger import matching, rare_words, word_index
+
+
+def earlier_matches(texts):
+    return matching.earlier_matches(pl.Series(texts, dtype=pl.String), 50)["match"].to_list()
 
 
 def plain_match(first, second):
@@ -52,9 +58,9 @@ def numbered(start, end):
     return " ".join(f"w{n}" for n in range(start, end))
 
 
-def look_up(project, ids, **options):
+def look_up(project, ids):
     with project._database.reading() as db:
-        return memory_matches(db, ids, **options).rows()
+        return matching.memory_matches(db, matching.with_sources(db, ids), 50).rows()
 
 
 def ids_by_source(project):
@@ -91,10 +97,21 @@ def test_no_sources():
     assert earlier_matches([]) == []
 
 
-@pytest.mark.parametrize(("seed", "longest"), [(1, 4), (2, 14), (3, 60)])
-def test_earlier_matches_are_those_of_comparing_every_pair(seed, longest):
-    texts = related_texts(seed, 300, longest=longest)
-    assert earlier_matches(texts) == plain_earlier(texts)
+@pytest.mark.parametrize(("seed", "longest"), [(1, 4), (2, 14), (3, 60), (4, 200)])
+def test_each_way_of_searching_finds_what_comparing_every_pair_does(seed, longest, monkeypatch):
+    texts = related_texts(seed, 200, longest=longest)
+    best = [
+        max(((plain_match(text, other), -row) for row, other in enumerate(texts[:at])), default=[0])
+        for at, text in enumerate(texts)
+    ]
+    monkeypatch.setattr(rare_words, "_PAIRS_AT_ONCE", 1000)
+    # By rare words alone, by counting alone, and by both with each of the two limits.
+    for meetings, pairs in (10**9, 10**9), (-(10**9), 0), (100, 10**9), (10**9, 5):
+        monkeypatch.setattr(rare_words, "_MOST_MEETINGS", meetings)
+        monkeypatch.setattr(rare_words, "_MOST_PAIRS", pairs)
+        for lowest in 50, random.Random(seed).randint(51, 74), 75, 100:
+            expected = [(b[0], -b[1]) if b[0] >= lowest else (0, None) for b in best]
+            assert matching.earlier_matches(pl.Series(texts), lowest).rows() == expected
 
 
 def test_a_word_that_many_texts_repeat():
@@ -110,13 +127,17 @@ def test_more_distinct_words_than_come_before_the_surrogates():
 
 
 def test_lines_of_one_template_are_not_all_compared(monkeypatch):
-    compared, cdist = [], word_index.cdist
+    compared = []
 
-    def counting(queries, choices, **options):
-        compared.append(len(choices))
-        return cdist(queries, choices, **options)
+    def counting(compare):
+        def counted(queries, choices, **options):
+            compared.append(len(choices))
+            return compare(queries, choices, **options)
 
-    monkeypatch.setattr(word_index, "cdist", counting)
+        return counted
+
+    monkeypatch.setattr(word_index, "cdist", counting(word_index.cdist))
+    monkeypatch.setattr(matching, "cpdist", counting(matching.cpdist))
     # "3 of 5" has all the words of "5 of 3", and is the worse match.
     lines = [f"Order A{n} has {n % 7} of {n % 6} parts" for n in range(2000)]
     assert earlier_matches(lines) == plain_earlier(lines[:42]) + [85] * 1958
@@ -152,17 +173,66 @@ def test_only_labeled_text_matches_and_private_text_is_not_sent(project, write):
     assert look_up(project, wanted) == [(0, None)]
     project.add_labeled(write("l.en", [private, public]), write("l.es", ["Escriba.", "Escríbale."]))
     ids = ids_by_source(project)
-    assert look_up(project, wanted) == [(85, ids[private])]
-    assert look_up(project, wanted, sendable=True) == [(71, ids[public])]
+    assert look_up(project, wanted) == [(71, ids[public])]
     assert look_up(project, []) == []
-    with project._database.writing() as db:
-        assert memory_matches(db, wanted).rows() == [(85, ids[private])]
+
+
+POOL = ["press the blue button", "open the red door", "we sell fish", "we sell bread", "good night"]
+VENDORS = """
+[vendors]
+plain = 1
+high = { rate = 1, bands = { 75 = 0.5 } }
+low = { rate = 1, bands = { 50 = 0.1 } }
+"""
+
+
+@pytest.fixture
+def shop(project, write):
+    """The pool's matches are 75 and 50 in the memory, 66 between two rows, and none."""
+    with (project.folder / "corpusal.toml").open("a") as settings:
+        settings.write(VENDORS)
+    project = Project(project.folder)
+    project.add_labeled(write("l.tsv", ["press the red button\tpulsa el botón rojo"]))
+    project.add_pool(write("u.txt", POOL))
+    return project
+
+
+def stored(project):
+    return sorted(project.sql("SELECT match FROM selections")["match"].drop_nulls())
+
+
+def test_without_bands_a_match_is_worked_out_only_for_whoever_asks(shop, tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.delattr(matching, "_Search")
+        shop.select("random", sentences=5, vendor="plain")
+    assert stored(shop) == []
+    shown = shop.selections()["match"].to_list()
+    assert sorted(shown) == [0, 0, 50, 66, 75]
+    assert [shop.selections(limit=1, offset=at)["match"].item() for at in range(5)] == shown
+    shop.export(tmp_path / "out.tsv")
+    assert stored(shop) == [75]
+    assert shop.selections()["match"].to_list() == shown
+
+
+@pytest.mark.parametrize("first", ["plain", "high", "low"])
+def test_rows_that_change_vendor_are_matched_as_far_down_as_its_bands_go(shop, first, tmp_path):
+    shop.select("random", sentences=5, vendor=first)
+    for vendor, cost, matches in [
+        ("low", "6.1", [0, 0, 50, 66, 75]),  # 11 of the 16 words are in the band
+        ("plain", "16", []),
+        ("high", "14", [75]),
+    ]:
+        (order,) = shop.split_batch(1, {vendor: None})
+        assert (order.quoted_cost, stored(shop)) == (Decimal(cost), matches)
+        assert sorted(shop.selections()["match"]) == [0, 0, 50, 66, 75]
+    assert shop.export(tmp_path / "out.tsv").quotes[0].cost == 14
 
 
 def test_matching_loads_no_compiler():
     program = """
-import sys
+import sys, polars
 from corpusal.ledger.matching import earlier_matches
-assert earlier_matches(["a b", "a c"]) == [0, 50] and "numba" not in sys.modules
+assert earlier_matches(polars.Series(["a b", "a c"]), 50).rows() == [(0, None), (50, 0)]
+assert "numba" not in sys.modules
 """
     assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0

@@ -33,7 +33,7 @@ def test_words_are_billed_by_band(project, write, tmp_path):
     ]
     project.add_pool(write("u.txt", pool))
     batch = project.select("random", sentences=4, vendor="North")
-    matches = dict(project.sql("SELECT source, match FROM selections").rows())
+    matches = dict(project.selections().select("source", "match").rows())
     # 19 of 20 words; 3 of 4; and 4 of 5, for whichever of the last two comes later in the order
     assert [matches[pool[0]], matches[pool[1]], *sorted(map(matches.get, pool[2:]))] == [
         95,
