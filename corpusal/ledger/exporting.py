@@ -20,11 +20,10 @@ from corpusal.ledger.orders import (
     check_overall_budget,
     find_order,
     list_orders,
-    order_prices,
     spending,
     store_details,
 )
-from corpusal.ledger.pricing import check_batch_money, store_matches
+from corpusal.ledger.pricing import check_batch_money, store_shown_matches
 from corpusal.ledger.records import Band, Exported, Order, Quote
 from corpusal.ledger.since import Since, batch_or_time
 from corpusal.runtime import progress
@@ -178,8 +177,7 @@ def _send(db: Connection, settings: Settings, out: pl.DataFrame, options: Export
     """A line's price is agreed when it first goes out, by the match and the draft that it has."""
     before = {number: spending(db, number).committed for number in (None, *set(out["batch"]))}
     for (order,), lines in out.filter(~pl.col("is_sent")).group_by("order_id"):
-        if order_prices(db, order).bands:
-            store_matches(db, order, {rank: at or 0 for rank, at in lines["rank", "match"].rows()})
+        store_shown_matches(db, order, lines)
     query = """
         UPDATE private.selection l SET
             sent_at = coalesce(l.sent_at, make_timestamp(epoch_us(now()))),
