@@ -3,7 +3,6 @@
 import textwrap
 from collections import Counter
 from contextlib import suppress
-from functools import cache
 from threading import Lock, Thread
 from typing import Any
 
@@ -12,6 +11,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from corpusal.errors import MissingPartError, UsageError
+from corpusal.text.identifier_model import load_identifier
 from corpusal.text.idlists import IdLists
 from corpusal.text.languages import base_language, likely_script
 
@@ -161,7 +161,7 @@ def _count_in_each(tokens: IdLists, wanted: NDArray[np.bool_]) -> NDArray[np.int
 
 
 def load_identifier_early() -> None:
-    """Unpacking it takes a second, which another thread can spend. A failure shows on first use."""
+    """Another thread can spend the time of the first unpacking. A failure shows on first use."""
 
     def load() -> None:
         with suppress(MissingPartError):
@@ -172,17 +172,4 @@ def load_identifier_early() -> None:
 
 def _identifier() -> Any:
     with _loading:
-        return _load_identifier()
-
-
-@cache
-def _load_identifier() -> Any:
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
-
-    try:
-        return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
-    except OSError as error:  # it unpacks its model into the temporary folder
-        raise MissingPartError(
-            f"The language identifier cannot be unpacked ({error.strerror}). Free some space in"
-            " the temporary folder, or point TMPDIR at another."
-        ) from None
+        return load_identifier()
