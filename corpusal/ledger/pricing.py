@@ -120,14 +120,15 @@ def _in_memory(db: Connection, wanted: pl.DataFrame, prices: Prices) -> pl.Serie
 
 
 def _store(db: Connection, order: int, prices: Prices, lines: pl.DataFrame) -> None:
-    tariff = [
-        {"match": match, "band": prices.band(match), "share": prices.share(match)}
-        for match in lines["match"].unique()
-    ]
+    tariff = pl.DataFrame(
+        [(at, prices.band(at), f"{prices.share(at):f}") for at in lines["match"].unique()],
+        {"match": pl.Int8, "band": pl.Int8, "share": pl.String},
+        orient="row",
+    )
     query = """
         UPDATE private.selection l SET match = p.match, band = t.band, share = t.share
         FROM priced p JOIN tariff t ON t.match IS NOT DISTINCT FROM p.match
         WHERE l.order_id = $order AND l.rank = p.rank
     """
-    if tariff:
-        db.run(query, order=order, priced=lines, tariff=pa.Table.from_pylist(tariff))
+    if lines.height:
+        db.run(query, order=order, priced=lines, tariff=tariff)

@@ -11,8 +11,6 @@ from typing import TypeVar
 
 import numpy as np
 import polars as pl
-import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
@@ -34,18 +32,20 @@ class Vocabulary:
 
     def __init__(self, queries: pl.Series) -> None:
         # The commonest first: rapidfuzz is fastest on characters below 256.
-        counts = pc.value_counts(_split(queries).flatten())
-        self._words = counts.field("values").take(np.argsort(-counts.field("counts").to_numpy()))
+        counts = _split(queries).explode().value_counts(sort=True)
+        self._words = pl.Enum(counts["text"].drop_nulls())
+        self._size = len(self._words.categories)
 
     def __len__(self) -> int:
-        return min(len(self._words), sys.maxunicode) + 1
+        return min(self._size, sys.maxunicode) + 1
 
     def encode(self, texts: pl.Series) -> IdLists:
         words = _split(texts)
-        ids = pc.index_in(words.flatten(), self._words).fill_null(-1).to_numpy() + 1
-        if len(self._words) > sys.maxunicode:  # more words than characters: the rarest double up
+        codes = words.explode().cast(self._words, strict=False).to_physical().cast(pl.Int32)
+        ids = (codes + 1).fill_null(0).to_numpy(writable=True)
+        if self._size > sys.maxunicode:  # more words than characters: the rarest double up
             ids[ids > 0] = (ids[ids > 0] - 1) % sys.maxunicode + 1
-        return IdLists(words.offsets.to_numpy().astype(np.int64), ids)
+        return IdLists(np.append(0, words.list.len().to_numpy().cumsum(dtype=np.int64)), ids)
 
 
 def as_strings(texts: IdLists) -> Strings:
@@ -136,6 +136,5 @@ def words_needed(length: Length, match: int) -> Length:
     return (length * match + 99) // 100
 
 
-def _split(texts: pl.Series) -> pa.ListArray:
-    spaced = texts.to_frame("text").select(space_characters(pl.col("text"))).to_series()
-    return pc.split_pattern(spaced.rechunk().to_arrow(compat_level=pl.CompatLevel.oldest()), " ")
+def _split(texts: pl.Series) -> pl.Series:
+    return texts.to_frame("text").select(space_characters(pl.col("text")).str.split(" "))["text"]
