@@ -69,8 +69,8 @@ def band_shares(
     with scoring.candidates.context.reading() as db:
         sources = with_sources(db, [*earlier, *picks["sentence_id"].to_pylist()])["source"]
     own = earlier_matches(sources, lowest_shown(prices.bands))["match"]
-    own = own.tail(picks.num_rows).to_list()
-    return [*map(prices.share, map(max, own, picks["memory_match"].to_pylist()))]
+    matches = map(max, own.tail(picks.num_rows), picks["memory_match"].to_pylist())
+    return [*map(prices.share, matches)]
 
 
 def price_order(db: Connection, order: int) -> None:
