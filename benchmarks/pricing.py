@@ -2,35 +2,29 @@
 
     python benchmarks/pricing.py DATA_FOLDER WORK_FOLDER
 
-A million distinct pairs of Europarl are labeled, and the rest is the pool. That project is built
-once, in WORK_FOLDER/project; everything else runs on copies. Commands run in new processes, and
-"without pricing" is the same command with both searches for matches taken out.
+Of Europarl's distinct pairs 200,000 are labeled, and the rest, nearly a million, is the pool. That
+project is built once, in WORK_FOLDER/project; everything else runs on copies.
 """
 
 import argparse
 import random
 import resource
 import shutil
-import statistics
 import sys
 import time
 from pathlib import Path
 
+import numpy as np
+import polars as pl
 from million_sentences import CORPUSAL, WORDS, measure
 
-LABELED = 1_000_000
+LABELED = 200_000
 BANDS = (100, 95, 85, 75, 50, 0)
-VENDOR = """
-[vendors.north]
-rate = 0.10
-bands = { 100 = 0.1, 95 = 0.3, 85 = 0.5, 75 = 0.6, 50 = 0.9 }
-"""
-WITHOUT_PRICING = """
-from corpusal.cli import main
-from corpusal.ledger import pricing
-pricing.memory_matches = lambda db, ids, sendable: {"match": [0] * len(ids)}
-pricing.earlier_matches = lambda sources: [0] * len(sources)
-main()
+VENDORS = """
+[vendors]
+no-bands = 0.10
+from-75 = { rate = 0.10, bands = { 100 = 0.1, 95 = 0.3, 85 = 0.5, 75 = 0.6 } }
+from-50 = { rate = 0.10, bands = { 100 = 0.1, 95 = 0.3, 85 = 0.5, 75 = 0.6, 50 = 0.9 } }
 """
 
 
@@ -57,6 +51,7 @@ def build(work: Path) -> None:
     measure(*corpusal, "init", "--source", "en", "--target", "fr", "--rate", "0.10")
     measure(*corpusal, "add", "labeled", work / "labeled.en", work / "labeled.fr")
     measure(*corpusal, "add", "pool", work / "pool.en")
+    measure(*corpusal, "select", "--words", WORDS)  # so that each timed batch is a later one
     (work / "copy").rename(work / "project")
 
 
@@ -64,30 +59,28 @@ def fresh_copy(work: Path) -> Path:
     shutil.rmtree(work / "copy", ignore_errors=True)
     folder = shutil.copytree(work / "project", work / "copy")
     with (folder / "corpusal.toml").open("a") as settings:
-        settings.write(VENDOR)
+        settings.write(VENDORS)
     return folder
 
 
-def time_select(work: Path, program: tuple[str, ...]) -> tuple[float, float, float]:
-    """Seconds, CPU seconds and gigabytes."""
+def time_select(work: Path, vendor: str, words: int) -> tuple[float, float]:
+    """Seconds and CPU seconds, in a new process."""
     folder = fresh_copy(work)
     before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    cost = measure(*program, "-C", folder, "select", "--words", WORDS, "--vendor", "north")
-    used = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
-    return cost.seconds, used, cost.gigabytes
+    cost = measure(*CORPUSAL, "-C", folder, "select", "--words", words, "--vendor", vendor)
+    return cost.seconds, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
 
 
 def report_speed(work: Path, runs: int) -> None:
-    programs = {"without": (sys.executable, "-c", WITHOUT_PRICING), "with": CORPUSAL}
-    time_select(work, programs["without"])  # lets numba compile
-    timed = [[time_select(work, program) for program in programs.values()] for _ in range(runs)]
-    plain, priced = (
-        [statistics.median(figures) for figures in zip(*costs, strict=True)]
-        for costs in zip(*timed, strict=True)
-    )
-    for name, (seconds, used, gigabytes) in zip(programs, (plain, priced), strict=True):
-        print(f"select {name:<7} pricing {seconds:5.1f} s, {used:5.1f} s CPU, {gigabytes:.2f} GB")
-    print(f"ratio {priced[0] / plain[0]:.2f}, in CPU time {priced[1] / plain[1]:.2f}", flush=True)
+    sizes = int(WORDS), 10 * int(WORDS)
+    for vendor in "no-bands", "from-75", "from-50":
+        timed = [[time_select(work, vendor, words) for words in sizes] for _ in range(runs)]
+        for unit, (small, large) in zip(("s", "s CPU"), np.median(timed, axis=0).T, strict=True):
+            print(
+                f"{vendor:<9}{sizes[0]:,} words {small:5.1f} {unit}, ten times that"
+                f" {large:5.1f} {unit}: {large / small:.1f} times as long",
+                flush=True,
+            )
 
 
 def edited(source: str, words: list[str], chance: random.Random) -> str:
@@ -103,7 +96,6 @@ def edited(source: str, words: list[str], chance: random.Random) -> str:
 
 def exhaustive(queries: list[str], texts: list[str]):
     """Matches as [query, text], for strings that have one character for each word."""
-    import numpy as np
     from rapidfuzz.distance import Levenshtein
     from rapidfuzz.process import cdist
 
@@ -117,11 +109,11 @@ def orders(project, work: Path, chance: random.Random) -> dict[str, list[tuple[i
     """Four orders of about 50,000 words, as ids and sources."""
     found = {}
     for name, strategy in ("default batch", "coverage"), ("random batch", "random"):
-        batch = project.select(strategy, words=int(WORDS), vendor="north").batch
+        batch = project.select(strategy, words=int(WORDS), vendor="no-bands").batch
         found[name] = project.selections(batch).select("sentence_id", "source").rows()
     query = "SELECT id, source FROM sentences WHERE state = 'pool' AND words <= 8 ORDER BY id"
     found["short sentences"] = project.sql(query).rows()[:8000]
-    query = "SELECT source FROM sentences WHERE state = 'labeled' ORDER BY id LIMIT 200000"
+    query = "SELECT source FROM sentences WHERE state = 'labeled' ORDER BY id"
     originals = chance.sample(project.sql(query)["source"].to_list(), 2000)
     words = " ".join(originals).split()
     copies = "".join(f"{edited(source, words, chance)}\n" for source in originals)
@@ -138,7 +130,7 @@ def band(match: int) -> int:
 
 def report_agreement(work: Path, sample: int, seed: int) -> None:
     from corpusal import Project
-    from corpusal.ledger.matching import earlier_matches, memory_matches
+    from corpusal.ledger.matching import earlier_matches, memory_matches, with_sources
 
     characters: dict[str, str] = {}
 
@@ -146,15 +138,20 @@ def report_agreement(work: Path, sample: int, seed: int) -> None:
         return "".join(characters.setdefault(w, chr(len(characters))) for w in source.split())
 
     project, chance = Project(fresh_copy(work)), random.Random(seed)
-    labeled = project.sql("SELECT id, source FROM sentences WHERE state = 'labeled' ORDER BY id")
+    query = """
+        SELECT id, source FROM private.sentence
+        WHERE state = 'labeled' AND NOT private.is_withheld(private_kinds, public_kinds) ORDER BY id
+    """
+    with project._database.reading() as db:
+        labeled = db.frame(query)
     memory = [spell(source) for source in labeled["source"]]
     print(f"{len(memory):,} labeled sentences. Of the rows that were searched exhaustively:")
     for name, rows in orders(project, work, chance).items():
         ids, sources = zip(*rows, strict=True)
         started = time.process_time()
         with project._database.reading() as db:
-            in_memory = memory_matches(db, ids).rows()
-        in_order = earlier_matches(sources)
+            in_memory = memory_matches(db, with_sources(db, ids), 50).rows()
+        in_order = earlier_matches(pl.Series(sources), 50)["match"]
         used = time.process_time() - started
 
         spelled = [spell(source) for source in sources]
@@ -191,9 +188,40 @@ def report_templates(seed: int) -> None:
         for number in range(30_000)
     ]
     started = time.process_time()
-    earlier_matches(lines)
+    earlier_matches(pl.Series(lines), 50)
     used = time.process_time() - started
     print(f"an order of {len(lines):,} lines of one template: {used:.1f} s CPU")
+
+
+def report_thai(work: Path, seed: int) -> None:
+    """Each character counts as a word, so none is rare. The text is drawn from Faker's words."""
+    from faker.providers.lorem.th_TH import Provider
+
+    from corpusal import Project
+    from corpusal.ledger.matching import earlier_matches, memory_matches
+
+    chance, words = random.Random(seed), list(Provider.word_list)
+    chance.shuffle(words)
+    zipf = list(np.cumsum(1 / np.arange(3, len(words) + 3)))
+    lengths = (2 + int(chance.gammavariate(3, 6)) for _ in range(LABELED + 900))
+    lines = ["".join(chance.choices(words, cum_weights=zipf, k=length)) for length in lengths]
+    shutil.rmtree(work / "copy", ignore_errors=True)
+    (work / "thai.tsv").write_text(
+        "".join(f"{line}\t{'word ' * (len(line) // 5)}.\n" for line in lines[:LABELED]), "utf-8"
+    )
+    project = Project.create(work / "copy", source="th", target="en")
+    project.add_labeled(work / "thai.tsv")
+    labeled = project.sql("SELECT count(*) FROM sentences WHERE state = 'labeled'").item()
+    wanted = pl.DataFrame({"source": lines[LABELED:]}).with_columns(id=0)
+    for lowest in 75, 50:
+        started = time.process_time()
+        with project._database.reading() as db:
+            memory_matches(db, wanted, lowest)
+        earlier_matches(wanted["source"], lowest)
+        used = time.process_time() - started
+        print(
+            f"{len(wanted)} lines of Thai against {labeled:,}, from {lowest} up: {used:.1f} s CPU"
+        )
 
 
 def main() -> None:
@@ -217,6 +245,7 @@ def main() -> None:
     if arguments.sample:
         report_agreement(work, arguments.sample, arguments.seed)
         report_templates(arguments.seed)
+        report_thai(work, arguments.seed)
     shutil.rmtree(work / "copy", ignore_errors=True)
 
 
