@@ -12,7 +12,7 @@ from typing import TypeVar
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import LCSseq, Levenshtein
 from rapidfuzz.process import cdist
 
 from corpusal.ledger.prices import LOWEST_BAND
@@ -85,6 +85,9 @@ class WordIndex:
         earlier = self._shortlist(shared[:after], 0, len(query), max(lowest, bar))
         later = self._shortlist(shared, after, len(query), max(lowest, bar + 1))
         rows = np.concatenate([earlier, later])
+        if len(rows) > _LIKELY:  # the words shared in order cap the match too, and cost far less
+            in_order = cdist([query], self._strings[rows], scorer=LCSseq.similarity)[0]
+            rows = rows[in_order >= words_needed(self._lengths[rows].clip(len(query)), lowest)]
         if not len(rows):
             return None
         matches = self._matches(query, rows)

@@ -120,6 +120,13 @@ def test_a_word_that_many_texts_repeat():
     assert earlier_matches(texts) == plain_earlier(texts)
 
 
+def test_texts_with_no_rare_words(monkeypatch):
+    monkeypatch.setattr(rare_words, "_MOST_PAIRS", 0)
+    chance = random.Random(1)
+    texts = [" ".join(chance.choices("abcde", k=chance.randint(5, 15))) for _ in range(200)]
+    assert earlier_matches(texts) == plain_earlier(texts)
+
+
 def test_more_distinct_words_than_come_before_the_surrogates():
     texts = [numbered(start, start + 100) for start in range(0, 60_000, 100)]
     shortened = [text.rsplit(" ", 1)[0] for text in texts]
