@@ -177,12 +177,16 @@ def reject(
     Example: corpusal batch reject 1 8231 977
     """
     project = open_project()
-    earlier = project.selections(number).filter(state="rejected").height
+
+    def count_rejected() -> int:
+        return project.selections(number, with_matches=False).filter(state="rejected").height
+
+    earlier = count_rejected()
     batch = project.reject(number, ids or (), where=where, refill=refill)
     if json:
         say_json(batch)
     else:
-        rejected = project.selections(number).filter(state="rejected").height - earlier
+        rejected = count_rejected() - earlier
         say(f"Rejected {counted(rejected, 'sentence')}.")
         say(describe_batch(batch, project.settings.currency))
 

@@ -546,10 +546,15 @@ class Project:
         experiment: str = LIVE,
         limit: int | None = None,
         offset: int = 0,
+        with_matches: bool = True,
     ) -> pl.DataFrame:
-        """A batch's sentences in the order of picking, with why each was chosen."""
+        """A batch's sentences in the order of picking, with why each was chosen.
+
+        `with_matches` works out the match of each pending sentence for which none is stored.
+        """
         with self._database.reading() as db:
-            return batches.selections(db, batches.find_batch(db, batch, experiment), limit, offset)
+            found = batches.find_batch(db, batch, experiment)
+            return batches.selections(db, found, limit, offset, with_matches=with_matches)
 
     def outgoing(self, batch: int | None = None) -> pl.DataFrame:
         """Each row that an export would send, with its note, document, match, terms and context."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from datetime import UTC, datetime
+from functools import partial
 
 from textual import on
 from textual.app import ComposeResult
@@ -116,7 +117,8 @@ class BatchesPage(Page):
             self._show_none()
             return
         batch = batches[int(numbers.chosen) - 1]
-        picks = await call(project.selections, batch.batch, experiment=batch.experiment)
+        read = partial(project.selections, batch.batch, experiment=batch.experiment)
+        picks = await call(read, with_matches=False)
         before, self._batch, self._wanted = self._batch, batch, None
         is_new = not before or (before.experiment, before.batch) != (batch.experiment, batch.batch)
         self.table.border_title = _describe(batch, project.settings.currency)
@@ -127,6 +129,8 @@ class BatchesPage(Page):
         self.query_one(MakeUpLines).load(project, batch)
         self.refresh_bindings()
         self._draw_histograms()
+        if is_live and picks.filter(state="pending")["match"].has_nulls():
+            self.table.load(await call(read), is_new=False)
 
     @read_worker
     async def _draw_histograms(self) -> None:
