@@ -5,17 +5,15 @@ import io
 import shutil
 import tempfile
 import time
+from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 import polars as pl
 import pyarrow as pa
-import pyarrow.dataset
-from numpy.typing import NDArray
 
 from corpusal.corpus.evidence import Evidence, split_screened
 from corpusal.corpus.screening import keep_screened
@@ -36,16 +34,16 @@ from corpusal.text.identification import (
     other_language,
     prevailing_other_language,
 )
-from corpusal.text.idlists import IdLists
 from corpusal.text.junk import debris_reason, first_of_keys, junk_reason
 from corpusal.text.keys import loose_key, near_key
 from corpusal.text.languages import base_language
 from corpusal.text.private import Screen
 from corpusal.text.splitting import look_like_paragraphs
-from corpusal.text.tokenising import Tokeniser
+from corpusal.text.tokenising import Pieces, Tokeniser, cut_into_pieces
 from corpusal.text.words import count_words
 
 _BLOCK = 50_000  # lines
+_MOST_HELPERS = 6  # threads; more would only wait for the tokeniser, each with a block in memory
 _MOST_SOURCES = 3  # of one target, before it is taken for a note such as TODO
 _PATH = r"^[!-~]*[/\\][!-~]*[./\\][!-~]+$"
 _IS_FILLED = (pl.col("target") != "") & (pl.col("target") != pl.col("source"))
@@ -96,8 +94,9 @@ class Stage:
         self._folder, self._options = folder, options
         self._blocks: list[Path] = []
         self._waiting: list[pl.DataFrame] = []
-        self._describing: Future[None] | None = None
-        self._helper = ThreadPoolExecutor(1)
+        self._describing: deque[Future[tuple[pl.DataFrame, Pieces]]] = deque()
+        self._threads = min(pl.thread_pool_size() + 1, _MOST_HELPERS)
+        self._helpers = ThreadPoolExecutor(self._threads)
 
     def add(self, name: str, path: Path, target_path: Path | None) -> None:
         tally, sources, targets = SkipTally(), hashlib.sha256(), hashlib.sha256()
@@ -150,18 +149,20 @@ class Stage:
         )
 
     def finish(self) -> None:
-        self._flush()
-        self._await_block()
+        self._flush(is_alone=not self._describing)
+        while self._describing:
+            self._write(*self._describing.popleft().result())
 
     def close(self) -> None:
-        self._helper.shutdown(cancel_futures=True)
+        self._helpers.shutdown(cancel_futures=True)
 
-    def dataset(self) -> pa.dataset.Dataset:
-        return pa.dataset.dataset(self._blocks, format="arrow")
+    def table(self, *columns: str) -> pa.Table:
+        """All the rows, mapped from the disk."""
+        return pa.concat_tables(_mapped(path, columns) for path in self._blocks)
 
-    def blocks(self) -> Iterator[pl.DataFrame]:
-        for path in self._blocks:
-            yield pl.read_ipc(path.read_bytes())
+    def blocks(self, *columns: str) -> Iterator[pl.DataFrame]:
+        """With all columns, unless some are named."""
+        return (pl.DataFrame(_mapped(path, columns)) for path in self._blocks)
 
     def blocks_of(self, rows: range) -> Iterator[pl.DataFrame]:
         for block in self.blocks():
@@ -270,39 +271,37 @@ class Stage:
             )
         return segments.with_columns(skip=pl.coalesce("skip", blank))
 
-    def _flush(self) -> None:
+    def _flush(self, *, is_alone: bool = False) -> None:
+        """Helpers describe several blocks at once. What depends on earlier blocks is done here."""
         if not self._waiting:
             return
         waiting, self._waiting = pl.concat(self._waiting), []
         for block in waiting.drop("id", "skip", "order", "comment", "unsplit").iter_slices(_BLOCK):
-            # While this thread tokenises one block, the helper describes and writes the one before.
-            tokens = self.tokeniser.encode(block["source"])
-            self.tokens += len(tokens.ids)
-            self._await_block()
-            self._blocks.append(self._folder / f"{len(self._blocks)}.arrow")
-            work = block, tokens, self.tokeniser.is_word(), self._blocks[-1]
-            self._describing = self._helper.submit(self._write, *work)
+            if is_alone:  # a new thread would compile every pattern anew
+                self._write(*self._describe(block))
+                continue
+            self._describing.append(self._helpers.submit(self._describe, block))
+            if len(self._describing) > self._threads:
+                self._write(*self._describing.popleft().result())
 
-    def _await_block(self) -> None:
-        if self._describing is not None:
-            self._describing.result()
+    def _describe(self, block: pl.DataFrame) -> tuple[pl.DataFrame, Pieces]:
+        return describe_sentences(block, self._screen), cut_into_pieces(block["source"])
 
-    def _write(
-        self, block: pl.DataFrame, tokens: IdLists, is_word: NDArray[np.bool_], path: Path
-    ) -> None:
-        block = describe_sentences(block, self._screen).with_columns(
-            tokens=pl.Series(tokens.to_arrow())
-        )
+    def _write(self, block: pl.DataFrame, pieces: Pieces) -> None:
+        tokens = self.tokeniser.encode_pieces(pieces)
+        self.tokens += len(tokens.ids)
+        block = block.with_columns(tokens=pl.Series(tokens.to_arrow()))
         self.evidence.add_rows(block)
         foreign = None
         if self._options.check_language:
             foreign = other_language(block["source"], self.settings.source).is_not_null()
         elif self._options.role in ("pool", "corpus"):
-            foreign = self._foreign.find(block["source"], tokens, is_word)
+            foreign = self._foreign.find(block["source"], tokens, self.tokeniser.is_word())
         if foreign is not None:
             reason = pl.when(foreign).then(pl.lit("another language"))
             block = block.with_columns(junk=pl.coalesce("junk", reason))
-        block.rechunk().write_ipc(path, compat_level=pl.CompatLevel.oldest())
+        self._blocks.append(self._folder / f"{len(self._blocks)}.arrow")
+        block.rechunk().write_ipc(self._blocks[-1], compat_level=pl.CompatLevel.oldest())
 
 
 def describe_sentences(rows: pl.DataFrame, screen: Screen) -> pl.DataFrame:
@@ -321,6 +320,12 @@ def describe_sentences(rows: pl.DataFrame, screen: Screen) -> pl.DataFrame:
     )
 
 
+def _mapped(path: Path, columns: tuple[str, ...]) -> pa.Table:
+    with pa.memory_map(str(path)) as mapped:
+        block = pa.ipc.open_file(mapped).read_all()
+    return block.select(columns) if columns else block
+
+
 def _as_lines(texts: pl.Series) -> bytes:
     lines = io.BytesIO()
     texts.to_frame().write_csv(lines, include_header=False, quote_style="never")
@@ -337,7 +342,10 @@ def staged(
         for old in scratch.glob("adding-*"):  # left by a process that was killed
             if time.time() - old.stat().st_mtime > _ABANDONED_AFTER:
                 shutil.rmtree(old, ignore_errors=True)
-        with tempfile.TemporaryDirectory(prefix="adding-", dir=scratch) as folder:
+        # On a network drive, a file that is still mapped keeps its folder until a later add.
+        with tempfile.TemporaryDirectory(
+            prefix="adding-", dir=scratch, ignore_cleanup_errors=True
+        ) as folder:
             stage = Stage(Path(folder), database, options)
             try:
                 with read_together([InputFile(path) for _, path, _ in files]):

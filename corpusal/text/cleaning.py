@@ -2,6 +2,8 @@
 
 import polars as pl
 
+from corpusal.text.shortcuts import changed
+
 # The control characters that separate words become a space; the others vanish.
 _SPACE = r"[\s\x1c-\x1f]"
 _BREAKING_SPACE = rf"[{_SPACE}--[\u00a0\u202f]]"
@@ -22,14 +24,8 @@ def clean_targets(texts: pl.Series) -> pl.Series:
 
 
 def _clean(texts: pl.Series, spaces: str) -> pl.Series:
-    suspects = texts.str.contains(_MAY_NEED_CLEANING).arg_true()
-    if suspects.is_empty():
-        return texts
-    cleaned = (
-        texts.gather(suspects)
-        .str.replace_all(_INVISIBLE, "")
-        .str.normalize("NFC")
-        .str.replace_all(spaces, " ")
-        .str.strip_chars()
-    )
-    return texts.clone().scatter(suspects, cleaned)
+    def cleaned(suspects: pl.Series) -> pl.Series:
+        visible = suspects.str.replace_all(_INVISIBLE, "").str.normalize("NFC")
+        return visible.str.replace_all(spaces, " ").str.strip_chars()
+
+    return changed(texts, texts.str.contains(_MAY_NEED_CLEANING), cleaned)

@@ -20,8 +20,8 @@ class IdLists:
     def lengths(self) -> NDArray[np.int64]:
         return np.diff(self.offsets)
 
-    def take(self, rows: NDArray[np.int64]) -> "IdLists":
-        return IdLists.from_arrow(self.to_arrow().take(pa.array(rows, pa.int64())))
+    def take(self, rows: NDArray[np.int64] | NDArray[np.int32]) -> "IdLists":
+        return IdLists.from_arrow(self.to_arrow().take(rows))
 
     def to_arrow(self) -> pa.LargeListArray:
         return pa.LargeListArray.from_arrays(self.offsets, self.ids)

@@ -1,7 +1,7 @@
 """Lines that nobody should pay to have translated."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 
 import polars as pl
 
@@ -12,6 +12,7 @@ from corpusal.text.words import UNSPACED, only
 MAX_WORDS = 250  # twice as many where words are characters
 _MAX_WORD_LENGTH = 300
 _FEW_DIGITS = 8
+_PUNCTUATION_OF_PROSE = ",.:;?!¿¡'\"‘’“”„«»–—，。、？！।؟،-"  # no rule looks for these alone
 _STAND_IN = "\u203f"  # for a placeholder. To `\w` it is part of a name, but it is no letter
 
 _ADDRESS = r"(?i)\b(?:(?:https?|ftp)://|www\.)\S+|\b[\w.+-]+@[\w-]+\.[\w.-]+"
@@ -83,26 +84,49 @@ _SECOND_SCRIPT = {
 
 def junk_reason(texts: pl.Expr, words: pl.Expr, language: str) -> pl.Expr:
     """Why each cleaned text is junk, or null."""
-    return _judged(texts, words, partial(_reason, language=language))
+    letters = "".join(rf"\p{{{script}}}" for script in (*_scripts_of(language), "Common"))
+    return _judged(texts, words, partial(_reason, language=language), letters)
 
 
 def debris_reason(texts: pl.Expr, words: pl.Expr) -> pl.Expr:
     """The kinds of junk that have words in the right language, but are no text for people."""
-    return _judged(texts, words, _debris_reason)
+    return _judged(texts, words, _debris_reason, r"\p{L}")
 
 
 def _judged(
-    texts: pl.Expr, words: pl.Expr, rule: Callable[[pl.Expr, pl.Expr, pl.Expr], pl.Expr]
+    texts: pl.Expr,
+    words: pl.Expr,
+    rule: Callable[[pl.Expr, pl.Expr, pl.Expr], pl.Expr],
+    letters: str,
 ) -> pl.Expr:
-    """`rule` is given the texts, their prose and their words."""
+    """`rule` is given the texts, their prose and their words, unless a text is plain prose."""
 
-    def reasons(rows: pl.Series) -> pl.Series:
-        frame = rows.struct.unnest()
+    def reasons(batch: pl.Series) -> pl.Series:
+        frame, found = batch.struct.unnest(), pl.Series(dtype=pl.String).clear(len(batch))
+        rows = frame.select(_is_plain(pl.col("text"), pl.col("words"), letters).not_().arg_true())
+        if rows.is_empty():
+            return found
+        frame = frame[rows.to_series()]
         lazy = frame.with_columns(prose=prose_of(frame["text"], _STAND_IN)).lazy()
         reason = rule(pl.col("text"), pl.col("prose"), pl.col("words"))
-        return lazy.select(reason).collect(engine="in-memory").to_series()
+        return found.scatter(
+            rows.to_series(), lazy.select(reason).collect(engine="in-memory")[:, 0]
+        )
 
     return pl.struct(text=texts, words=words).map_batches(reasons, pl.String, is_elementwise=True)
+
+
+def _is_plain(texts: pl.Expr, words: pl.Expr, letters: str) -> pl.Expr:
+    """Whether no rule can concern a text: it has only `letters` and the punctuation of prose."""
+    return (
+        ~texts.str.contains(
+            rf"[^[\p{{L}}&&[{letters}]]\p{{M}} {_PUNCTUATION_OF_PROSE}]|:[^ ]|www\."
+        )
+        & texts.str.contains(r"\p{L}")
+        & ~texts.str.contains(f"{_SURELY_CODE}|{_LOG_LINE}|{_DOTTED_OR_CAMEL}")  # each at the start
+        & (words <= MAX_WORDS)
+        & (texts.str.len_bytes() - 2 * (words - 1) <= _MAX_WORD_LENGTH)
+    ).fill_null(False)
 
 
 def _reason(written: pl.Expr, texts: pl.Expr, words: pl.Expr, language: str) -> pl.Expr:
@@ -186,6 +210,7 @@ def in_another_script(texts: pl.Expr, language: str) -> pl.Expr:
     return mixed.str.count_matches(foreign) > own_letters * tolerated
 
 
+@cache
 def _scripts_of(language: str) -> tuple[str, ...]:
     script, base = likely_script(language), base_language(language)
     if not script:

@@ -14,6 +14,7 @@ import polars as pl
 
 from corpusal.text.icu import CHOICE_START, parse_message
 from corpusal.text.placeholders import PLACEHOLDERS
+from corpusal.text.shortcuts import changed
 
 Kind = Literal["placeholder", "tag", "link", "entity", "choice"]
 
@@ -92,10 +93,8 @@ def prose(text: str, mark: str = " ") -> str:
 
 def prose_of(texts: pl.Series, mark: str = " ") -> pl.Series:
     """`prose` of each text. Those that plainly have no code cost next to nothing."""
-    rows = texts.str.contains(MAY_HAVE_CODES).arg_true()
-    if rows.is_empty():
-        return texts
-    return texts.clone().scatter(rows, [prose(text, mark) for text in texts.gather(rows)])
+    suspects = texts.str.contains(MAY_HAVE_CODES)
+    return changed(texts, suspects, lambda few: pl.Series([prose(text, mark) for text in few]))
 
 
 def without_tags(texts: pl.Series) -> pl.Series:
@@ -107,10 +106,8 @@ def without_tags(texts: pl.Series) -> pl.Series:
                 text = text[: code.start] + _read_as(code, "") + text[code.end :]
         return " ".join(text.split())
 
-    rows = texts.str.contains(MAY_HAVE_TAGS).arg_true()
-    if rows.is_empty():
-        return texts
-    return texts.clone().scatter(rows, [bare(text) or text for text in texts.gather(rows)])
+    suspects = texts.str.contains(MAY_HAVE_TAGS)
+    return changed(texts, suspects, lambda few: pl.Series([bare(text) or text for text in few]))
 
 
 def keeps_placeholders(text: str, changed: str) -> bool:

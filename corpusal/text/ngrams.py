@@ -1,15 +1,13 @@
-"""Dense ids for 1- to 3-grams."""
+"""The 1- to 3-grams of sentences: first a sentence's unigrams, then bigrams, then trigrams."""
 
 import numpy as np
-from numba import njit
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from corpusal.text.idlists import IdLists
 
 MAX_ORDER = 3
 ABSENT = -1  # the token past the end of a unigram or bigram, and the id of an empty slot
-_MAX_LOAD = 0.75
-_GROWTH = 1.5
 
 
 def count_ngrams(tokens: NDArray[np.int64]) -> NDArray[np.int64]:
@@ -17,119 +15,23 @@ def count_ngrams(tokens: NDArray[np.int64]) -> NDArray[np.int64]:
     return np.asarray(sum(np.maximum(tokens - n, 0) for n in range(MAX_ORDER)))
 
 
-def expected_ngrams(tokens: int) -> int:
-    """How many distinct ones so much text has at most, as a rule: Heaps' law, from Europarl."""
-    return int(min(MAX_ORDER * tokens, 33 * tokens**0.75))
+def distinct_ngrams(tokens: IdLists) -> tuple[IdLists, NDArray[np.int32]]:
+    """Each sentence's n-grams, repeats kept, as positions among the distinct n-grams.
 
-
-class NgramIndex:
-    """A hash table from token triples to ids; each unseen n-gram takes the next id."""
-
-    def __init__(self, next_id: int, expected: int = 0) -> None:
-        """Room for `expected` n-grams spares it growing."""
-        self.next_id = next_id
-        self._size = 0
-        self._slots = _empty_slots(expected)  # [slot, (first, second, third, id)]
-
-    def load(self, rows: NDArray[np.int32]) -> None:
-        """Enter known n-grams, given as [n-gram, (first, second, third, id)]."""
-        self._make_room(len(rows))
-        _enter(self._slots, rows)
-        self._size += len(rows)
-
-    def encode(self, tokens: IdLists) -> tuple[IdLists, NDArray[np.int32]]:
-        """Each sentence's n-gram ids, repeats kept, and the rows of the n-grams that were new."""
-        offsets = np.append(0, count_ngrams(tokens.lengths()).cumsum())
-        ids = np.empty(offsets[-1], np.int32)
-        unseen = np.empty((offsets[-1], 4), np.int32)  # pages never written cost no memory
-        sentence = found = 0
-        while sentence < len(tokens):
-            self._make_room(int(offsets[sentence + 1] - offsets[sentence]))
-            room = int(len(self._slots) * _MAX_LOAD) - self._size
-            sentence, added = _encode(
-                self._slots, room, self.next_id, tokens.offsets, tokens.ids, sentence,
-                offsets, ids, unseen[found:],
-            )  # fmt: skip
-            found += added
-            self._size += added
-            self.next_id += added
-        return IdLists(offsets, ids), unseen[:found]
-
-    def clear(self) -> None:
-        self._size, self._slots = 0, _empty_slots(0)
-
-    def _make_room(self, more: int) -> None:
-        if self._size + more > int(len(self._slots) * _MAX_LOAD):
-            full, self._slots = self._slots, _empty_slots(int(_GROWTH * (self._size + more)))
-            _enter(self._slots, full)
-
-
-def _empty_slots(entries: int) -> NDArray[np.int32]:
-    return np.full((1024 + int(entries / _MAX_LOAD), 4), ABSENT, np.int32)
-
-
-@njit(cache=True, inline="always")
-def _home(slots: NDArray[np.int32], first: int, second: int, third: int) -> int:
-    mixed = first * 0x2545F4914F6CDD1D + second * 0x61C8864680B583EB + third * 0x5851F42D4C957F2D
-    fraction = ((mixed ^ (mixed >> 29)) * 0x2545F4914F6CDD1D >> 33) & 0x7FFFFFFF
-    return fraction * len(slots) >> 31
-
-
-@njit(cache=True, inline="always")
-def _find(slots: NDArray[np.int32], first: int, second: int, third: int) -> int:
-    """The slot that holds the n-gram, or the empty one where it belongs."""
-    slot: int = _home(slots, first, second, third)
-    while slots[slot, 3] != ABSENT and (
-        slots[slot, 0] != first or slots[slot, 1] != second or slots[slot, 2] != third
-    ):
-        slot = slot + 1 if slot + 1 < len(slots) else 0
-    return slot
-
-
-@njit(cache=True, nogil=True)
-def _enter(slots: NDArray[np.int32], rows: NDArray[np.int32]) -> None:
-    for row in range(len(rows)):
-        if rows[row, 3] != ABSENT:
-            slot = _find(slots, rows[row, 0], rows[row, 1], rows[row, 2])
-            for column in range(4):
-                slots[slot, column] = rows[row, column]
-
-
-@njit(cache=True, nogil=True)
-def _encode(
-    slots: NDArray[np.int32],
-    room: int,
-    next_id: int,
-    token_offsets: NDArray[np.int64],
-    tokens: NDArray[np.int32],
-    start: int,
-    offsets: NDArray[np.int64],
-    ids: NDArray[np.int32],
-    unseen: NDArray[np.int32],
-) -> tuple[int, int]:
-    """Encode from sentence `start` while there is room. Returns where it stopped, and how many
-    n-grams it added."""
-    added = 0
-    for sentence in range(start, len(offsets) - 1):
-        at = offsets[sentence]
-        if added + offsets[sentence + 1] - at > room:
-            return sentence, added
-        # Touch the slots first. These loads hang on no branch, so their cache misses overlap.
-        for i in range(token_offsets[sentence], token_offsets[sentence + 1] - 2):
-            bigram = _home(slots, tokens[i], tokens[i + 1], ABSENT)
-            trigram = _home(slots, tokens[i], tokens[i + 1], tokens[i + 2])
-            ids[at] ^= slots[bigram, 3] ^ slots[trigram, 3]  # overwritten below
-        for n in range(1, MAX_ORDER + 1):
-            for i in range(token_offsets[sentence], token_offsets[sentence + 1] - n + 1):
-                second = tokens[i + 1] if n > 1 else ABSENT
-                third = tokens[i + 2] if n > 2 else ABSENT
-                slot = _find(slots, tokens[i], second, third)
-                if slots[slot, 3] == ABSENT:
-                    slots[slot, 0], slots[slot, 1], slots[slot, 2] = tokens[i], second, third
-                    slots[slot, 3] = next_id + added
-                    for column in range(4):
-                        unseen[added, column] = slots[slot, column]
-                    added += 1
-                ids[at] = slots[slot, 3]
-                at += 1
-    return len(offsets) - 1, added
+    Those are [n-gram, (first, second, third)], in the order in which they first appear.
+    """
+    orders = np.arange(MAX_ORDER)
+    counts = np.maximum(tokens.lengths()[:, None] - orders, 0).ravel()  # [sentence * order]
+    edges = np.append(0, counts.cumsum())
+    shifts = tokens.offsets[:-1].repeat(MAX_ORDER) - edges[:-1]
+    starts = np.arange(edges[-1]) + shifts.repeat(counts)
+    triples = np.empty((len(starts), MAX_ORDER), np.int32)
+    for n in orders:
+        is_long_enough = np.tile(orders >= n, len(tokens)).repeat(counts)
+        triples[:, n] = np.where(is_long_enough, tokens.ids.take(starts + n, mode="clip"), ABSENT)
+    buffers = [None, pa.py_buffer(triples)]
+    found = pa.Array.from_buffers(
+        pa.binary(4 * MAX_ORDER), len(starts), buffers
+    ).dictionary_encode()
+    distinct = np.frombuffer(found.dictionary.buffers()[1], np.int32).reshape(-1, MAX_ORDER)
+    return IdLists(edges[::MAX_ORDER].copy(), found.indices.to_numpy()), distinct

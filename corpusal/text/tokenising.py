@@ -10,6 +10,7 @@ import unicodedata
 from array import array
 from functools import cache
 from itertools import islice, repeat
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -20,12 +21,29 @@ from sacremoses import MosesPunctNormalizer, MosesTokenizer
 from corpusal.text.idlists import IdLists
 from corpusal.text.languages import base_language
 from corpusal.text.messages import prose_of
+from corpusal.text.shortcuts import changed, evaluated, is_ascii
 from corpusal.text.words import space_characters
 
 # Cleaned text has no control characters, which leaves these free as markers.
 _GLUE, _FIRST, _LAST, _FENCE = "\x1f", "\x02", "\x03", "\x7f"
 _QUOTE = "['`´‘’‚\"“”„«»]"
 _PLAIN = re.compile("([A-Za-z][A-Za-z0-9-]*)([,;?!]?)")  # all languages' rules agree on these
+
+
+class Pieces(NamedTuple):
+    distinct: list[str]
+    of_sentences: IdLists  # as positions in `distinct`
+
+
+def cut_into_pieces(sentences: pl.Series) -> Pieces:
+    """The part of tokenising that any thread can do. Only prose gives pieces."""
+    text = (
+        _mark_pieces(prose_of(sentences)).rechunk().to_arrow(compat_level=pl.CompatLevel.oldest())
+    )
+    pieces = pc.split_pattern(text, " ")
+    encoded = pc.dictionary_encode(pieces.flatten())
+    positions = IdLists(pieces.offsets.to_numpy(), encoded.indices.to_numpy())
+    return Pieces(encoded.dictionary.to_pylist(), positions)
 
 
 class Tokeniser:
@@ -42,21 +60,18 @@ class Tokeniser:
         self.vocabulary: dict[str, int] = {}
 
     def encode(self, sentences: pl.Series) -> IdLists:
-        """Only prose gives tokens."""
-        texts = prose_of(sentences).to_frame("text")
-        marked = texts.select(_mark_pieces(pl.col("text"))).to_series()
-        text = marked.rechunk().to_arrow(compat_level=pl.CompatLevel.oldest())
-        pieces = pc.split_pattern(text, " ")
-        encoded = pc.dictionary_encode(pieces.flatten())
-        distinct = encoded.dictionary.to_pylist()
+        return self.encode_pieces(cut_into_pieces(sentences))
+
+    def encode_pieces(self, pieces: Pieces) -> IdLists:
+        distinct, sentences = pieces
         rows = np.fromiter(map(self._pieces.get, distinct, repeat(-1)), np.int32)
         new = [distinct[at] for at in np.flatnonzero(rows < 0)]
         self._learn(new)
         rows[rows < 0] = [self._pieces[piece] for piece in new]
 
         table = IdLists(np.array(self._offsets), np.array(self._tokens))
-        tokens = IdLists.from_arrow(table.to_arrow().take(rows[encoded.indices.to_numpy()]))
-        return IdLists(tokens.offsets[pieces.offsets.to_numpy()], tokens.ids)
+        tokens = table.take(rows).take(sentences.ids)
+        return IdLists(tokens.offsets[sentences.offsets], tokens.ids)
 
     def is_word(self) -> NDArray[np.bool_]:
         """For each token of the vocabulary, whether it has letters and nothing but."""
@@ -94,9 +109,14 @@ class Tokeniser:
         self._offsets.append(len(self._tokens))
 
 
-def _mark_pieces(texts: pl.Expr) -> pl.Expr:
+def _mark_pieces(texts: pl.Series) -> pl.Series:
+    spaced = changed(texts, ~is_ascii(texts), lambda few: evaluated(few, space_characters))
+    return evaluated(spaced, _marked)
+
+
+def _marked(texts: pl.Expr) -> pl.Expr:
     return (
-        space_characters(texts)
+        texts
         # The next word decides whether a full stop ends an abbreviation.
         .str.replace_all(". ", f".{_GLUE}", literal=True)
         # A rule for one quotation mark may use up the space that the next one needs.
@@ -107,6 +127,7 @@ def _mark_pieces(texts: pl.Expr) -> pl.Expr:
     )
 
 
+@cache
 class _Moses(MosesTokenizer):  # type: ignore[misc]
     """sacremoses, but combining marks and joiners stay inside their words."""
 

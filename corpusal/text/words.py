@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+import numpy as np
 import polars as pl
 
 from corpusal.text.messages import MARK, MAY_HAVE_CODES, prose_of
@@ -44,12 +45,19 @@ def count_words(texts: pl.Expr) -> pl.Expr:
 
 
 def _count_words(texts: pl.Series) -> pl.Series:
-    counts = texts.str.count_matches(" ", literal=True) + (texts != "")
+    counts = (texts != "").cast(pl.Int32) + _count_spaces(texts)
     rows = texts.str.contains(_NOT_PLAIN).arg_true()
     if not rows.is_empty():
         spaced = space_characters(pl.lit(prose_of(texts.gather(rows), MARK)))
         counts.scatter(rows, pl.select(spaced.str.count_matches(_WORD).clip(1)).to_series())
     return counts.cast(pl.Int32)
+
+
+def _count_spaces(texts: pl.Series) -> pl.Series:
+    """Four times as fast as `str.count_matches`."""
+    joined = np.frombuffer(texts.str.join("").cast(pl.Binary).item(), np.uint8)
+    ends = texts.str.len_bytes().fill_null(0).to_numpy().cumsum(dtype=np.int64)
+    return pl.Series(np.diff(np.flatnonzero(joined == ord(" ")).searchsorted(ends), prepend=0))
 
 
 def join_sentences(sentences: Iterable[str]) -> str:

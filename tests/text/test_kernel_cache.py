@@ -38,7 +38,7 @@ def chosen(package):
 
 @pytest.mark.parametrize("first", ["corpusal", "numba"])
 def test_kernels_load_with_no_writable_home(locked, first):
-    code = f"import {first}, corpusal.text.ngrams as kernels; print(kernels.__file__)"
+    code = f"import {first}, corpusal.text.ngram_table as kernels; print(kernels.__file__)"
     run = subprocess.run([sys.executable, "-c", code], cwd=locked.parent, capture_output=True)
     assert (run.stderr, Path(run.stdout.decode().strip()).parents[1]) == (b"", locked)
     assert list(locked.parent.glob("tmp/corpusal-kernels-*/text_*"))

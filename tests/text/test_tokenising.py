@@ -9,7 +9,8 @@ from sacremoses import MosesPunctNormalizer, MosesTokenizer
 
 from corpusal.text.cleaning import clean_sources
 from corpusal.text.messages import prose
-from corpusal.text.ngrams import ABSENT, NgramIndex
+from corpusal.text.ngram_table import NgramIndex
+from corpusal.text.ngrams import ABSENT
 from corpusal.text.tokenising import Tokeniser
 
 tokeniser_for = cache(Tokeniser)
