@@ -103,6 +103,8 @@ class Stage:
         start, read, options = self.size, 0, self._options
         owns_targets = options.role == "pool" and not (target_path or options.hide_translations)
         translated = [pl.Series("row", dtype=pl.Int64)]
+        if target_path and not self.files:
+            load_identifier_early()
         with progress.task(f"Reading {name}", unit="lines") as task:
             for segments in self._segments(path, target_path):
                 if not read:

@@ -69,9 +69,10 @@ def read_columns(
         for at, found in others.items()
         if found.role in texts or base_language(found.language or "und") in ours
     ]
-    if rivals and table.header:
+    if table.header and (rivals or (table.width > 1 and request.purpose != "returns")):
         chosen = " and ".join(f"{table.header[columns[role]]!r} as {role}" for role in texts)
-        note(f"{place}: reading {chosen}; passed over {', '.join(rivals)}.")
+        passed = f"; passed over {', '.join(rivals)}" if rivals else ""
+        note(f"{place}: reading {chosen}{passed}.")
     skip = pl.col("skip")
     if table.guarded:
         failed = pl.any_horizontal(cells[role].str.contains(_SPREADSHEET_ERROR) for role in texts)

@@ -27,6 +27,8 @@ from corpusal.text.words import space_characters
 # Cleaned text has no control characters, which leaves these free as markers.
 _GLUE, _FIRST, _LAST, _FENCE = "\x1f", "\x02", "\x03", "\x7f"
 _QUOTE = "['`´‘’‚\"“”„«»]"
+_ODD_START, _ODD_END = r"^[^\p{L}\p{N}]", r"[^\p{L}\p{N}.?!]$"
+_MAY_NEED_MARKS = rf"\. | (?:{_QUOTE}|[.…])|{_ODD_START}|{_ODD_END}"
 _PLAIN = re.compile("([A-Za-z][A-Za-z0-9-]*)([,;?!]?)")  # all languages' rules agree on these
 
 
@@ -111,19 +113,18 @@ class Tokeniser:
 
 def _mark_pieces(texts: pl.Series) -> pl.Series:
     spaced = changed(texts, ~is_ascii(texts), lambda few: evaluated(few, space_characters))
-    return evaluated(spaced, _marked)
+    return changed(spaced, spaced.str.contains(_MAY_NEED_MARKS), _marked)
 
 
-def _marked(texts: pl.Expr) -> pl.Expr:
+def _marked(texts: pl.Series) -> pl.Series:
     return (
-        texts
         # The next word decides whether a full stop ends an abbreviation.
-        .str.replace_all(". ", f".{_GLUE}", literal=True)
+        texts.str.replace_all(". ", f".{_GLUE}", literal=True)
         # A rule for one quotation mark may use up the space that the next one needs.
         .str.replace_all(f" ({_QUOTE}|[.…])", f"{_GLUE}$1")
         # Punctuation is split differently at either end of a line.
-        .str.replace(r"^[^\p{L}\p{N}]", f"{_FIRST}$0")
-        .str.replace(r"[^\p{L}\p{N}.?!]$", f"$0{_LAST}")
+        .str.replace(_ODD_START, f"{_FIRST}$0")
+        .str.replace(_ODD_END, f"$0{_LAST}")
     )
 
 

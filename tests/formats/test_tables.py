@@ -470,3 +470,9 @@ def test_a_missing_named_column(save):
     assert read_table(path, ["id", "score"], layout=Layout(id_column="nr")).rows() == [
         (2, "1", "2")
     ]
+
+
+def test_the_columns_that_are_read_are_named(save, read, notes):
+    path = save("a.csv", "title,text,views\nHow to start,Open it,7\n")
+    assert read(path, purpose="pool") == [("Open it", None)]
+    assert notes == [f"{path}: reading 'text' as source."]
