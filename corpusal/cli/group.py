@@ -114,7 +114,8 @@ def _hide_flag_types(command: Any, ctx: Any, words: list[str]) -> None:
 
 class CorpusalGroup(TyperGroup):
     def __init__(self, **settings: Any) -> None:
-        super().__init__(**settings | {"commands": _Commands()})
+        settings["commands"] = _Commands()
+        super().__init__(**settings)
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         """-C may also follow the command."""
