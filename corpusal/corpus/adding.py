@@ -9,7 +9,6 @@ from functools import cache, partial
 from pathlib import Path
 
 import polars as pl
-import pyarrow.compute as pc
 
 from corpusal.corpus.history import list_origins
 from corpusal.corpus.holdout import free_set_name
@@ -74,8 +73,10 @@ def add_text(
 def _are_shared(stage: Stage, reading: Reading, database: Database, role: str) -> list[bool]:
     if reading.is_stated or role != "pool" or not stage.size:
         return [False] * len(stage.files)
-    rows = stage.dataset().to_table(["row"], pc.field("target") != "")["row"].to_numpy()
-    shared = [not ((rows >= f.rows.start) & (rows < f.rows.stop)).any() for f in stage.files]
+    rows = pl.concat(
+        block.filter(pl.col("target") != "") for block in stage.blocks("row", "target")
+    )
+    shared = [not rows["row"].is_between(f.rows.start, f.rows.stop - 1).any() for f in stage.files]
     if database.is_joint and not all(shared):
         raise unstated(stage.files[shared.index(False)].path, database.settings)
     return shared
@@ -178,8 +179,8 @@ def _store(
     paths = set(list_origins(db).filter(pl.col("action") < action)["path"])
     incoming = part.incoming = store_rows(db, stage, placed)
     if options.role == "pool" and any(len(file.translated) for file in stage.files):
-        query = read_sql("adding/translated_lines")
-        db.run(query, staged=stage.dataset(), origins=[*part.origins])
+        lines = stage.table("row", "position", "line", "document", "note")
+        db.run(read_sql("adding/translated_lines"), staged=lines, origins=[*part.origins])
     files_and_reports = zip(stage.files, reports, strict=True)
     unchanged = [file.source_digest for file, report in files_and_reports if report.already_added]
     has_known_text = set(incoming.filter(~pl.col("is_new"))["origin_id"].unique())
