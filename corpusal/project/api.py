@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
 from corpusal.corpus import browsing, flags, history, removal
 from corpusal.corpus.targets import add_language
 from corpusal.errors import UsageError
-from corpusal.ledger import batches, orders, picks
+from corpusal.ledger import batches, orders
 from corpusal.oov import stored_rankings
 from corpusal.options import (
     AnyPath,
@@ -32,6 +32,7 @@ from corpusal.options import (
 from corpusal.planning.status import list_languages, status
 from corpusal.project.folder import create_folder, find_folder, open_folder
 from corpusal.project.jobs import Jobs
+from corpusal.project.pages import PageReads
 from corpusal.runtime import trust
 from corpusal.settings import Amount, Settings, parse_amount, parse_targets
 from corpusal.store import LIVE, Database, copies, queries
@@ -48,7 +49,6 @@ if TYPE_CHECKING:
     from corpusal.corpus.parts import Share, Split
     from corpusal.corpus.records import Addition, Batch
     from corpusal.formats import Layout
-    from corpusal.models.readiness import Readiness
     from corpusal.models.records import CheckedModel, Evaluation, Round, Simulation
     from corpusal.oov import records as oov
     from corpusal.project.repair import Checked, Recovered
@@ -67,7 +67,7 @@ class RowFilter(TypedDict, total=False):
     status: str | None
 
 
-class Project:
+class Project(PageReads):
     """A folder with `corpusal.toml` and `corpusal.duckdb`. It holds nothing open between calls.
 
     Where a number or name may be left out, it is the latest batch that was not cancelled, the model
@@ -159,10 +159,6 @@ class Project:
 
     def status(self) -> records.Status:
         return status(self._database)
-
-    def modified(self) -> tuple[int, int]:
-        """When the settings and the database last changed, in nanoseconds. It never waits."""
-        return self._project.modified()
 
     def snapshot(self, path: AnyPath, *, force: bool = False) -> Path:
         """Write a copy of the database that other programs may keep open."""
@@ -395,45 +391,6 @@ class Project:
         with self._project.reading() as db:
             return queries.public_views(db)
 
-    def example_queries(self) -> dict[str, str]:
-        """Queries on the history of selections, by title."""
-        return queries.example_queries()
-
-    def sentences(
-        self,
-        *,
-        start: int | None = None,
-        backward: bool = False,
-        search: str = "",
-        state: str | None = None,
-        limit: int = 100,
-    ) -> pl.DataFrame:
-        """A page of the view `sentences`: from the id `start` on, or with `backward` up to it.
-
-        `search` is text to find in the source, the target or the flag, in any case.
-        """
-        with self._database.reading() as db:
-            return browsing.sentence_page(db, start, backward, search, state, limit)
-
-    def ranks(self, batch: int, sentence: int, *, experiment: str = LIVE) -> list[picks.Rank]:
-        """Where each strategy that had scored the pool by that batch placed the sentence."""
-        with self._database.reading() as db:
-            return picks.ranks(db, batches.find_batch(db, batch, experiment), sentence)
-
-    def nearest_labeled(
-        self, batch: int, sentence: int, *, experiment: str = LIVE
-    ) -> picks.Neighbour | None:
-        """The sentence labeled before that batch which shares the most n-grams with this one."""
-        with self._database.reading() as db:
-            return picks.nearest_labeled(db, batches.find_batch(db, batch, experiment), sentence)
-
-    def histograms(
-        self, batch: int | None = None, *, experiment: str = LIVE, bins: int = 20
-    ) -> dict[str, picks.Histogram]:
-        """The `score` and the `words` of a batch's sentences, beside the pool's."""
-        with self._database.reading() as db:
-            return picks.histograms(db, batches.find_batch(db, batch, experiment), bins)
-
     # Choosing. The keywords of `score`, `select` and other jobs are declared in corpusal.options.
 
     def aim(
@@ -485,12 +442,6 @@ class Project:
         from corpusal.models.readiness import describe_strategies
 
         return describe_strategies(self._any_language)
-
-    def readiness(self, action: str, *, train: bool = True) -> Readiness:
-        """What a job, and each strategy in it, would lack. `train` is that of `simulate`."""
-        from corpusal.models.readiness import readiness
-
-        return readiness(self._database, action, train)
 
     @takes(ScoreOptions)
     def score(self, options: ScoreOptions) -> records.Scored:
