@@ -1,4 +1,4 @@
-"""The options of the jobs, of `export` and of `import`. Each is declared here once.
+"""The options of the jobs, and of `add`, `export` and `import`. Each is declared here once.
 
 The API, the CLI and the TUI read them. A field's name is the keyword in Python and, with hyphens,
 the flag. Its type chooses the kind of flag and of form field.
@@ -11,6 +11,7 @@ from dataclasses import KW_ONLY, dataclass, fields
 from datetime import date, datetime
 from functools import wraps
 from inspect import signature
+from pathlib import Path
 from types import NoneType
 from typing import (
     Annotated,
@@ -327,6 +328,64 @@ class SimulateOptions(Options):
             raise UsageError("--preset and --bpe-from-all do not go with --no-train.")
 
 
+@dataclass(frozen=True)
+class FileOptions(Options):
+    """One bilingual file, or a source file and the file of its translations."""
+
+    path: AnyPath
+    target_path: AnyPath | None = None
+    _: KW_ONLY
+    layout: Any = None  # a `Layout`
+
+    @property
+    def paths(self) -> tuple[Path, Path | None]:
+        second = None if self.target_path is None else Path(self.target_path).expanduser()
+        return Path(self.path).expanduser(), second
+
+
+@dataclass(frozen=True, kw_only=True)
+class LabeledOptions(FileOptions):
+    replaces: Annotated[
+        AnyPath | None,
+        Option(
+            "Replaces",
+            "The file of which this is a new version, if it had another path.",
+            metavar="OLD",
+        ),
+    ] = None
+    keep_old: Annotated[bool, Option("Keep old", "Do not replace an earlier version.")] = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class PoolOptions(LabeledOptions):
+    split_sentences: Annotated[bool, Option("Split", "Lines are paragraphs: segment them.")] = False
+    check_language: Annotated[
+        bool, Option("Check language", "Identify every line's language, not only suspects'.")
+    ] = False
+    hide_translations: Annotated[
+        bool, Option("Hide translations", "Keep the file's translations for simulations only.")
+    ] = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class SetOptions(FileOptions):
+    name: Annotated[str | None, Option("Name", "What to call the set.")] = None
+
+
+Size = Annotated[int | float | str, Option("Size", "Lines, or a share of all.", metavar="N|P%")]
+
+
+@dataclass(frozen=True, kw_only=True)
+class CorpusOptions(FileOptions):
+    labeled: Size = "10%"
+    pool: Annotated[
+        int | float | str | None, Option("Pool", "Likewise.", metavar="N|P%", unset="the rest")
+    ] = None
+    dev: Size = "0"
+    test: Size = "0"
+    seed: Seed = 0
+
+
 Force = Annotated[bool, Option("Replace", "Replace a file that is not as corpusal wrote it.")]
 
 
@@ -397,11 +456,8 @@ def _batch_numbers(given: int | str | Iterable[int]) -> list[int]:
     return numbers
 
 
-@dataclass(frozen=True)
-class ImportOptions(Options):
-    path: AnyPath
-    target_path: AnyPath | None = None  # the translations, if `path` is the exported plain text
-    _: KW_ONLY
+@dataclass(frozen=True, kw_only=True)
+class ImportOptions(FileOptions):
     dry_run: Annotated[bool, Option("Dry run", "Report, and change nothing.")] = False
     queries: Annotated[
         AnyPath | None, Option("Queries", "Write the doubtful rows to this table, to send back.")
@@ -419,7 +475,6 @@ class ImportOptions(Options):
     batch: Annotated[int | None, Option("Batch", "Take only this batch's sentences.")] = None
     vendor: Annotated[str | None, Option("Vendor", "Who translated the file.")] = None
     force: Force = False
-    layout: Any = None  # a `Layout`
 
 
 JOB_OPTIONS: Mapping[str, type[Options]] = {

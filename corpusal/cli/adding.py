@@ -9,9 +9,10 @@ from typing import Annotated, Any
 
 import typer
 
-from corpusal.cli.options import Json, Seed, open_project, with_layout
+from corpusal.cli.options import Json, Seed, open_project, with_layout, with_options
 from corpusal.cli.output import say, say_json, tell
 from corpusal.corpus.records import Added, Addition, Skipped
+from corpusal.options import CorpusOptions, LabeledOptions, PoolOptions, SetOptions
 from corpusal.text.display import counted, in_language
 
 _PRIVATE = "private: "
@@ -20,38 +21,18 @@ app = typer.Typer(help="Add text to the project.", no_args_is_help=True)
 
 File = Annotated[Path, typer.Argument(help="The source side, or one bilingual file.")]
 TargetFile = Annotated[Path | None, typer.Argument(help="The target side, line by line.")]
-Name = Annotated[str | None, typer.Option(help="What to call the set.")]
-Replaces = Annotated[
-    Path | None,
-    typer.Option(
-        metavar="OLD", help="The file of which this is a new version, if it had another path."
-    ),
-]
-KeepOld = Annotated[bool, typer.Option("--keep-old", help="Do not replace an earlier version.")]
 Size = Annotated[str, typer.Option(metavar="N|P%", help="Lines, or a share of all lines.")]
 
 
 @app.command()
 @with_layout
+@with_options(PoolOptions)
 def pool(
     file: Annotated[Path, typer.Argument(help="A file, a folder, or a glob in quotes.")],
     target_file: Annotated[
         Path | None, typer.Argument(help="Translations, kept hidden for simulations.")
     ] = None,
-    split_sentences: Annotated[
-        bool, typer.Option("--split-sentences", help="Lines are paragraphs: segment them.")
-    ] = False,
-    check_language: Annotated[
-        bool,
-        typer.Option(
-            "--check-language", help="Identify every line's language, not only suspects'."
-        ),
-    ] = False,
-    hide_translations: Annotated[
-        bool, typer.Option("--hide-translations", help="Keep the file's for simulations only.")
-    ] = False,
-    replaces: Replaces = None,
-    keep_old: KeepOld = False,
+    options: Any = None,
     json: Json = False,
     layout: Any = None,
 ) -> None:
@@ -59,19 +40,16 @@ def pool(
 
     Example: corpusal add pool 'crawl/*.txt.gz' --split-sentences
     """
-    switches = {"split_sentences": split_sentences, "check_language": check_language}
-    switches |= {"hide_translations": hide_translations, "keep_old": keep_old}
-    project = open_project()
-    _report(project.add_pool(file, target_file, layout=layout, replaces=replaces, **switches), json)
+    _report(open_project().add_pool(file, target_file, layout=layout, **options), json)
 
 
 @app.command()
 @with_layout
+@with_options(LabeledOptions)
 def labeled(
     file: File,
     target_file: TargetFile = None,
-    replaces: Replaces = None,
-    keep_old: KeepOld = False,
+    options: Any = None,
     json: Json = False,
     layout: Any = None,
 ) -> None:
@@ -79,20 +57,16 @@ def labeled(
 
     Example: corpusal add labeled memory.tmx
     """
-    _report(
-        open_project().add_labeled(
-            file, target_file, layout=layout, replaces=replaces, keep_old=keep_old
-        ),
-        json,
-    )
+    _report(open_project().add_labeled(file, target_file, layout=layout, **options), json)
 
 
 @app.command()
 @with_layout
+@with_options(SetOptions)
 def dev(
     file: File,
     target_file: TargetFile = None,
-    name: Name = None,
+    options: Any = None,
     json: Json = False,
     layout: Any = None,
 ) -> None:
@@ -100,15 +74,16 @@ def dev(
 
     Example: corpusal add dev val.en val.es
     """
-    _report(open_project().add_dev(file, target_file, name=name, layout=layout), json)
+    _report(open_project().add_dev(file, target_file, layout=layout, **options), json)
 
 
 @app.command()
 @with_layout
+@with_options(SetOptions)
 def test(
     file: File,
     target_file: TargetFile = None,
-    name: Name = None,
+    options: Any = None,
     json: Json = False,
     layout: Any = None,
 ) -> None:
@@ -116,21 +91,16 @@ def test(
 
     Example: corpusal add test news.en news.es --name news
     """
-    _report(open_project().add_test(file, target_file, name=name, layout=layout), json)
+    _report(open_project().add_test(file, target_file, layout=layout, **options), json)
 
 
 @app.command()
 @with_layout
+@with_options(CorpusOptions)
 def corpus(
     file: File,
     target_file: TargetFile = None,
-    labeled: Size = "10%",
-    pool: Annotated[
-        str | None, typer.Option(metavar="N|P%", help="Likewise.", show_default="the rest")
-    ] = None,
-    dev: Size = "0",
-    test: Size = "0",
-    seed: Seed = 0,
+    options: Any = None,
     json: Json = False,
     layout: Any = None,
 ) -> None:
@@ -138,10 +108,7 @@ def corpus(
 
     Example: corpusal add corpus all.en all.es --labeled 10% --pool 45% --dev 1000 --test 1000
     """
-    addition = open_project().add_corpus(
-        file, target_file, labeled=labeled, pool=pool, dev=dev, test=test, seed=seed, layout=layout
-    )
-    _report(addition, json)
+    _report(open_project().add_corpus(file, target_file, layout=layout, **options), json)
 
 
 @app.command()

@@ -21,6 +21,7 @@ from corpusal.corpus.targets import File, Reading, readings, unstated
 from corpusal.corpus.versions import replace_versions
 from corpusal.errors import InputError, UsageError
 from corpusal.formats import expand_paths
+from corpusal.options import CorpusOptions, FileOptions
 from corpusal.runtime import progress
 from corpusal.store import Connection, Database, read_sql
 from corpusal.store.actions import record_action, record_origin
@@ -44,17 +45,12 @@ class _Staged:
     incoming: pl.DataFrame = field(default_factory=pl.DataFrame)
 
 
-def add_text(
-    database: Database,
-    path: Path,
-    target_path: Path | None,
-    options: AddOptions,
-    *,
-    name: str | None = None,
-    split: Split | None = None,
-) -> Addition:
+def add_text(database: Database, role: str, given: FileOptions) -> Addition:
     """Add a file, a pair of aligned files, a folder or a glob, all in one action."""
-    files, parts = _files(path, target_path, options.role), []
+    options, (path, target_path), split = AddOptions.of(role, given), given.paths, None
+    if isinstance(given, CorpusOptions):
+        split = Split(given.labeled, given.pool, given.dev, given.test, given.seed)
+    files, parts = _files(path, target_path, role), []
     with ExitStack() as stack:
         for reading in readings(database, files, options.layout, options.role):
             stage = stack.enter_context(staged(reading.database, options, reading.files))
@@ -67,7 +63,7 @@ def add_text(
             found = f" (skipped: {', '.join(reasons)})" if reasons else ""
             raise InputError(f"it holds no sentences to add{found}.", path)
         with progress.task("Adding"), database.writing() as db:
-            return _commit(db, parts, options, name)
+            return _commit(db, parts, options)
 
 
 def _are_shared(stage: Stage, reading: Reading, database: Database, role: str) -> list[bool]:
@@ -106,14 +102,12 @@ def _place(stage: Stage, file: StagedFile, role: str, split: Split | None) -> pl
     return file.tally.sift(assign_parts(rows, split)).select("row", "role")
 
 
-def _commit(
-    db: Connection, parts: list[_Staged], options: AddOptions, name: str | None
-) -> Addition:
+def _commit(db: Connection, parts: list[_Staged], options: AddOptions) -> Addition:
     role, flagged = options.role, _count_flagged(db)
     new_action = cache(partial(record_action, db, f"add {role}", ""))
     for part in parts:
         own = db.in_language(part.language)
-        if placed := _record_files(own, part, options, name, new_action):
+        if placed := _record_files(own, part, options, new_action):
             _store(own, part, pl.concat(placed), options, new_action())
     if not any(part.origins for part in parts):
         return Addition(None, tuple(report for part in parts for report in part.reports))
@@ -143,13 +137,13 @@ def _commit(
 
 
 def _record_files(
-    db: Connection, part: _Staged, options: AddOptions, name: str | None, action: Callable[[], int]
+    db: Connection, part: _Staged, options: AddOptions, action: Callable[[], int]
 ) -> list[pl.DataFrame]:
     """Give each new file an origin for each of its roles. Returns the rows to store."""
     placed = []
     for number, (file, placing) in enumerate(zip(part.stage.files, part.placings, strict=True)):
         language = None if part.shared[number] else db.tag
-        earlier = _earlier_action(db, file, options, name, language)
+        earlier = _earlier_action(db, file, options, language)
         sizes = dict(placing["role"].value_counts().rows())
         roles = {role: sizes[role] for role in _ROLES if role in sizes}
         counts = file.name, file.read, placing.height, file.tally.report(), roles
@@ -162,7 +156,7 @@ def _record_files(
                 action(),
                 role,
                 file.name,
-                set_name=free_set_name(db, role, name),
+                set_name=free_set_name(db, role, options.name),
                 paths=(file.path, file.target_path),
                 digests=(file.source_digest, file.target_digest),
                 is_shared=language is None,
@@ -196,12 +190,12 @@ def _store(
 
 
 def _earlier_action(
-    db: Connection, file: StagedFile, options: AddOptions, name: str | None, language: str | None
+    db: Connection, file: StagedFile, options: AddOptions, language: str | None
 ) -> int | None:
     role = options.role
     digests = {"source_digest": file.source_digest, "target_digest": file.target_digest}
     query = read_sql("adding/earlier_add")
-    found = db.rows(query, role=role, set_name=name, language=language, **digests)
+    found = db.rows(query, role=role, set_name=options.name, language=language, **digests)
     if not found or not file.rows:
         return None
     action, name, path, target_digest = found[0]

@@ -22,8 +22,6 @@ class Split:
 
     def __post_init__(self) -> None:
         self.sizes(0)
-        if self.seed < 0:
-            raise UsageError(f"The seed must be a whole number from 0 up, not {self.seed}.")
 
     def sizes(self, lines: int) -> dict[str, int]:
         shares = {"test": self.test, "dev": self.dev, "labeled": self.labeled, "pool": self.pool}

@@ -9,8 +9,9 @@ from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
 import polars as pl
 import pyarrow as pa
@@ -23,6 +24,7 @@ from corpusal.formats import Layout, Purpose, read_segments
 from corpusal.formats.files import InputFile
 from corpusal.formats.languages import read_together
 from corpusal.formats.registry import format_of_extension
+from corpusal.options import CorpusOptions, FileOptions, PoolOptions, SetOptions
 from corpusal.runtime import progress
 from corpusal.store import Database
 from corpusal.store.screens import make_screen
@@ -50,17 +52,15 @@ _IS_FILLED = (pl.col("target") != "") & (pl.col("target") != pl.col("source"))
 _ABANDONED_AFTER = 24 * 3600  # seconds
 
 
-@dataclass(frozen=True)
-class AddOptions:
-    """How to read the files of one `add`."""
+@dataclass(frozen=True, kw_only=True)
+class AddOptions(PoolOptions, SetOptions, CorpusOptions):
+    """The options of any `add`."""
 
     role: str  # pool, labeled, dev, test, or corpus for all four
-    layout: Layout
-    split_sentences: bool = False
-    check_language: bool = False
-    hide_translations: bool = False  # of a pool's bilingual file, in place of owning them
-    replaces: str | Path | None = None  # the file that this is a new version of
-    keep_old: bool = False  # even if it is a new version
+
+    @classmethod
+    def of(cls, role: str, options: FileOptions) -> Self:
+        return replace(cls(role=role, **vars(options)), layout=options.layout or Layout())
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,13 @@
 """A new version of a file takes the place of the old, whose lines stay stored for an undo."""
 
 import shlex
-from pathlib import Path
 
 import polars as pl
 
 from corpusal.corpus.history import list_origins, origins_named
 from corpusal.corpus.staging import AddOptions, StagedFile
 from corpusal.errors import UsageError
+from corpusal.options import AnyPath
 from corpusal.runtime import progress
 from corpusal.store import Connection, read_sql
 
@@ -66,7 +66,7 @@ def replace_versions(
     return tuple(old["name"].unique(maintain_order=True))
 
 
-def _named(earlier: pl.DataFrame, name: str | Path) -> pl.DataFrame:
+def _named(earlier: pl.DataFrame, name: AnyPath) -> pl.DataFrame:
     found = origins_named(earlier, str(name))
     if found.is_empty() or not found["role"].is_in(["pool", "labeled"]).all():
         raise UsageError(

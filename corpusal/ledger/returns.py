@@ -55,11 +55,8 @@ class Delivery:
 
 
 def import_file(database: Database, given: ImportOptions) -> Imported:
-    path, layout = Path(given.path).expanduser(), given.layout or Layout()
-    target_path, queries = (
-        None if each is None else Path(each).expanduser()
-        for each in (given.target_path, given.queries)
-    )
+    (path, target_path), layout = given.paths, given.layout or Layout()
+    queries = None if given.queries is None else Path(given.queries).expanduser()
     sender = Sender(given.batch, given.vendor, None if given.order is None else str(given.order))
     rules = Rules(given.strict, given.accept_copies, given.accept_doubtful)
     options = Delivery(sender, rules, (path, target_path), given.dry_run, queries, given.force)

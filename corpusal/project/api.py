@@ -17,13 +17,18 @@ from corpusal.oov import stored_rankings
 from corpusal.options import (
     AnyPath,
     ChoiceOptions,
+    CorpusOptions,
     ExportOptions,
+    FileOptions,
     ImportOptions,
     IterateOptions,
+    LabeledOptions,
     PlanOptions,
+    PoolOptions,
     ScoreOptions,
     SelectAllOptions,
     SelectOptions,
+    SetOptions,
     SimulateOptions,
     TrainOptions,
     split_names,
@@ -46,7 +51,7 @@ if TYPE_CHECKING:
     import polars as pl
 
     from corpusal.corpus import records
-    from corpusal.corpus.parts import Share, Split
+    from corpusal.corpus.parts import Share
     from corpusal.corpus.records import Addition, Batch
     from corpusal.formats import Layout
     from corpusal.models.records import CheckedModel, Evaluation, Round, Simulation
@@ -231,79 +236,32 @@ class Project(PageReads):
 
     # Text. Each `add_` method takes one bilingual file, or a source file and its target file.
 
-    def add_pool(
-        self,
-        path: AnyPath,
-        target_path: AnyPath | None = None,
-        *,
-        layout: Layout | None = None,
-        split_sentences: bool = False,
-        check_language: bool = False,
-        hide_translations: bool = False,
-        replaces: AnyPath | None = None,
-        keep_old: bool = False,
-    ) -> Addition:
+    @takes(PoolOptions)
+    def add_pool(self, options: PoolOptions) -> Addition:
         """Add text to choose from: a file, a folder or a glob.
 
         A bilingual file's translations become labeled text; those of `target_path` stay hidden.
         A new version of a file replaces the old one, which `replaces` names if its path differs.
         """
-        switches = {"split_sentences": split_sentences, "check_language": check_language}
-        switches |= {"hide_translations": hide_translations, "keep_old": keep_old}
-        return self._add(
-            "pool", path, target_path, layout, None, None, replaces=replaces, **switches
-        )
+        return self._add("pool", options)
 
-    def add_labeled(
-        self,
-        path: AnyPath,
-        target_path: AnyPath | None = None,
-        *,
-        layout: Layout | None = None,
-        replaces: AnyPath | None = None,
-        keep_old: bool = False,
-    ) -> Addition:
+    @takes(LabeledOptions)
+    def add_labeled(self, options: LabeledOptions) -> Addition:
         """Add translations that you already own."""
-        versions = {"replaces": replaces, "keep_old": keep_old}
-        return self._add("labeled", path, target_path, layout, None, None, **versions)
+        return self._add("labeled", options)
 
-    def add_dev(
-        self,
-        path: AnyPath,
-        target_path: AnyPath | None = None,
-        *,
-        name: str | None = None,
-        layout: Layout | None = None,
-    ) -> Addition:
-        return self._add("dev", path, target_path, layout, name, None)
+    @takes(SetOptions)
+    def add_dev(self, options: SetOptions) -> Addition:
+        return self._add("dev", options)
 
-    def add_test(
-        self,
-        path: AnyPath,
-        target_path: AnyPath | None = None,
-        *,
-        name: str | None = None,
-        layout: Layout | None = None,
-    ) -> Addition:
-        return self._add("test", path, target_path, layout, name, None)
+    @takes(SetOptions)
+    def add_test(self, options: SetOptions) -> Addition:
+        return self._add("test", options)
 
-    def add_corpus(
-        self,
-        path: AnyPath,
-        target_path: AnyPath | None = None,
-        *,
-        labeled: Share = "10%",
-        pool: Share | None = None,
-        dev: Share = 0,
-        test: Share = 0,
-        seed: int = 0,
-        layout: Layout | None = None,
-    ) -> Addition:
+    @takes(CorpusOptions)
+    def add_corpus(self, options: CorpusOptions) -> Addition:
         """Split one parallel corpus. Sizes are lines or shares; the pool defaults to the rest."""
-        from corpusal.corpus.parts import Split
-
-        split = Split(labeled, pool, dev, test, seed)
-        return self._add("corpus", path, target_path, layout, None, split)
+        return self._add("corpus", options)
 
     def add_glossary(self, path: AnyPath, *, layout: Layout | None = None) -> Addition:
         """Add terms and their translations, from a table or a TBX file."""
@@ -1053,22 +1011,10 @@ class Project(PageReads):
 
         return expert.translate(self._database, sources, identity, model, cluster)
 
-    def _add(
-        self,
-        role: str,
-        path: AnyPath,
-        target_path: AnyPath | None,
-        layout: Layout | None,
-        name: str | None,
-        split: Split | None,
-        **switches: Any,
-    ) -> Addition:
+    def _add(self, role: str, options: FileOptions) -> Addition:
         from corpusal.corpus.adding import add_text
-        from corpusal.corpus.staging import AddOptions
 
-        options = AddOptions(role, _layout(layout), **switches)
-        files = _path(path), _optional(target_path)
-        return add_text(self._project, *files, options, name=name, split=split)
+        return add_text(self._project, role, options)
 
 
 def _path(path: AnyPath) -> Path:
