@@ -12,6 +12,8 @@ import numpy as np
 if TYPE_CHECKING:
     from corpusal.selection.candidates import Candidates
 
+_ALL = slice(None)
+
 
 @dataclass(frozen=True)
 class Budget:
@@ -80,6 +82,7 @@ class Basket:
         yield
         self.remaining += kept
 
-    def wanted(self) -> np.ndarray:
-        """For each candidate, whether `offer` would take it now."""
-        return np.asarray((self.costs <= self.remaining) & ~self.closed[self.groups])
+    def wanted(self, positions: np.ndarray | slice = _ALL) -> np.ndarray:
+        """For each candidate, or each of these, whether `offer` would take it now."""
+        fits = self.costs[positions] <= self.remaining
+        return np.asarray(fits & ~self.closed[self.groups[positions]])

@@ -159,6 +159,14 @@ class Candidates:
         with self.context.reading() as db:
             return read_ngrams(db, self.ids)
 
+    @cached_property
+    def debris(self) -> NDArray[np.int32]:
+        """The ids of the n-grams that teach a model nothing."""
+        from corpusal.selection.stored_ngrams import debris_ngrams
+
+        with self.context.reading() as db:
+            return debris_ngrams(db)
+
     @contextmanager
     def _counting(self) -> Iterator[Connection]:
         experiment = self.context.experiment

@@ -1,129 +1,154 @@
-"""Exact lazy greedy (Minoux 1978) over n-gram gains, compiled.
+"""Exact lazy greedy (Minoux 1978) over n-gram gains, many sentences at a time.
 
-Sentence x has the n-gram ids `ngrams[offsets[x]:offsets[x + 1]]`; `demand`, `labeled` and `terms`
-are indexed by n-gram id.
+Gains only fall as L grows, so a stale gain is an upper bound. A sentence whose fresh gain is above
+every other's bound is the best of all. Of equal gains, the earlier sentence wins.
 """
 
-import heapq
-import math
-import sys
+from collections.abc import Callable
 
 import numpy as np
-from numba import njit
+import pyarrow as pa
 from numpy.typing import NDArray
+
+from corpusal.runtime.overlap import in_parallel
+from corpusal.selection.basket import Basket
+from corpusal.selection.ragged import parts
+from corpusal.text.idlists import IdLists
 
 Ints = NDArray[np.int32]
 Longs = NDArray[np.int64]
 Floats = NDArray[np.float64]
+Floor = tuple[float, int]  # the gain and the row of the last sentence that may be picked
 
-# Gains keep this many bits, so that sums which are equal but for the order of their terms tie.
-_PRECISION = 2.0**40
-
-
-@njit(cache=True, inline="always")
-def _gain(ngrams: Ints, words: float, terms: Floats) -> float:
-    """Sum each distinct n-gram's term. A term is negated once it has counted, then restored."""
-    total = 0.0
-    for s in ngrams:
-        total += max(terms[s], 0.0)
-        terms[s] = -abs(terms[s])
-    for s in ngrams:
-        terms[s] = abs(terms[s])
-    mantissa, exponent = math.frexp(total / words)
-    return math.ldexp(np.rint(mantissa * _PRECISION) / _PRECISION, exponent)
+NO_FLOOR: Floor = (-np.inf, 0)
+# A gain keeps 40 of its 53 bits, so that sums which are equal but for the order of their terms tie.
+_ROUNDING = 1 << 13
+_FEW = 48  # sentences, whose gains are all worked out again after each pick
+_NARROWING = 8
 
 
-def gain_terms(demand: Floats, labeled: Ints) -> Floats:
-    """Not compiled: numpy asks for huge pages, in which look-ups are faster."""
-    terms: Floats = np.add(labeled, 1, dtype=np.float64)
-    terms *= terms
-    np.divide(demand, terms, out=terms)
-    return terms
+class Terms:
+    """demand(s) / (1 + labeled(s))², by n-gram id."""
+
+    def __init__(self, demand: Floats, labeled: Ints) -> None:
+        self.labeled = labeled.copy()  # grows with each pick
+        self._demand = demand
+        self._terms = np.zeros(len(demand) + 1)  # the last is for every repeat
+        terms = np.add(labeled, 1, out=self._terms[:-1])
+        terms *= terms
+        np.divide(demand, terms, out=terms)
+
+    def mark_repeats(self, ngrams: IdLists) -> None:
+        """Sort each list in place, and move its repeats past the last id, where no term counts."""
+        ids, lengths = ngrams.ids, ngrams.lengths()
+        order = lengths.argsort()
+        for rows in np.split(order, np.flatnonzero(np.diff(lengths[order])) + 1):
+            if len(rows) and (length := lengths[rows[0]]):  # a matrix sorts fastest
+                windows = np.ndarray((len(ids) - length + 1, length), ids.dtype, ids, 0, (4, 4))
+                starts = ngrams.offsets[rows]
+                matrix = windows[starts]
+                matrix.sort()
+                windows[starts] = matrix
+        is_repeat = np.zeros(len(ids) + 1, np.bool_)
+        np.equal(ids[1:], ids[:-1], out=is_repeat[1:-1])
+        is_repeat[ngrams.offsets] = False
+        ids[np.flatnonzero(is_repeat)] += len(self._demand)
+
+    def gains(self, ngrams: IdLists, sizes: Floats) -> Floats:
+        """Each list's sum of terms, over its size. Its repeats must be marked."""
+        offsets, terms = ngrams.offsets, np.empty(len(ngrams.ids) + 1)
+        terms[-1] = 0
+        self._terms.take(ngrams.ids, mode="clip", out=terms[:-1])
+        gains: Floats = np.add.reduceat(terms, offsets)[:-1] / sizes
+        gains[offsets[1:] == offsets[:-1]] = 0
+        bits = gains.view(np.int64)
+        bits += _ROUNDING // 2
+        bits &= -_ROUNDING
+        return gains
+
+    def label(self, ngrams: Ints) -> None:
+        """Count one sentence's n-grams in L."""
+        ids = ngrams % np.int64(len(self._demand))
+        np.add.at(self.labeled, ids, np.int32(1))
+        self._terms[ids] = self._demand[ids] / np.square(self.labeled[ids] + 1.0)
 
 
-@njit(cache=True, nogil=True)
-def gains(offsets: Longs, ngrams: Ints, words: Floats, terms: Floats) -> Floats:
-    result = np.zeros(len(words))
-    for x in range(len(words)):
-        if words[x] < np.inf:
-            result[x] = _gain(ngrams[offsets[x] : offsets[x + 1]], words[x], terms)
-    return result
+def best_of(rows: Longs, bounds: Floats, count: int) -> tuple[Longs, Floor]:
+    """So many of these ascending rows, those of the highest `bounds[rows]`, and their floor."""
+    if len(rows) <= count:
+        return rows, NO_FLOOR
+    own = bounds[rows]
+    lowest = np.partition(own, -count)[-count]
+    is_best = own > lowest
+    ties = np.flatnonzero(own == lowest)[: count - np.count_nonzero(is_best)]
+    is_best[ties] = True
+    return rows[is_best], (lowest, rows[ties[-1]])
 
 
-@njit(cache=True, nogil=True)
-def lazy_greedy(
-    offsets: Longs,
-    ngrams: Ints,
-    words: Floats,
-    demand: Floats,
-    labeled: Ints,
-    terms: Floats,
-    bounds: Floats,
-    costs: Ints,
-    budget: int,
-    groups: Longs,
-    closed: NDArray[np.bool_],
-    floor: float = -math.inf,
-    patience: int = sys.maxsize,
-) -> tuple[list[int], list[float], bool]:
-    """The picks with a gain above `floor`, those gains, and whether `patience` gains sufficed.
+class Greedy:
+    """Picks among sentences that are in memory. Row x is the basket's candidate `positions[x]`."""
 
-    It brings `labeled`, `terms`, `bounds` and `closed` up to date, so another call can go on.
-    Gains only fall as L grows, so a stale gain is an upper bound: a sentence whose fresh gain still
-    tops the heap is the best of all.
-    """
-    heap = [(-bounds[x], x) for x in range(len(words)) if bounds[x] > floor]
-    heapq.heapify(heap)
-    cheapest = costs.min()
-    picks, picked_gains = [], []
-    while heap and budget >= cheapest and patience:
-        x = heapq.heappop(heap)[1]
-        if costs[x] > budget or closed[groups[x]]:
-            continue
-        own = ngrams[offsets[x] : offsets[x + 1]]
-        gain = bounds[x] = _gain(own, words[x], terms)
-        patience -= 1
-        if gain <= floor:
-            continue
-        if heap and (-gain, x) > heap[0]:
-            heapq.heappush(heap, (-gain, x))
-            continue
-        picks.append(x)
-        picked_gains.append(gain)
-        budget -= costs[x]
-        closed[groups[x]] = True
-        for s in own:
-            labeled[s] += 1
-            if terms[s]:  # or it was cleared as debris
-                terms[s] = demand[s] / (1.0 + labeled[s]) ** 2
-    return picks, picked_gains, patience > 0
+    def __init__(
+        self,
+        terms: Terms,
+        basket: Basket,
+        positions: Longs,
+        ngrams: IdLists,  # with repeats marked
+        sizes: Floats,
+        bounds: Floats,
+        report: Callable[[], None] = lambda: None,
+    ) -> None:
+        self.bounds = bounds  # lowered as gains are worked out
+        self._terms, self._basket, self._positions = terms, basket, positions
+        self._sizes, self._lengths, self._report = sizes, ngrams.lengths(), report
+        self._fresh_at = np.full(len(sizes), -1)  # the number of picks, when each bound was exact
+        # As bytes, since Arrow copies a string at once but a list item by item.
+        buffers = [None, pa.py_buffer(4 * ngrams.offsets), pa.py_buffer(ngrams.ids)]
+        self._ngrams = pa.Array.from_buffers(pa.large_binary(), len(ngrams), buffers)
 
+    def pick(self, rows: Longs, floor: Floor = NO_FLOOR) -> None:
+        """Pick among these ascending rows, until none of them is at the floor or above.
 
-@njit(cache=True, nogil=True)
-def add_weighted(offsets: Longs, ngrams: Ints, weights: Floats, demand: Floats) -> None:
-    for x in np.flatnonzero(weights):
-        for s in ngrams[offsets[x] : offsets[x + 1]]:
-            demand[s] += weights[x]
+        The best few of many are a smaller task of the same kind, with a higher floor.
+        """
+        basket = self._basket
+        while not basket.full:
+            own = self.bounds[rows]
+            rows = rows[(own > floor[0]) | ((own == floor[0]) & (rows <= floor[1]))]
+            rows = rows[basket.wanted(self._positions[rows])]
+            if len(rows) <= _FEW:
+                self._pick_among_few(rows, floor)
+                return
+            best, higher = best_of(rows, self.bounds, max(len(rows) // _NARROWING, _FEW))
+            if len(best) > _FEW:
+                self._refresh(best[self._fresh_at[best] < len(basket.positions)])
+            self.pick(best, higher)
 
+    def _refresh(self, rows: Longs) -> None:
+        def refresh(part: slice) -> None:
+            some = rows[part]
+            self.bounds[some] = self._terms.gains(self._ngrams_of(some), self._sizes[some])
 
-@njit(cache=True, nogil=True)
-def clear_debris(
-    offsets: Longs, ngrams: Ints, rows: Longs, kinds: NDArray[np.int8], terms: Floats
-) -> None:
-    """Zero the terms of the n-grams of `rows` with a token of kind 2, or only ones of kind 1.
+        list(in_parallel(refresh, parts(self._lengths[rows])))
+        self._fresh_at[rows] = len(self._basket.positions)
+        self._report()
 
-    A sentence of n tokens lists its n unigrams, then its n − 1 bigrams, then its trigrams.
-    """
-    for x in rows:
-        own = ngrams[offsets[x] : offsets[x + 1]]
-        tokens = min(len(own), len(own) // 3 + 1)
-        since_debris, since_letter = 3, 0
-        for at in range(tokens):
-            kind = kinds[own[at]]
-            since_debris = 0 if kind == 2 else since_debris + 1
-            since_letter = since_letter + 1 if kind else 0
-            first = 0  # of the n-grams of this order
-            for order in range(min(3, at + 1)):
-                if since_debris <= order or since_letter > order:
-                    terms[own[first + at - order]] = 0
-                first += tokens - order
+    def _pick_among_few(self, rows: Longs, floor: Floor) -> None:
+        if not len(rows):
+            return
+        ngrams, sizes = self._ngrams_of(rows), self._sizes[rows]
+        gains, is_open = self._terms.gains(ngrams, sizes), np.ones(len(rows), np.bool_)
+        while True:
+            at = np.where(is_open, gains, -1).argmax()
+            if not is_open[at] or (gains[at], -rows[at]) < (floor[0], -floor[1]):
+                break
+            is_open[at] = False
+            if self._basket.offer(self._positions[rows[at]], gains[at]):
+                self._terms.label(ngrams.ids[ngrams.offsets[at] : ngrams.offsets[at + 1]])
+                gains = self._terms.gains(ngrams, sizes)
+        self.bounds[rows], self._fresh_at[rows] = gains, len(self._basket.positions)
+
+    def _ngrams_of(self, rows: Longs) -> IdLists:
+        _, offsets, ids = self._ngrams.take(rows).buffers()
+        offsets = np.frombuffer(offsets, np.int64, len(rows) + 1) // 4
+        return IdLists(offsets, np.frombuffer(ids, np.int32, offsets[-1]))

@@ -5,14 +5,16 @@ A word is a name if the project's own text capitalises it inside a sentence more
 
 import numpy as np
 import polars as pl
-from numba import njit
 from numpy.typing import NDArray
 
 from corpusal.selection.corpus_words import NUMBER, CorpusWords
+from corpusal.selection.ragged import by_parts, ranges, sums
+from corpusal.selection.templates import hash_pairs
 from corpusal.text.idlists import IdLists
 from corpusal.text.languages import base_language
 
 Ints = NDArray[np.int32]
+Longs = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 
 _WORD = r"\p{Lu}[\pL\pM-]*"
@@ -26,8 +28,11 @@ _AT_A_TIME = 500_000  # sentences
 
 def join_namesakes(corpus: CorpusWords, tokens: IdLists, templates: Ints) -> Ints:
     """`templates`, with one more for each set of such lines that is in none of them yet."""
-    is_name, has_code = _find_names(corpus, tokens)
-    keys = _keys(tokens.offsets, tokens.ids, is_name, corpus.has_letter, has_code)
+    if not len(tokens):
+        return templates
+    (is_name, has_code), has_letter = _find_names(corpus, tokens), corpus.has_letter
+    found = by_parts(lambda part, lines: _keys(lines, is_name, has_letter, has_code[part]), tokens)
+    keys = np.concatenate([*found])
     rows = np.flatnonzero(keys)
     _, sets, sizes = np.unique(keys[rows], return_inverse=True, return_counts=True)
     numbers = np.full(len(sizes), -1, np.int32)
@@ -51,7 +56,8 @@ def _find_names(corpus: CorpusWords, tokens: IdLists) -> tuple[Flags, Flags]:
 
     lengths, size = tokens.lengths(), len(corpus.has_letter)
     firsts = np.bincount(tokens.ids[tokens.offsets[:-1][lengths > 1]], minlength=size)
-    uses = sum(np.bincount(part, minlength=size) for part in np.array_split(tokens.ids, 50))
+    uses = np.zeros(size, np.int64)
+    np.add.at(uses, tokens.ids, 1)
     words = corpus.vocabulary.select(word=pl.col("text").str.to_lowercase())
     words = words.with_columns(inside=pl.Series(uses - firsts), openings=pl.Series(firsts))
     counts = pl.concat(found).group_by("word").sum()
@@ -75,20 +81,19 @@ def _capitalised(lines: pl.Series, has_nouns: bool) -> pl.DataFrame:
     return counts.group_by(pl.col("word").str.to_lowercase()).sum()
 
 
-@njit(cache=True, nogil=True)
-def _keys(
-    offsets: NDArray[np.int64], tokens: Ints, is_name: Flags, has_letter: Flags, has_code: Flags
-) -> NDArray[np.int64]:
+def _keys(lines: IdLists, is_name: Flags, has_letter: Flags, has_code: Flags) -> Longs:
     """A hash of each line's other words and of where its slots are; 0 if it lacks either."""
-    keys = np.zeros(len(has_code), np.int64)
-    for x in range(len(keys)):
-        key, words, has_slot, in_slot = 1, 0, has_code[x], False
-        for token in tokens[offsets[x] : offsets[x + 1]]:
-            if is_name[token] or token == NUMBER:
-                has_slot |= is_name[token]
-                in_slot = True
-            elif has_letter[token]:
-                key = (key ^ (key >> 31)) * 0x2545F4914F6CDD1D + 2 * token + in_slot
-                words, in_slot = words + 1, False
-        keys[x] = (key * 0x5851F42D4C957F2D + in_slot) * (has_slot and words > 0)
-    return keys
+    keys = np.zeros(len(lines), np.int64)
+    rows = np.flatnonzero(has_code | (sums(is_name.take(lines.ids), lines.offsets) > 0))
+    lengths = lines.lengths()[rows]
+    tokens, line = lines.ids[ranges(lines.offsets[rows], lengths)], rows.repeat(lengths)
+    is_slot = is_name[tokens] | (tokens == NUMBER)
+    is_kept = is_slot | has_letter[tokens]
+    tokens, line, is_slot = tokens[is_kept], line[is_kept], is_slot[is_kept]
+    goes_on = np.diff(line, append=-1) == 0
+    is_after_slot = np.roll(is_slot & goes_on, 1)
+    counts = np.bincount(line[~is_slot], minlength=len(lines))
+    words = (2 * tokens + is_after_slot)[~is_slot]
+    np.add.at(keys, line[~is_slot], hash_pairs(words, ranges(np.ones_like(counts), counts)))
+    keys[line[is_slot & ~goes_on]] += 1
+    return keys * (counts > 0)

@@ -4,20 +4,20 @@ from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
-from numba import njit
 from numpy.typing import NDArray
 
-from corpusal.runtime.overlap import overlapped
+from corpusal.runtime.overlap import in_parallel
+from corpusal.selection.ragged import ranges
 from corpusal.store import Connection
+from corpusal.text.debris import DEBRIS, LETTER
 from corpusal.text.idlists import IdLists
 from corpusal.text.ngrams import count_ngrams
 
 Ints = NDArray[np.int32]
-Longs = NDArray[np.int64]
 Block = tuple[Ints, IdLists]  # each sentence's position among those asked for, and its n-grams
 
-_BLOCK = 20_000  # sentences
-_SPARSE = 4  # with fewer than one sentence in so many wanted, a join beats reading them all
+_BLOCK = 5_000  # sentences
+_SPARSE = 0.7  # with less than this share of the sentences wanted, a join beats reading them all
 
 
 def ngram_blocks(db: Connection, ids: Ints) -> Iterator[Block]:
@@ -36,9 +36,19 @@ def read_ngrams(db: Connection, ids: Ints, *, only_unigrams: bool = False) -> Id
     ngrams = np.empty(offsets[-1], np.int32)
 
     def place(block: Block) -> None:
-        _place(block[0], block[1].offsets, block[1].ids, offsets, ngrams)
+        """A sentence's list starts with its unigrams, so less room keeps just those."""
+        positions, lists = block
+        own = np.flatnonzero(positions >= 0)
+        starts, room = offsets[positions[own]], lengths[positions[own]]
+        found = lists.ids
+        if room.sum() < len(found):
+            found = found.take(ranges(lists.offsets[own], room))
+        if len(own) and (np.diff(positions[own]) == 1).all():  # as nearly always
+            ngrams[starts[0] : starts[0] + len(found)] = found
+        else:
+            ngrams[ranges(starts, room)] = found
 
-    list(overlapped(place, ngram_blocks(db, ids)))
+    list(in_parallel(place, ngram_blocks(db, ids)))
     return IdLists(offsets, ngrams)
 
 
@@ -52,16 +62,26 @@ def _column(db: Connection, ids: Ints, name: str) -> Iterator[tuple[Ints, pa.Arr
         SELECT sentence_id, {name} FROM private.sentence_ngrams
         WHERE sentence_id BETWEEN $first AND $last
     """
-    if _SPARSE * len(ids) < last - first:
+    if len(ids) < _SPARSE * (last - first):
         query += "AND sentence_id IN (FROM wanted)"
     for block in db.blocks(query, _BLOCK, first=first, last=last, wanted=pa.table({"id": ids})):
         yield position_of[block["sentence_id"].to_numpy()], block[name]
 
 
-@njit(cache=True, nogil=True)
-def _place(positions: Ints, starts: Longs, block: Ints, offsets: Longs, ngrams: Ints) -> None:
-    """A sentence's list starts with its unigrams, so less room than it needs keeps just those."""
-    for row, x in enumerate(positions):
-        if x >= 0:
-            for at in range(offsets[x + 1] - offsets[x]):
-                ngrams[offsets[x] + at] = block[starts[row] + at]
+def debris_ngrams(db: Connection) -> Ints:
+    """The ids of the n-grams that have a token of debris, or no token with a letter."""
+    query = """
+        SELECT id, regexp_matches(text, $debris) AS debris, regexp_matches(text, $letter) AS letter
+        FROM private.token
+    """
+    tokens = db.arrow(query, debris=DEBRIS, letter=LETTER)
+    ids, is_debris, has_letter = (column.to_numpy() for column in tokens.columns)
+    flags = np.zeros(ids.max(initial=0) + 2, np.uint8)  # the last is for an absent token
+    flags[ids] = 2 * is_debris + has_letter
+
+    def find(block: pa.RecordBatch) -> Ints:
+        ngrams, first, second, third = (column.to_numpy() for column in block.columns)
+        return np.asarray(ngrams[flags.take(first) | flags.take(second) | flags.take(third) != 1])
+
+    blocks = db.blocks("SELECT id, first, second, third FROM private.ngram", 200_000)
+    return np.concatenate([np.empty(0, np.int32), *in_parallel(find, blocks)])

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 Scores = NDArray[np.float64]
 
+_FIRST_RANKED = 10_000  # sentences
+
 
 class Need(StrEnum):
     EMBEDDINGS = "embeddings"
@@ -49,10 +51,15 @@ class Strategy(ABC):
 
     def fill(self, basket: Basket, candidates: Candidates, scores: Scores) -> None:
         """Offer candidates from the top of the list. A greedy strategy overrides this."""
-        for position in np.argsort(-scores, kind="stable").tolist():
-            if basket.full:
-                break
-            basket.offer(position, scores[position])
+        from corpusal.selection.greedy import best_of
+
+        count = _FIRST_RANKED
+        while len(rows := np.flatnonzero(basket.wanted())):  # the whole pool is seldom sorted
+            rows, count = best_of(rows, scores, count)[0], 4 * count
+            for position in rows[np.argsort(-scores[rows], kind="stable")].tolist():
+                if basket.full:
+                    break
+                basket.offer(position, scores[position])
 
     def check(self, context: Context) -> None:
         """Raise a `CorpusalError` that says what the strategy lacks. Must be quick."""

@@ -127,11 +127,12 @@ class Coverage(Strategy):
     ) -> Gain:
         from corpusal.selection.gain import Gain
 
-        return Gain(candidates.context, self._demand(candidates, odds), labeled)
+        demand, debris = self._demand(candidates, odds), candidates.pool.debris
+        demand[debris[debris < len(demand)]] = 0
+        return Gain(demand, labeled)
 
     def _demand(self, candidates: Candidates, odds: NDArray[np.float32]) -> Floats:
         """How often each n-gram will be met again in the wanted text."""
-        from corpusal.selection.greedy import add_weighted
         from corpusal.selection.stored_ngrams import ngram_blocks
 
         pool, focus = candidates.pool, candidates.context.focus
@@ -147,7 +148,7 @@ class Coverage(Strategy):
         ids, weights = pool.ids[weights != 0], np.append(weights[weights != 0], 0)
         with pool.context.reading() as db:
             for positions, ngrams in ngram_blocks(db, ids):
-                add_weighted(ngrams.offsets, ngrams.ids, weights[positions], demand)
+                np.add.at(demand, ngrams.ids, weights[positions].repeat(ngrams.lengths()))
 
         has_sample = focus.odds is not None and focus.aim is not None and bool(focus.aim.sample)
         share = self.like_weight
