@@ -33,22 +33,22 @@ class Terms:
     def __init__(self, demand: Floats, labeled: Ints) -> None:
         self.labeled = labeled.copy()  # grows with each pick
         self._demand = demand
-        self._terms = np.zeros(len(demand) + 1)  # the last is for every repeat
-        terms = np.add(labeled, 1, out=self._terms[:-1])
+        self.values = np.zeros(len(demand) + 1)  # the last is for every repeat
+        terms = np.add(labeled, 1, out=self.values[:-1])
         terms *= terms
         np.divide(demand, terms, out=terms)
 
     def mark_repeats(self, ngrams: IdLists) -> None:
         """Sort each list in place, and move its repeats past the last id, where no term counts."""
         ids, lengths = ngrams.ids, ngrams.lengths()
-        order = lengths.argsort()
-        for rows in np.split(order, np.flatnonzero(np.diff(lengths[order])) + 1):
-            if len(rows) and (length := lengths[rows[0]]):  # a matrix sorts fastest
-                windows = np.ndarray((len(ids) - length + 1, length), ids.dtype, ids, 0, (4, 4))
-                starts = ngrams.offsets[rows]
-                matrix = windows[starts]
-                matrix.sort()
-                windows[starts] = matrix
+        starts, done = ngrams.offsets[lengths.argsort()], 0
+        for length, count in zip(*np.unique(lengths, return_counts=True), strict=True):
+            # Lists of one length are sorted as a matrix, five times as fast as all in one.
+            windows = np.ndarray((len(ids) - length + 1, length), ids.dtype, ids, 0, (4, 4))
+            own, done = starts[done : done + count], done + count
+            matrix = windows[own]
+            matrix.sort()
+            windows[own] = matrix
         is_repeat = np.zeros(len(ids) + 1, np.bool_)
         np.equal(ids[1:], ids[:-1], out=is_repeat[1:-1])
         is_repeat[ngrams.offsets] = False
@@ -56,11 +56,7 @@ class Terms:
 
     def gains(self, ngrams: IdLists, sizes: Floats) -> Floats:
         """Each list's sum of terms, over its size. Its repeats must be marked."""
-        offsets, terms = ngrams.offsets, np.empty(len(ngrams.ids) + 1)
-        terms[-1] = 0
-        self._terms.take(ngrams.ids, mode="clip", out=terms[:-1])
-        gains: Floats = np.add.reduceat(terms, offsets)[:-1] / sizes
-        gains[offsets[1:] == offsets[:-1]] = 0
+        gains = weigh(ngrams, self.values) / sizes
         bits = gains.view(np.int64)
         bits += _ROUNDING // 2
         bits &= -_ROUNDING
@@ -70,7 +66,17 @@ class Terms:
         """Count one sentence's n-grams in L."""
         ids = ngrams % np.int64(len(self._demand))
         np.add.at(self.labeled, ids, np.int32(1))
-        self._terms[ids] = self._demand[ids] / np.square(self.labeled[ids] + 1.0)
+        self.values[ids] = self._demand[ids] / np.square(self.labeled[ids] + 1.0)
+
+
+def weigh(lists: IdLists, values: Floats) -> Floats:
+    """Each list's sum of `values[id]`. An id past the end has the last value."""
+    offsets, terms = lists.offsets, np.empty(len(lists.ids) + 1)
+    terms[-1] = 0
+    values.take(lists.ids, mode="clip", out=terms[:-1])
+    totals: Floats = np.add.reduceat(terms, offsets)[:-1]
+    totals[offsets[1:] == offsets[:-1]] = 0
+    return totals
 
 
 def best_of(rows: Longs, bounds: Floats, count: int) -> tuple[Longs, Floor]:
@@ -96,7 +102,7 @@ class Greedy:
         ngrams: IdLists,  # with repeats marked
         sizes: Floats,
         bounds: Floats,
-        report: Callable[[], None] = lambda: None,
+        report: Callable[[], None] = lambda: None,  # called often, and may stop the work
     ) -> None:
         self.bounds = bounds  # lowered as gains are worked out
         self._terms, self._basket, self._positions = terms, basket, positions
