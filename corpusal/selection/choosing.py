@@ -12,7 +12,7 @@ from corpusal.errors import EmptyPoolError, UsageError
 from corpusal.runtime import progress
 from corpusal.selection.basket import Basket, Budget
 from corpusal.selection.candidates import Candidates, Context
-from corpusal.selection.registry import strategy_names
+from corpusal.selection.registry import is_strategy
 from corpusal.selection.request import Request
 from corpusal.selection.requirements import check_request
 from corpusal.selection.signature import sign
@@ -94,7 +94,7 @@ def score_pool(
     iteration = experiment.iteration if refill_of is None else refill_of
     with context.reading() as db:
         run = find_run(db, experiment, request.strategy, iteration)
-    if run is not None and run.is_outside and request.strategy not in strategy_names():
+    if run is not None and run.is_outside and not is_strategy(request.strategy):
         return _outside_scoring(context, request, run, iteration)
 
     strategy, *shortlister = check_request(context, request)

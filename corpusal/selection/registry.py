@@ -32,6 +32,11 @@ def strategy_names() -> list[str]:
     return [*_BUILT_IN, *plug_ins]
 
 
+def is_strategy(name: str) -> bool:
+    """Quick for corpusal's own, while listing plug-ins reads every installed package."""
+    return name in _BUILT_IN or name in strategy_names()
+
+
 def strategy_class(name: str) -> type[Strategy]:
     if name in _BUILT_IN:
         entry = EntryPoint(
