@@ -11,6 +11,7 @@ a quarter, then a ninth, which leaves corpusal more gains to work out again.
 import argparse
 import random
 import time
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -18,10 +19,24 @@ import polars as pl
 from submodlib import SetCoverFunction
 
 from corpusal.formats import read_lines
-from corpusal.selection.greedy import gain_terms, gains, lazy_greedy
+from corpusal.selection import Basket, Budget, Candidates
+from corpusal.selection.greedy import Greedy, Terms
 from corpusal.text.cleaning import clean_sources
-from corpusal.text.ngrams import NgramIndex
+from corpusal.text.idlists import IdLists
 from corpusal.text.tokenising import Tokeniser
+
+
+def numbered_ngrams(tokens: IdLists) -> IdLists:
+    numbers: dict[tuple[int, ...], int] = {}
+    lists = [
+        [
+            numbers.setdefault(tuple(line[at : at + n]), len(numbers))
+            for n in (1, 2, 3)
+            for at in range(len(line) - n + 1)
+        ]
+        for line in tokens.to_arrow().to_pylist()
+    ]
+    return IdLists(np.cumsum([0, *map(len, lists)]), np.fromiter(chain(*lists), np.int32))
 
 
 def main() -> None:
@@ -32,19 +47,21 @@ def main() -> None:
     arguments = parser.parse_args()
 
     lines = random.Random(1).sample(read_lines(arguments.text), arguments.sentences)
-    index = NgramIndex(next_id=0)
-    ngrams, _ = index.encode(Tokeniser("en").encode(clean_sources(pl.Series(lines))))
+    ngrams = numbered_ngrams(Tokeniser("en").encode(clean_sources(pl.Series(lines))))
     words = np.array([len(line.split()) for line in lines], np.int32)
     weights = np.bincount(ngrams.ids) - 1.0
+    rows = np.arange(len(lines))
+    candidates = Candidates(None, rows, words, rows, rows < 0, np.ones_like(words))
 
     def ours(budget: int) -> list[int]:
-        problem = (ngrams.offsets, ngrams.ids, words, weights, np.zeros(len(weights), np.int32))
-        groups, closed = np.arange(len(words)), np.zeros(len(words), bool)
-        terms = gain_terms(*problem[3:])
-        first = gains(*problem[:3], terms)
-        return lazy_greedy(*problem, terms, first, words, budget, groups, closed)[0]
+        lists = IdLists(ngrams.offsets, ngrams.ids.copy())
+        terms = Terms(weights, np.zeros(len(weights), np.int32))
+        terms.mark_repeats(lists)
+        basket = Basket(candidates, Budget(budget, "words"))
+        Greedy(terms, basket, rows, lists, words, terms.gains(lists, words)).pick(rows)
+        return basket.positions
 
-    ours(1)  # loads the compiled code
+    ours(1)  # so that no import is timed
     started = time.perf_counter()
     picks = ours(arguments.words)
     our_seconds = time.perf_counter() - started

@@ -5,6 +5,7 @@ import random
 from collections import Counter
 from fractions import Fraction
 from itertools import product
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -13,10 +14,14 @@ from hypothesis import strategies as st
 
 from corpusal import Project
 from corpusal.corpus.indexing import index_some_again
+from corpusal.selection import Basket, Budget
 from corpusal.selection.candidates import Candidates, Context
-from corpusal.selection.greedy import gain_terms, gains, lazy_greedy
+from corpusal.selection.gain import Gain
+from corpusal.selection.greedy import Greedy, Terms
+from corpusal.selection.stored_ngrams import debris_ngrams
 from corpusal.store import Database, find_experiment
 from corpusal.store.states import settle
+from corpusal.text.idlists import IdLists
 
 pytestmark = pytest.mark.slow
 
@@ -104,7 +109,10 @@ def test_scores_equal_the_equations_as_batches_move(project, write, tmp_path, se
     check()
 
 
-def test_a_ranking_takes_the_top_of_the_list_and_skips_what_does_not_fit(project, write):
+def test_a_ranking_takes_the_top_of_the_list_and_skips_what_does_not_fit(
+    project, write, monkeypatch
+):
+    monkeypatch.setattr("corpusal.selection.strategy._FIRST_RANKED", 2)
     labeled, pool = fill(project, write, seed=3)
     counts = count(pool), count(labeled)
     expected, left = [], 47
@@ -135,23 +143,27 @@ sentence = st.lists(st.sampled_from(WORDS[:5]), min_size=1, max_size=6).map(" ".
     st.lists(sentence, max_size=4),
     st.integers(1, 40),
     st.booleans(),
+    st.sampled_from([1, 3, 48]),
 )
-def test_lazy_greedy_equals_brute_force(pool, labeled, budget, by_words):
+def test_lazy_greedy_equals_brute_force(pool, labeled, budget, by_words, few):
     pool_counts, labeled_counts = count(pool), count(labeled)
     ids = {s: i for i, s in enumerate(pool_counts)}
     words = np.array([len(x.split()) for x in pool], np.int32)
-    costs = words if by_words else np.ones_like(words)
-    problem = (
+    lists = IdLists(
         np.cumsum([0] + [len(ngrams(x)) for x in pool]),
         np.array([ids[s] for x in pool for s in ngrams(x)], np.int32),
-        words,
+    )
+    terms = Terms(
         np.array([pool_counts[s] - 1.0 for s in ids]),
         np.array([labeled_counts[s] for s in ids], np.int32),
     )
-    groups, closed = np.arange(len(pool)), np.zeros(len(pool), bool)
-    terms = gain_terms(*problem[3:])
-    first = gains(*problem[:3], terms)
-    picks, scores, _ = lazy_greedy(*problem, terms, first, costs, budget, groups, closed)
+    rows = np.arange(len(pool))
+    candidates = Candidates(None, rows, words, rows, rows < 0, np.ones_like(words))
+    basket = Basket(candidates, Budget(budget, "words" if by_words else "sentences"))
+    terms.mark_repeats(lists)
+    with patch.multiple("corpusal.selection.greedy", _FEW=few, _NARROWING=2):
+        Greedy(terms, basket, rows, lists, words, terms.gains(lists, words)).pick(rows)
+    picks, scores, costs = basket.positions, basket.scores, words if by_words else [1] * len(pool)
     expected = brute_force(pool, pool_counts, labeled_counts, costs, budget)
     assert picks == [pick for pick, _ in expected]
     assert scores == pytest.approx([score for _, score in expected], rel=1e-9)
@@ -175,12 +187,43 @@ def test_a_coverage_batch_is_the_brute_force_one_and_says_what_is_new(project, w
         seen |= set(ngrams(source))
 
 
-@pytest.mark.parametrize(("read", "budget"), [(1, 30), (7, 61), (40, 12), (3, 10_000)])
-def test_reading_only_the_best_sentences_changes_no_pick(project, write, monkeypatch, read, budget):
+def test_a_sentence_without_tokens_has_no_gain():
+    terms = Terms(np.array([3.0, 5.0]), np.zeros(2, np.int32))
+    for offsets, ids, expected in (
+        ([0, 0, 3, 3, 4, 4], [1, 0, 1, 1], [0, 8, 0, 5, 0]),
+        ([0, 0], [], [0]),
+    ):
+        lists = IdLists(np.array(offsets), np.array(ids, np.int32))
+        terms.mark_repeats(lists)
+        assert terms.gains(lists, np.ones(len(lists))).tolist() == expected
+
+
+def test_debris_is_every_ngram_with_a_number_or_without_a_letter(project, write):
+    lines = [f"we pay {' '.join(middle)} today" for middle in product(["it", ",", "7"], repeat=3)]
+    project.add_pool(write("u.en", lines))
+    query = """
+        SELECT g.id, concat_ws(' ', a.text, b.text, c.text) FROM private.ngram g
+        JOIN private.token a ON a.id = g.first
+        LEFT JOIN private.token b ON b.id = g.second
+        LEFT JOIN private.token c ON c.id = g.third
+    """
+    with Database(project.folder, project.settings).reading() as db:
+        spelling = dict(db.rows(query))
+        found = {tuple(spelling[id].split()) for id in debris_ngrams(db).tolist()}
+    assert found == {s for s in count(lines) if "7" in s or set(s) == {","}}
+
+
+@pytest.mark.parametrize(
+    ("read", "heaviest", "budget"), [(1, 1, 30), (7, 10, 61), (40, 5, 12), (3, 9999, 10_000)]
+)
+def test_reading_only_the_best_sentences_changes_no_pick(
+    project, write, monkeypatch, read, heaviest, budget
+):
     monkeypatch.setattr("corpusal.selection.gain._FEWEST_READ", read)
-    monkeypatch.setattr("corpusal.selection.gain._WIDENING", 2)
-    monkeypatch.setattr("corpusal.selection.gain._MOST_READ", 4 * read)
-    monkeypatch.setattr("corpusal.selection.gain._PATIENCE", read)
+    monkeypatch.setattr("corpusal.selection.gain._READ_A_PICK", 0)
+    monkeypatch.setattr("corpusal.selection.gain._HEAVIEST", heaviest)
+    monkeypatch.setattr("corpusal.selection.greedy._FEW", 2)
+    monkeypatch.setattr("corpusal.selection.ragged._AT_A_TIME", 40)
     monkeypatch.setattr("corpusal.selection.stored_ngrams._BLOCK", 16)
     labeled, pool = fill(project, write, seed=read, size=60)
     distinct = list(dict.fromkeys(pool))
@@ -188,6 +231,30 @@ def test_reading_only_the_best_sentences_changes_no_pick(project, write, monkeyp
     expected = brute_force(distinct, count(pool), count(labeled), costs, budget)
     project.select(words=budget, near_copies=True)
     assert project.selections()["source"].to_list() == [distinct[i] for i, _ in expected]
+
+
+@pytest.mark.parametrize("heaviest", [4, 9999])
+def test_estimates_from_the_heaviest_ngrams_are_never_below_the_gains(
+    project, write, monkeypatch, heaviest
+):
+    monkeypatch.setattr("corpusal.selection.gain._HEAVIEST", heaviest)
+    labeled, pool = fill(project, write, seed=6, size=60)
+    database = Database(project.folder, project.settings)
+    with database.reading() as db:
+        candidates = Candidates.load(Context(database, find_experiment(db)))
+    counts, sizes = candidates.counts, candidates.words.astype(float)
+    greedy, everything = Gain(counts.pool - 1.0, counts.labeled), sizes > 0
+    estimate, first = (
+        greedy._estimator(candidates, everything, sizes),
+        greedy.of_each(candidates, sizes),
+    )
+    basket = Basket(candidates, Budget(5, "sentences"))
+    greedy.pick(basket, candidates, everything, sizes)
+    sources = candidates.sources()
+    owned = count(labeled + sources[basket.positions].to_list())
+    gains = np.array([float(gain(x, count(pool), owned)) for x in sources])
+    assert (estimate() >= gains).all() and estimate().sum() < first.sum()
+    assert (estimate() == pytest.approx(gains, rel=1e-6)) == (heaviest > 4)
 
 
 def test_sentences_that_an_upgrade_tokenised_again_keep_their_own_ngrams(project, write):
