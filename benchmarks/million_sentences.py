@@ -3,7 +3,8 @@
     python benchmarks/million_sentences.py train.en.xz train.fr.xz WORK_FOLDER
 
 The corpus is shuffled into L = 200,000 and U = 1,000,000. Commands run as a user runs them, each in
-a new process, after a small run that lets numba compile. The project stays in WORK_FOLDER/full.
+a new process, after a smaller run that fills every cache of the installation. Other batches are
+timed on copies of the project, which stays in WORK_FOLDER/full.
 """
 
 import argparse
@@ -17,10 +18,12 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 WORDS = "50000"
+VENDOR = "\n[vendors.north]\nbands = { 95 = 0.3, 75 = 0.6 }\n"
 CORPUSAL = (sys.executable, "-m", "corpusal")
 
 
@@ -30,13 +33,18 @@ class Cost:
     gigabytes: float
 
 
-def measure(*command: object) -> Cost:
-    started = time.perf_counter()
-    process = subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{command} failed")
-    return Cost(time.perf_counter() - started, usage.ru_maxrss * 1024 / 1e9)
+def measure(*command: object, cores: int | None = None) -> Cost:
+    if cores:
+        allowed = sorted(os.sched_getaffinity(0))[:cores]
+        command = ("taskset", "--cpu-list", ",".join(map(str, allowed)), *command)
+    with tempfile.TemporaryFile("w+") as notes:
+        started, words = time.perf_counter(), [str(word) for word in command]
+        process = subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=notes)
+        _, status, usage = os.wait4(process.pid, 0)
+        if status:
+            notes.seek(0)
+            sys.exit(f"{notes.read()}{command} failed")
+        return Cost(time.perf_counter() - started, usage.ru_maxrss * 1024 / 1e9)
 
 
 def write_files(source: Path, target: Path, work: Path, sizes: dict[str, int]) -> None:
@@ -67,14 +75,61 @@ def adds(work: Path, name: str) -> dict[str, tuple[object, ...]]:
     }
 
 
-def run_loop(work: Path, name: str) -> dict[str, Cost]:
-    corpusal = start_project(work, name)
-    return {
-        **{step: measure(*corpusal, *arguments) for step, arguments in adds(work, name).items()},
-        "select dwds": measure(*corpusal, "select", "--strategy", "dwds", "--words", WORDS),
-        "first coverage": measure(*corpusal, "select", "--words", WORDS),
-        "later coverage": measure(*corpusal, "select", "--words", WORDS),
+def run_loop(
+    work: Path, name: str, words: object = WORDS, before: Callable[[str], None] = lambda _: None
+) -> dict[str, Cost]:
+    """`before` is called with each step's name, while the project is as that step will find it."""
+    corpusal, costs = start_project(work, name), {}
+    steps = adds(work, name) | {
+        "select dwds": ("select", "--strategy", "dwds", "--words", words),
+        "first coverage": ("select", "--words", words),
+        "later coverage": ("select", "--words", words),
     }
+    for step, arguments in steps.items():
+        before(step)
+        costs[step] = measure(*corpusal, *arguments)
+    return costs
+
+
+def on_copy(
+    project: Path, *arguments: object, cores: int | None = None, bands: bool = False
+) -> Cost:
+    """What a command costs on a copy of the project."""
+    with tempfile.TemporaryDirectory(dir=project.parent) as folder:
+        copy = Path(shutil.copytree(project, Path(folder, "copy")))
+        if bands:
+            with (copy / "corpusal.toml").open("a", encoding="utf-8") as settings:
+                settings.write(VENDOR)
+            arguments += ("--vendor", "north")
+        os.sync()  # or the command would wait for the copy to be written
+        return measure(*CORPUSAL, "-C", copy, *arguments, cores=cores)
+
+
+def run_full(work: Path, words: int, sentences: int) -> tuple[dict[str, Cost], dict[str, Cost]]:
+    """The costs of the loop, and of the other commands that could stand at one of its steps."""
+    project, others = work / "full", {}
+    add_pool, select = adds(work, "full")["add pool"], ("select", "--words", words)
+    core_counts = (1, 2) if len(os.sched_getaffinity(0)) > 2 else (1,)
+
+    def before(step: str) -> None:
+        if step == "select dwds":
+            dwds = ("select", "--strategy", "dwds", "--sentences", sentences)
+            others["select dwds, large"] = on_copy(project, *dwds)
+        if arguments := {"add pool": add_pool, "later coverage": select}.get(step):
+            for cores in core_counts:
+                others[f"{step}, cores={cores}"] = on_copy(project, *arguments, cores=cores)
+        if step == "later coverage":
+            tenfold = ("select", "--words", 10 * words)
+            others["later coverage, tenfold"] = on_copy(project, *tenfold)
+            others["with bands"] = on_copy(project, *select, bands=True)
+            others["with bands, tenfold"] = on_copy(project, *tenfold, bands=True)
+
+    costs = run_loop(work, "full", words, before)
+    corpusal = start_project(work, "unlabeled")
+    measure(*corpusal, *add_pool)
+    others["first coverage, no L"] = measure(*corpusal, *select, "--no-aim")
+    shutil.rmtree(work / "unlabeled")
+    return costs, others
 
 
 def translate(workbook: Path, translations: dict[str, str]) -> None:
@@ -96,8 +151,8 @@ def time_small_project(work: Path) -> None:
     sides = ((work / f"small-pool.{side}").read_text("utf-8").split("\n") for side in ("en", "fr"))
     translations, workbook = dict(zip(*sides, strict=True)), work / "small" / "batch.xlsx"
     select = ("select", "--words", "5000")
-    with tempfile.TemporaryDirectory() as empty:
-        compiling = measure("env", f"NUMBA_CACHE_DIR={empty}", *corpusal, *select).seconds
+    with tempfile.TemporaryDirectory() as empty:  # as after installing: nothing is compiled
+        first = measure("env", f"NUMBA_CACHE_DIR={empty}", *corpusal, *select).seconds
     commands = (("status",), select, ("export", "--force", "-o", workbook), ("import", workbook))
     seconds = defaultdict(list)
     for name, *arguments in commands * 5:
@@ -105,12 +160,8 @@ def time_small_project(work: Path) -> None:
             translate(workbook, translations)
         seconds[name].append(measure(*corpusal, name, *arguments).seconds)
     medians = {name: statistics.median(runs) for name, runs in seconds.items()}
-    for name, median in (medians | {"select, compiling": compiling}).items():
+    for name, median in (medians | {"first select": first}).items():
         print(f"small: {name:<18}{median:6.2f} s {median / medians['status']:5.1f}x status")
-
-
-def first_batch(costs: dict[str, Cost]) -> float:
-    return sum(costs[step].seconds for step in ("add labeled", "add pool", "select dwds"))
 
 
 def main() -> None:
@@ -120,23 +171,35 @@ def main() -> None:
     parser.add_argument(
         "--write-only", action="store_true", help="only shuffle and write the files"
     )
+    parser.add_argument(
+        "--pool", type=int, default=1_000_000, help="lines; L and the batches keep their shares"
+    )
     arguments = parser.parse_args()
-    work = arguments.work
+    work, pool = arguments.work, arguments.pool
+    words, sentences = pool // 20, pool // 10
     if arguments.write_only:
         work.mkdir(parents=True, exist_ok=True)
-        sizes = {"warm": 10_000, "small": 16_667, "tenth": 100_000, "full": 1_000_000}
+        sizes = {"warm": pool // 20, "small": 16_667, "tenth": pool // 10, "full": pool}
         write_files(arguments.source, arguments.target, work, sizes)
         return
     # In a process of its own: a child's peak memory starts from its parent's.
     measure(sys.executable, *sys.argv, "--write-only")
+    sys.stdout.reconfigure(line_buffering=True)
 
-    _, tenth, full = (run_loop(work, name) for name in ("warm", "tenth", "full"))
-    for step, cost in full.items():
-        print(
-            f"{step:<16}{cost.seconds:7.1f} s {cost.gigabytes:5.2f} GB"
-            f"   at a tenth {tenth[step].seconds:5.1f} s",
-            flush=True,
-        )
+    _, tenth = (run_loop(work, name, words) for name in ("warm", "tenth"))
+    time_small_project(work)
+    full, others = run_full(work, words, sentences)
+    for step, cost in (full | others).items():
+        smaller = f"   at a tenth {tenth[step].seconds:5.1f} s" if step in tenth else ""
+        print(f"{step:<26}{cost.seconds:7.1f} s {cost.gigabytes:5.2f} GB{smaller}")
+    took = {step: cost.seconds for step, cost in (full | others).items()}
+    growth = sum(c.seconds for c in full.values()) / sum(c.seconds for c in tenth.values())
+    print(f"ten times the text takes {growth:.1f}x the time")
+    for step in ("later coverage", "with bands"):
+        print(f"{step}: ten times the batch takes {took[f'{step}, tenfold'] / took[step]:.1f}x")
+    for step in ("add pool", "later coverage"):
+        speedup = took[f"{step}, cores=1"] / took.get(f"{step}, cores=2", took[step])
+        print(f"{step}: {speedup:.2f}x as fast on two cores as on one")
     status, bare = (
         statistics.median(measure(*command).seconds for _ in range(5))
         for command in (
@@ -144,12 +207,11 @@ def main() -> None:
             (sys.executable, "-c", "import duckdb"),
         )
     )
-    print(f"status {status:.2f} s, import duckdb {bare:.2f} s: {status / bare:.1f}x", flush=True)
+    print(f"status {status:.2f} s, import duckdb {bare:.2f} s: {status / bare:.1f}x")
 
     files = (work / "full-labeled.en", work / "full-pool.en")
     script = Path(__file__).with_name("plain_dwds.py")
-    plain = measure(sys.executable, script, *files, WORDS, work / "plain.json")
-    ours = first_batch(full)
+    plain = measure(sys.executable, script, *files, words, work / "plain.json")
     result = json.loads((work / "plain.json").read_text())
     seconds = result["seconds"]
     print(
@@ -157,13 +219,14 @@ def main() -> None:
         *(f"{step} {s:.0f} s," for step, s in seconds.items()),
         f"{plain.gigabytes:.2f} GB",
     )
-    print(f"to the first batch: {ours:.1f} s, {seconds['all'] / ours:.1f}x faster")
+    for step, batch in (
+        ("select dwds", f"{words:,} words"),
+        ("select dwds, large", f"{sentences:,} sentences"),
+    ):
+        ours = took["add labeled"] + took["add pool"] + took[step]
+        print(f"both adds and {batch} by dwds: {ours:.1f} s, {seconds['all'] / ours:.1f}x faster")
     for step in ("first coverage", "later coverage"):
-        print(f"{step}: {seconds['scoring'] / full[step].seconds:.1f}x faster than its scoring")
-    growth = sum(c.seconds for c in full.values()) / sum(c.seconds for c in tenth.values())
-    print(f"ten times the text takes {growth:.1f}x the time")
-
-    time_small_project(work)
+        print(f"{step}: {seconds['scoring'] / took[step]:.1f}x faster than its scoring")
 
     from corpusal import Project
 
