@@ -10,8 +10,8 @@ from corpusal.runtime import progress
 from corpusal.runtime.overlap import in_parallel
 from corpusal.selection.basket import Basket
 from corpusal.selection.candidates import Candidates
-from corpusal.selection.greedy import Floats, Greedy, Ints, Longs, Terms, best_of, weigh
-from corpusal.selection.ragged import by_parts
+from corpusal.selection.greedy import Floats, Greedy, Ints, Longs, Terms, best_of
+from corpusal.selection.ragged import by_parts, weigh
 from corpusal.selection.stored_ngrams import Block, ngram_blocks
 from corpusal.text.idlists import IdLists
 

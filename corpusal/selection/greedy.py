@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from corpusal.runtime.overlap import in_parallel
 from corpusal.selection.basket import Basket
-from corpusal.selection.ragged import parts
+from corpusal.selection.ragged import parts, weigh
 from corpusal.text.idlists import IdLists
 
 Ints = NDArray[np.int32]
@@ -67,16 +67,6 @@ class Terms:
         ids = ngrams % np.int64(len(self._demand))
         np.add.at(self.labeled, ids, np.int32(1))
         self.values[ids] = self._demand[ids] / np.square(self.labeled[ids] + 1.0)
-
-
-def weigh(lists: IdLists, values: Floats) -> Floats:
-    """Each list's sum of `values[id]`. An id past the end has the last value."""
-    offsets, terms = lists.offsets, np.empty(len(lists.ids) + 1)
-    terms[-1] = 0
-    values.take(lists.ids, mode="clip", out=terms[:-1])
-    totals: Floats = np.add.reduceat(terms, offsets)[:-1]
-    totals[offsets[1:] == offsets[:-1]] = 0
-    return totals
 
 
 def best_of(rows: Longs, bounds: Floats, count: int) -> tuple[Longs, Floor]:

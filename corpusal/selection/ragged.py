@@ -30,6 +30,16 @@ def sums(values: NDArray[Any], offsets: Longs) -> Longs:
     return np.diff(totals[offsets])
 
 
+def weigh(lists: IdLists, values: NDArray[Any]) -> NDArray[np.float64]:
+    """Each list's sum of `values[id]`. An id past the end has the last value."""
+    offsets, terms = lists.offsets, np.empty(len(lists.ids) + 1, values.dtype)
+    terms[-1] = 0
+    values.take(lists.ids, mode="clip", out=terms[:-1])
+    totals: NDArray[np.float64] = np.add.reduceat(terms, offsets, dtype=np.float64)[:-1]
+    totals[offsets[1:] == offsets[:-1]] = 0
+    return totals
+
+
 def parts(lengths: NDArray[Any]) -> list[slice]:
     """Runs of lists, each with about as many items as are best handled at a time."""
     ends = lengths.cumsum()
