@@ -12,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from corpusal.runtime.overlap import in_parallel
 from corpusal.store import Connection, Database, Experiment, read_sql
 from corpusal.store.states import next_ngram_id
 from corpusal.text.idlists import IdLists
@@ -145,10 +146,13 @@ class Candidates:
         with self._counting() as db:
             size = next_ngram_id(db)
             counts = NgramCounts(np.zeros(size, np.int32), np.zeros(size, np.int32))
-            for block in db.blocks("SELECT id, pool, labeled FROM counts", 1_000_000):
-                ids = block["id"].to_numpy()
+
+            def place(block: pa.RecordBatch) -> None:
+                ids = block["id"].to_numpy().astype(np.intp)
                 counts.pool[ids] = block["pool"].to_numpy()
                 counts.labeled[ids] = block["labeled"].to_numpy()
+
+            list(in_parallel(place, db.blocks("SELECT id, pool, labeled FROM counts", 250_000)))
         return counts
 
     @cached_property
