@@ -209,9 +209,9 @@ def _matches(sentences: IdLists, cores: list[Core]) -> Iterator[tuple[Longs, Lon
         is_met[(places + (offsets[:-1] - own.offsets[fitted]).repeat(lengths))[is_fixed]] = True
         at = np.arange(len(is_fixed))
         slots = at - np.maximum.accumulate(np.where(is_fixed, at, starts.repeat(lengths) - 1))
-        is_short: Flags = np.maximum.reduceat(slots, starts) <= _LONGEST_SLOT
+        is_short = np.maximum.reduceat(slots, starts) <= _LONGEST_SLOT
         is_half = 2 * sums(is_fixed, lines.offsets) >= lengths
-        return is_short & is_half & (sums(is_met, offsets) == sizes[fitted])
+        return np.asarray(is_short & is_half & (sums(is_met, offsets) == sizes[fitted]))
 
     def match(part: slice, lines: IdLists) -> tuple[Longs, Longs]:
         met, lengths = anchor_of.take(_bigrams(lines)[1]), lines.lengths()
