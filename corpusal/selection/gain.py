@@ -1,59 +1,45 @@
 """The gain of `coverage` over a pool whose n-grams need not fit in memory."""
 
+from collections.abc import Callable
+from typing import TypeVar
+
 import numpy as np
 from numpy.typing import NDArray
 
 from corpusal.runtime import progress
-from corpusal.runtime.overlap import overlapped
+from corpusal.runtime.overlap import in_parallel
 from corpusal.selection.basket import Basket
-from corpusal.selection.candidates import Candidates, Context
-from corpusal.selection.greedy import (
-    Floats,
-    Ints,
-    Longs,
-    clear_debris,
-    gain_terms,
-    gains,
-    lazy_greedy,
-)
+from corpusal.selection.candidates import Candidates
+from corpusal.selection.greedy import Floats, Greedy, Ints, Longs, Terms, best_of
+from corpusal.selection.ragged import by_parts, weigh
 from corpusal.selection.stored_ngrams import Block, ngram_blocks
-from corpusal.text.debris import DEBRIS, LETTER
 from corpusal.text.idlists import IdLists
 
-_FEWEST_READ = 100_000  # sentences, of the best, that the greedy starts with
+Result = TypeVar("Result")
+
+_FEWEST_READ = 20_000  # sentences, of the best, that the greedy has at a time
 _MOST_READ = 2_500_000  # which take about 0.8 GB
-_WIDENING = 5
-_PATIENCE = 5_000_000  # gains between two reports of progress, at which the work can be stopped
+_READ_A_PICK, _LEAST_READ_SHARE = 8, 0.02
+_HEAVIEST = 2**16 - 1  # n-grams, so that a place among them takes two bytes
+_MARGIN = 1 + 1e-9  # more than rounding can take from a gain
 
 
 class Gain:
-    """Σ demand(s) / (1 + labeled(s))² / size(x), over the distinct n-grams s of x but debris."""
+    """Σ demand(s) / (1 + labeled(s))² / size(x), over the distinct n-grams s of x."""
 
-    def __init__(self, context: Context, demand: Floats, labeled: Ints) -> None:
-        self.labeled = labeled.copy()  # grows with each pick
-        self._demand, self._terms = demand, gain_terms(demand, labeled)
-        self._kinds = _unigram_kinds(context, len(demand))
+    def __init__(self, demand: Floats, labeled: Ints) -> None:
+        self._terms = Terms(demand, labeled)
+        self.labeled = self._terms.labeled  # grows with each pick
 
     def of_each(self, candidates: Candidates, sizes: Floats) -> Floats:
         """A sentence of infinite size has no gain, and is not even read."""
-        rows = np.flatnonzero(np.isfinite(sizes))
-        sizes, found = np.append(sizes[rows], np.inf), np.zeros(len(candidates))
+        found, sizes = np.zeros(len(candidates) + 1), np.append(sizes, np.inf)
 
-        def score(block: Block) -> int:
-            positions, ngrams = block
-            own = np.flatnonzero(positions >= 0)
-            clear_debris(ngrams.offsets, ngrams.ids, own, self._kinds, self._terms)
-            scores = gains(ngrams.offsets, ngrams.ids, sizes[positions], self._terms)
-            found[rows[positions[own]]] = scores[own]
-            return len(own)
+        def score(rows: Longs, ngrams: IdLists) -> None:
+            found[rows] = self._terms.gains(ngrams, sizes[rows])
 
-        with (
-            candidates.context.reading() as db,
-            progress.task("Weighing n-grams", len(rows), "sentences") as task,
-        ):
-            for done in overlapped(score, ngram_blocks(db, candidates.ids[rows])):
-                task.advance(done)
-        return found
+        self._scan(score, candidates, np.isfinite(sizes))
+        return found[:-1]
 
     def pick(
         self,
@@ -72,62 +58,89 @@ class Gain:
             sizes, bounds = sizes * basket.shares, None
         if bounds is None:
             bounds = self.of_each(candidates, np.where(among, sizes, np.inf))
-        most, floor, bounds = _FEWEST_READ, np.inf, bounds.copy()
-        with progress.task("Picking", unit="sentences") as task:
-            while floor > -np.inf and (is_open := among & basket.wanted()).any():
-                rows = np.flatnonzero(is_open)
-                if most > _MOST_READ:  # fresh bounds, in place of more sentences
-                    bounds = self.of_each(candidates, np.where(is_open, sizes, np.inf))
-                    most //= _WIDENING
-                floor = np.partition(bounds[rows], -most)[-most] if len(rows) > most else -np.inf
-                most *= _WIDENING
-                if not (bounds[rows] > floor).any():  # the best all tie
-                    floor = -np.inf
-                rows = rows[bounds[rows] > floor]
-                bounds[rows] = self._pick_above(
-                    floor,
-                    basket,
-                    candidates.subset(rows).ngrams,
-                    rows,
-                    sizes[rows],
-                    bounds[rows],
-                    task,
+        bounds, budget, earlier = bounds.copy(), basket.remaining, len(basket.positions)
+        likely_picks = budget / max(basket.costs.mean(), 1)
+        most = max(_FEWEST_READ, _READ_A_PICK * likely_picks, _LEAST_READ_SHARE * among.sum())
+        read, estimate = 0, None
+        with candidates.context.reading(), progress.task("Picking", unit="sentences") as task:
+
+            def report() -> None:
+                task.advance(len(basket.positions) - earlier - task.done)
+
+            while len(open_rows := np.flatnonzero(is_open := among & basket.wanted())):
+                # At first: whether, at the pace so far, the pool would be read twice over.
+                done = 1 if estimate else 1 - basket.remaining / budget
+                if len(open_rows) > most and read > 2 * len(open_rows) * done:
+                    estimate = None  # frees the last one's memory
+                    read, estimate = 0, self._estimator(candidates, is_open, sizes)
+                if estimate:
+                    np.minimum(bounds, estimate(), out=bounds)
+                rows, (lowest, last) = best_of(open_rows, bounds, int(min(most, _MOST_READ)))
+                ngrams = candidates.subset(rows).ngrams
+                list(by_parts(lambda _, some: self._terms.mark_repeats(some), ngrams))
+                greedy = Greedy(
+                    self._terms, basket, rows, ngrams, sizes[rows], bounds[rows], report
                 )
+                greedy.pick(np.arange(len(rows)), (lowest, int(rows.searchsorted(last))))
+                bounds[rows], read = greedy.bounds, read + len(rows)
+                del greedy, ngrams  # before more are read
+                report()
 
-    def _pick_above(
+    def _estimator(
+        self, candidates: Candidates, among: NDArray[np.bool_], sizes: Floats
+    ) -> Callable[[], Floats]:
+        """A function that bounds every gain closely, and reads nothing.
+
+        While L is small, each pick lowers the gain of nearly every sentence, but through the same
+        few n-grams. So only each sentence's heaviest n-grams are followed, in a table that fits
+        the processor's cache, and the sum of its others is left as it is now.
+        """
+        values, sizes = self._terms.values, np.append(sizes, np.inf)
+        count = min(_HEAVIEST, len(values) - 1)
+        heaviest = np.argpartition(values[:-1], -count)[-count:].copy()
+        place_of = np.full(len(values), count, np.uint16)
+        place_of[heaviest] = np.arange(count)
+        first_terms = values[heaviest]
+
+        def split(rows: Longs, ngrams: IdLists) -> tuple[Longs, IdLists, Floats]:
+            places = place_of.take(ngrams.ids, mode="clip")
+            kept = np.flatnonzero(places < count)
+            heavy = IdLists(kept.searchsorted(ngrams.offsets), places[kept])  # type: ignore[arg-type]
+            return rows, heavy, _MARGIN * weigh(ngrams, values) - weigh(heavy, first_terms)
+
+        blocks = self._scan(split, candidates, among)
+
+        def estimate() -> Floats:
+            terms, bounds = values[heaviest], np.full(len(sizes), np.inf)
+
+            def bound(block: tuple[Longs, IdLists, Floats]) -> None:
+                rows, heavy, others = block
+                bounds[rows] = (weigh(heavy, terms) + others) / sizes[rows]
+
+            list(in_parallel(bound, blocks))
+            return bounds[:-1]
+
+        return estimate
+
+    def _scan(
         self,
-        floor: float,
-        basket: Basket,
-        read: IdLists,
-        rows: Longs,
-        sizes: Floats,
-        bounds: Floats,
-        task: progress.Task,
-    ) -> Floats:
-        """Returns the bounds, lowered."""
-        clear_debris(read.offsets, read.ids, np.arange(len(rows)), self._kinds, self._terms)
-        costs, groups, is_done = basket.costs[rows], basket.groups[rows], False
-        while not is_done:
-            picks, picked_gains, is_done = lazy_greedy(
-                read.offsets, read.ids, sizes, self._demand, self.labeled, self._terms, bounds,
-                costs, basket.remaining, groups, basket.closed.copy(), floor, _PATIENCE,
-            )  # fmt: skip
-            for position, gain in zip(rows[picks], picked_gains, strict=True):
-                basket.offer(position, gain)
-            task.advance(len(picks))
-        return bounds
+        work: Callable[[Longs, IdLists], Result],
+        candidates: Candidates,
+        among: NDArray[np.bool_],
+    ) -> list[Result]:
+        """`work` on blocks of these candidates' rows and n-grams. Other sentences have row -1."""
+        rows, results = np.append(np.flatnonzero(among), -1), []
 
+        def run(block: Block) -> tuple[int, Result]:
+            positions, ngrams = block[0], IdLists(block[1].offsets, block[1].ids.copy())
+            self._terms.mark_repeats(ngrams)
+            return int(np.count_nonzero(positions >= 0)), work(rows[positions], ngrams)
 
-def _unigram_kinds(context: Context, ngrams: int) -> NDArray[np.int8]:
-    """By n-gram id: 2 for a unigram that is debris, 1 for one with no letter, else 0."""
-    query = """
-        SELECT g.id, (1 + regexp_matches(t.text, $debris)::INTEGER)::TINYINT AS kind
-        FROM private.ngram g JOIN private.token t ON t.id = g.first
-        WHERE g.second < 0
-            AND (regexp_matches(t.text, $debris) OR NOT regexp_matches(t.text, $letter))
-    """
-    with context.reading() as db:
-        found = db.arrow(query, debris=DEBRIS, letter=LETTER)
-    kinds = np.zeros(ngrams, np.int8)
-    kinds[found["id"].to_numpy()] = found["kind"].to_numpy()
-    return kinds
+        with (
+            candidates.context.reading() as db,
+            progress.task("Weighing n-grams", len(rows) - 1, "sentences") as task,
+        ):
+            for done, result in in_parallel(run, ngram_blocks(db, candidates.ids[rows[:-1]])):
+                task.advance(done)
+                results.append(result)
+        return results
