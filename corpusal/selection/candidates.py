@@ -134,11 +134,12 @@ class Candidates:
         return np.asarray(owned["sentence_id"].to_numpy())
 
     def aggregate(self, equation: str, **parameters: Any) -> NDArray[np.float64]:
-        """Scores from a file under sql/ that reads `candidates` and `counts`."""
+        """Scores from a file under sql/ with two queries: of n-grams' terms, and of their sums."""
+        from corpusal.selection.stored_ngrams import sum_terms
+
+        terms, score = read_sql(equation).split(";\n", 1)
         with self._counting() as db:
-            scores = db.arrow(
-                read_sql(equation), candidates=pa.table({"sentence_id": self.ids}), **parameters
-            )
+            scores = db.arrow(score, sums=sum_terms(db, self.ids, terms, parameters), **parameters)
         return np.asarray(scores["score"].to_numpy(), np.float64)
 
     @cached_property

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from corpusal.options import ChoiceOptions
 from corpusal.selection.aim import Aim, aim_of_files, project_aim
-from corpusal.selection.registry import strategy_class, strategy_names
+from corpusal.selection.registry import is_strategy, strategy_class
 from corpusal.store import Database
 
 
@@ -31,14 +31,16 @@ class Request(ChoiceOptions):
     @property
     def wants_aim(self) -> bool:
         """Not so with the paper's strategies, which stay as published, unless on a shortlist."""
-        names = {self.strategy, self.shortlist_by if self.shortlist else ""} & {*strategy_names()}
-        return self.aim and any(strategy_class(name).follows_aim for name in names)
+        names = {self.strategy, self.shortlist_by if self.shortlist else ""}
+        return self.aim and any(
+            strategy_class(name).follows_aim for name in filter(is_strategy, names)
+        )
 
     @property
     def leaves_aim_open(self) -> bool:
         """Whether the strategy follows an aim, and nothing says what is wanted."""
         is_said = self.aimed_at or self.like or self.where or not self.aim
-        is_known = self.strategy in strategy_names()
+        is_known = is_strategy(self.strategy)
         return not is_said and is_known and strategy_class(self.strategy).follows_aim
 
     def choices(self) -> dict[str, Any]:

@@ -1,14 +1,16 @@
 """Reads sentences' n-grams, which the table holds in no promised order."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
 from corpusal.runtime.overlap import in_parallel
-from corpusal.selection.ragged import ranges
+from corpusal.selection.ragged import ranges, weigh
 from corpusal.store import Connection
+from corpusal.store.states import next_ngram_id
 from corpusal.text.debris import DEBRIS, LETTER
 from corpusal.text.idlists import IdLists
 from corpusal.text.ngrams import count_ngrams
@@ -50,6 +52,31 @@ def read_ngrams(db: Connection, ids: Ints, *, only_unigrams: bool = False) -> Id
 
     list(in_parallel(place, ngram_blocks(db, ids)))
     return IdLists(offsets, ngrams)
+
+
+def sum_terms(db: Connection, ids: Ints, query: str, parameters: Mapping[str, Any]) -> pa.Table:
+    """Each of these sentences' `size`, and its sum of each column that `query` gives by `id`.
+
+    An array that ids index is much faster than a join, and needs no room to spill.
+    """
+    size, columns = next_ngram_id(db), db.arrow(f"FROM ({query}) LIMIT 0", **parameters)
+    terms = {name: np.zeros(size, columns[name].to_numpy().dtype) for name in columns.schema.names}
+    del terms["id"]
+    sums = {name: np.zeros(len(ids) + 1) for name in ("size", *terms)}  # the last is for -1
+
+    def place(block: pa.RecordBatch) -> None:
+        for name, values in terms.items():
+            values[block["id"].to_numpy()] = block[name].to_numpy(zero_copy_only=False)
+
+    def add(block: Block) -> None:
+        positions, ngrams = block
+        sums["size"][positions] = ngrams.lengths()
+        for name, values in terms.items():
+            sums[name][positions] = weigh(ngrams, values)
+
+    list(in_parallel(place, db.blocks(query, 250_000, **parameters)))
+    list(in_parallel(add, ngram_blocks(db, ids)))
+    return pa.table({"sentence_id": ids} | {name: column[:-1] for name, column in sums.items()})
 
 
 def _column(db: Connection, ids: Ints, name: str) -> Iterator[tuple[Ints, pa.Array]]:
