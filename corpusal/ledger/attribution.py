@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import polars as pl
 
-from corpusal.ledger.prices import is_same_vendor
+from corpusal.ledger.tariffs import is_same_vendor
 from corpusal.store import Connection, read_sql
 
 _NUMBER = re.compile(r"\s*\d{1,9}\s*")

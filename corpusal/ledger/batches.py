@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from corpusal.errors import UsageError
-from corpusal.ledger.prices import LOWEST_BAND
 from corpusal.ledger.records import Batch
+from corpusal.ledger.tariffs import LOWEST_BAND
 from corpusal.store import LIVE, Connection, find_experiment, read_sql
 
 if TYPE_CHECKING:

@@ -20,8 +20,8 @@ from corpusal.ledger.orders import (
     spending,
 )
 from corpusal.ledger.pricing import price_order, priced_picks
+from corpusal.ledger.purchases import Purchase, agree_purchase
 from corpusal.ledger.records import Batch
-from corpusal.ledger.terms import Terms, agree_terms
 from corpusal.options import SelectOptions
 from corpusal.runtime import progress
 from corpusal.selection import Budget
@@ -43,15 +43,17 @@ _CURE = "Ask for less, cancel a batch"
 
 def select(database: Database, options: SelectOptions) -> Batch:
     for_test = options.purpose == "test"
-    terms = agree_terms(database, replace(options, strategy="random") if for_test else options)
+    purchase = agree_purchase(
+        database, replace(options, strategy="random") if for_test else options
+    )
     return open_batch(
-        database, terms, for_test=for_test, test_set=options.name, cluster=options.cluster
+        database, purchase, for_test=for_test, test_set=options.name, cluster=options.cluster
     )
 
 
 def open_batch(
     database: Database,
-    terms: Terms,
+    purchase: Purchase,
     *,
     experiment: str = LIVE,
     for_test: bool = False,
@@ -67,17 +69,19 @@ def open_batch(
             standing = find_experiment(db, experiment)
             if standing.is_live:
                 require_lost_files(db)
-                check_budget(db, database.settings, terms)
+                check_budget(db, database.settings, purchase)
             if for_test:
                 free_set_name(db, "test", test_set)
-        scoring = score_pool(database, standing, terms.request, cluster=cluster)
-        picks = priced_picks(scoring, terms) if standing.is_live else scoring.pick(terms.budget)
-        check_picks(scoring, picks, terms.budget)
+        scoring = score_pool(database, standing, purchase.request, cluster=cluster)
+        picks = (
+            priced_picks(scoring, purchase) if standing.is_live else scoring.pick(purchase.budget)
+        )
+        check_picks(scoring, picks, purchase.budget)
         with database.writing() as db:
             standing.check_unmoved(db)
             purpose = {"for_test": for_test, "keep_scores": keep_scores}
             return store_batch(
-                db, database.settings, scoring, terms, picks, test_set=test_set, **purpose
+                db, database.settings, scoring, purchase, picks, test_set=test_set, **purpose
             )
 
     with progress.task("Choosing the batch"):
@@ -88,7 +92,7 @@ def store_batch(
     db: Connection,
     settings: Settings,
     scoring: Scoring,
-    terms: Terms,
+    purchase: Purchase,
     picks: pa.Table,
     *,
     for_test: bool,
@@ -103,7 +107,7 @@ def store_batch(
         scoring.store(db, only=None if keep_scores else picks)
         made_by = scoring.strategy.made_by(context)
     # Settings are pinned, so that a refill chooses alike whatever corpusal.toml says then.
-    request = replace(terms.request, options=scoring.strategy.settings())
+    request = replace(purchase.request, options=scoring.strategy.settings())
     query = """
         INSERT INTO private.batch
             (experiment_id, number, strategy, signature, request, test_set, rate,
@@ -117,15 +121,15 @@ def store_batch(
         batch=number,
         strategy=request.strategy,
         signature=scoring.signature,
-        request=replace(terms, request=request).to_json(),
+        request=replace(purchase, request=request).to_json(),
         test_set=free_set_name(db, "test", test_set) if for_test else None,
-        rate=terms.prices.rate,
+        rate=purchase.prices.rate,
         aim=store_aim(db, context.aim if context.aim and context.focus.odds is not None else None),
         **vars(made_by),
     )
     order = None
     if standing.is_live:
-        order = open_order(db, number, terms.vendor, terms.prices, settings.currency)
+        order = open_order(db, number, purchase.vendor, purchase.prices, settings.currency)
     record_picks(db, settings, standing.id, number, picks, order)
     batch = find_batch(db, number, standing.name)
     if standing.is_live:
@@ -134,10 +138,10 @@ def store_batch(
     return batch
 
 
-def check_budget(db: Connection, settings: Settings, terms: Terms) -> None:
+def check_budget(db: Connection, settings: Settings, purchase: Purchase) -> None:
     """Before the slow part. What sentences or matches cost is known only once they are picked."""
-    rate, words = terms.prices.rate, terms.budget.amount
-    is_known = terms.budget.unit == "words" and (terms.money or not terms.prices.bands)
+    rate, words = purchase.prices.rate, purchase.budget.amount
+    is_known = purchase.budget.unit == "words" and (purchase.money or not purchase.prices.bands)
     if settings.budget is None or not rate or not is_known:
         return
     left = budget_left(settings.budget, committed_in_all(db))

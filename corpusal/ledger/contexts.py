@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from corpusal.ledger.attribution import Line, Sender
-from corpusal.ledger.prices import is_same_vendor
+from corpusal.ledger.tariffs import is_same_vendor
 from corpusal.store import Connection, read_sql
 
 UNCLEAR = "several entries have this source: keep the id or the context"

@@ -11,8 +11,8 @@ from typing import Any
 
 from corpusal.errors import BudgetError, UsageError
 from corpusal.ledger.batches import find_batch, find_open_batch
-from corpusal.ledger.prices import Prices, is_same_vendor
 from corpusal.ledger.records import Band, Batch, Order
+from corpusal.ledger.tariffs import Prices, is_same_vendor
 from corpusal.runtime import progress
 from corpusal.settings import SETTINGS_FILE, Amount, Settings, parse_amount
 from corpusal.store import Connection, Database

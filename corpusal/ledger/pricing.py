@@ -22,8 +22,8 @@ from corpusal.ledger.matching import (
     with_sources,
 )
 from corpusal.ledger.orders import order_prices, spending
-from corpusal.ledger.prices import LOWEST_BAND, Prices
-from corpusal.ledger.terms import Terms, stored_terms
+from corpusal.ledger.purchases import Purchase, stored_purchase
+from corpusal.ledger.tariffs import LOWEST_BAND, Prices
 from corpusal.runtime import progress
 from corpusal.selection import Budget
 from corpusal.selection.choosing import Scoring
@@ -32,11 +32,11 @@ from corpusal.store import Connection
 _PRICED = 3  # times the words that a sum buys at the full rate: the best picks, priced beforehand
 
 
-def priced_picks(scoring: Scoring, terms: Terms, earlier: Sequence[int] = ()) -> pa.Table:
-    """What the terms buy, with `memory_match` if bands count. `earlier` are the order's ids."""
-    prices, money = terms.prices, terms.money
+def priced_picks(scoring: Scoring, purchase: Purchase, earlier: Sequence[int] = ()) -> pa.Table:
+    """The picks, with `memory_match` if bands count. `earlier` are the order's other ids."""
+    prices, money = purchase.prices, purchase.money
     if not prices.bands:
-        return scoring.pick(terms.budget)
+        return scoring.pick(purchase.budget)
     known: dict[int, int] = {}  # memory matches, by sentence id
 
     def matched(picks: pa.Table) -> pa.Table:
@@ -47,16 +47,16 @@ def priced_picks(scoring: Scoring, terms: Terms, earlier: Sequence[int] = ()) ->
         return picks.append_column("memory_match", pa.array([known[id] for id in ids], pa.int8()))
 
     if money is None or not prices.rate:
-        return matched(scoring.pick(terms.budget))
+        return matched(scoring.pick(purchase.budget))
 
     def shares(picks: pa.Table) -> list[Decimal]:
         return band_shares(scoring, picks, prices, earlier)
 
     with progress.without_notes():
-        best = matched(scoring.pick(Budget(_PRICED * terms.budget.amount, "words")))
+        best = matched(scoring.pick(Budget(_PRICED * purchase.budget.amount, "words")))
     expected = np.ones(len(scoring.candidates))
     expected[scoring.candidates.ids.searchsorted(best["sentence_id"].to_numpy())] = shares(best)
-    picks = matched(scoring.pick(terms.budget, expected))
+    picks = matched(scoring.pick(purchase.budget, expected))
     # A pick costs more than expected if the row that it matched was not picked after all.
     weighted = map(Decimal.__mul__, shares(picks), picks["words"].to_pylist())
     return picks.slice(0, sum(words * prices.rate <= money for words in accumulate(weighted)))
@@ -108,7 +108,7 @@ def store_shown_matches(db: Connection, order: int, lines: pl.DataFrame) -> None
 
 def check_batch_money(db: Connection, batch: int, how: str) -> None:
     """Refuse a change that takes a batch past the sum that it was chosen for."""
-    money, cost = stored_terms(db, batch).money, spending(db, batch).committed
+    money, cost = stored_purchase(db, batch).money, spending(db, batch).committed
     if money is not None and cost > money:
         raise BudgetError(f"{how} batch {batch} costs {cost:,.2f}, over its {money}.")
 

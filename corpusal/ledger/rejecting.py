@@ -14,8 +14,8 @@ from corpusal.ledger.batches import batch_lines, find_batch, find_open_batch
 from corpusal.ledger.buying import record_picks
 from corpusal.ledger.orders import order_prices, spending
 from corpusal.ledger.pricing import check_batch_money, price_order, priced_picks
+from corpusal.ledger.purchases import stored_purchase
 from corpusal.ledger.records import Batch
-from corpusal.ledger.terms import stored_terms
 from corpusal.runtime import progress
 from corpusal.selection import Budget
 from corpusal.selection.choosing import score_pool
@@ -132,7 +132,7 @@ def _buy_more(database: Database, number: int, lost_rank: int, unwanted: str | N
     with database.reading() as db:
         require_lost_files(db)
         live, batch = find_experiment(db), find_batch(db, number)
-        terms = stored_terms(db, number, with_aim=True)
+        purchase = stored_purchase(db, number, with_aim=True)
         # In a batch that was split, the newcomers go to the vendor who lost the last sentence.
         lines = batch_lines(db, number)
         order = lines.filter(rank=lost_rank)["order_id"].item()
@@ -145,25 +145,27 @@ def _buy_more(database: Database, number: int, lost_rank: int, unwanted: str | N
             FROM private.ledger WHERE experiment_id = 0 AND batch = $batch AND state = 'cancelled'
         """
         ((gone_sentences, gone_words, gone_money),) = db.rows(query, batch=number)
-    request = terms.request
+    request = purchase.request
     if unwanted is not None:
         request = replace(
             request, where=f"({request.where or 'true'}\n) AND ({unwanted}\n) IS NOT TRUE"
         )
     sizes = {"words": batch.words + gone_words, "sentences": batch.sentences + gone_sentences}
-    left, money = terms.budget.amount - sizes[terms.budget.unit], None
-    if terms.money is not None and prices.rate:
+    left, money = purchase.budget.amount - sizes[purchase.budget.unit], None
+    if purchase.money is not None and prices.rate:
         # What the order pays to reach its minimum can buy words.
         unused = max((prices.minimum or 0) - amount, 0) if words else 0
-        money = terms.money - spent - gone_money + unused
+        money = purchase.money - spent - gone_money + unused
         is_enough = words > 0 or money >= (prices.minimum or 0)
         left = int(money // prices.rate) if is_enough else 0
     if left < 1 or batch.state == "cancelled":
         return 0
     scoring = score_pool(database, live, request, refill_of=batch.iteration)
-    terms = replace(terms, budget=Budget(left, terms.budget.unit), money=money, prices=prices)
+    purchase = replace(
+        purchase, budget=Budget(left, purchase.budget.unit), money=money, prices=prices
+    )
     picks = priced_picks(
-        scoring, terms, lines.filter("bought", order_id=order)["sentence_id"].to_list()
+        scoring, purchase, lines.filter("bought", order_id=order)["sentence_id"].to_list()
     )
     if not picks.num_rows and request.aimed_at and request.aimed_at.is_named:
         progress.note(f"Batch {number} stops short: no other sentence on its aim fits.")

@@ -20,11 +20,11 @@ from corpusal.ledger.batches import batch_lines, find_batch, list_batches
 from corpusal.ledger.contexts import told_apart
 from corpusal.ledger.judging import EARLIER, REFUSED, Rules, judge
 from corpusal.ledger.orders import find_order, open_order, view_of_order
-from corpusal.ledger.prices import Prices, is_same_vendor
 from corpusal.ledger.records import Imported, Query
 from corpusal.ledger.rejoining import rejoined
 from corpusal.ledger.review import store_accepted
 from corpusal.ledger.routing import language_of_return, possible_languages
+from corpusal.ledger.tariffs import Prices, is_same_vendor
 from corpusal.options import ImportOptions
 from corpusal.runtime import progress
 from corpusal.store import Connection, Database, find_experiment, redo_if_stale

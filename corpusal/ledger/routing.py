@@ -13,7 +13,7 @@ from corpusal.formats.files import split_compression
 from corpusal.formats.segments import Request
 from corpusal.formats.stated import stated_targets
 from corpusal.ledger.orders import list_orders, view_of_order
-from corpusal.ledger.prices import is_same_vendor
+from corpusal.ledger.tariffs import is_same_vendor
 from corpusal.options import ExportOptions
 from corpusal.store import LIVE, Connection, Database
 

@@ -8,9 +8,9 @@ import polars as pl
 from corpusal.errors import UsageError
 from corpusal.ledger.batches import batch_lines, find_open_batch
 from corpusal.ledger.orders import check_overall_budget, list_orders, open_order, spending
-from corpusal.ledger.prices import vendor_prices
 from corpusal.ledger.pricing import check_batch_money, price_order
 from corpusal.ledger.records import Order
+from corpusal.ledger.tariffs import vendor_prices
 from corpusal.settings import Amount
 from corpusal.store import Database
 from corpusal.store.actions import record_action

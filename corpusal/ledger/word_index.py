@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import LCSseq, Levenshtein
 from rapidfuzz.process import cdist
 
-from corpusal.ledger.prices import LOWEST_BAND
+from corpusal.ledger.tariffs import LOWEST_BAND
 from corpusal.text.idlists import IdLists
 from corpusal.text.words import space_characters
 

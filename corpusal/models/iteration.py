@@ -2,7 +2,7 @@
 
 from corpusal.ledger.batches import list_batches
 from corpusal.ledger.buying import check_budget, open_batch
-from corpusal.ledger.terms import agree_terms
+from corpusal.ledger.purchases import agree_purchase
 from corpusal.models.evaluation import evaluate, read_test_sets
 from corpusal.models.live import train_live
 from corpusal.models.output_checks import with_checks
@@ -20,15 +20,15 @@ from corpusal.store.models import count_labeled_pairs
 
 def iterate(database: Database, options: IterateOptions) -> Round:
     """Whatever can be refused is refused before the training starts."""
-    terms = agree_terms(database, options)
+    purchase = agree_purchase(database, options)
     engine = project_engine(database, options.preset)
     project_metrics(database)
     with database.reading() as db:
         pairs, test_sets, batches = count_labeled_pairs(db), read_test_sets(db), list_batches(db)
-        context = live_context(database, terms.request)
-        needs = needs_of(check_request(context, terms.request, PlannedModel(engine, pairs)))
-        allowed_candidates(context, terms.request)
-        check_budget(db, database.settings, terms)
+        context = live_context(database, purchase.request)
+        needs = needs_of(check_request(context, purchase.request, PlannedModel(engine, pairs)))
+        allowed_candidates(context, purchase.request)
+        check_budget(db, database.settings, purchase)
     for batch in batches:
         if batch.is_open:
             progress.note(
@@ -48,5 +48,5 @@ def iterate(database: Database, options: IterateOptions) -> Round:
         else:
             progress.note("There are no labeled pairs yet, so nothing is trained.")
         evaluations = tuple(with_checks(database, evaluate(database, models, test_sets, executor)))
-        batch = open_batch(database, terms, cluster=executor)
+        batch = open_batch(database, purchase, cluster=executor)
     return Round(next(iter(models), None), evaluations, batch)

@@ -12,10 +12,10 @@ from corpusal.corpus.screening import keep_screened
 from corpusal.errors import CancelledError, CorpusalError, UsageError
 from corpusal.ledger.buying import check_picks
 from corpusal.ledger.orders import budget_left, committed_in_all
-from corpusal.ledger.prices import vendor_prices
 from corpusal.ledger.pricing import band_shares, priced_picks
+from corpusal.ledger.purchases import Purchase, agree_purchase
 from corpusal.ledger.question import open_question
-from corpusal.ledger.terms import Terms, agree_terms
+from corpusal.ledger.tariffs import vendor_prices
 from corpusal.metrics import METRIC_LABELS, label_of
 from corpusal.options import PlanOptions, PurchaseOptions
 from corpusal.planning.advice import FEWEST_MODELS, Trend, find_trend, remember_plan, suggest
@@ -36,7 +36,7 @@ _FEW_LINES = 200  # held out
 
 
 @dataclass(frozen=True)
-class _Purchase:
+class _Bought:
     """Sentences in the order of buying. Each array starts before the first of them."""
 
     words: NDArray[np.int64]
@@ -44,7 +44,7 @@ class _Purchase:
     coverage: NDArray[np.float64]
 
     @classmethod
-    def of(cls, trial: Trial, positions: NDArray[np.int64]) -> "_Purchase":
+    def of(cls, trial: Trial, positions: NDArray[np.int64]) -> "_Bought":
         candidates = trial.scoring.candidates
         words, chances = candidates.words[positions], candidates.aim_chances()
         on_aim = None if chances is None else np.append(0, (words * chances[positions]).cumsum())
@@ -99,21 +99,21 @@ def _plan(database: Database, options: PlanOptions, *, remember: bool = True) ->
             first = suggest(db, database, pool_words, committed)
             options = _with_budget(options, settings, committed, first)
     given = {key: value for key, value in vars(options).items() if key != "metric"}
-    terms = agree_terms(database, PurchaseOptions(_STRATEGY, **given))
+    purchase = agree_purchase(database, PurchaseOptions(_STRATEGY, **given))
     with progress.task("Planning"):
-        trial = Trial.of(database, live, terms.request)
-        curve = _curve(trial, terms, trend)
+        trial = Trial.of(database, live, purchase.request)
+        curve = _curve(trial, purchase, trend)
     flattens_at = _flattening(curve)
     with database.reading() as db:
         live.check_unmoved(db)
         if remember and options.where is None and options.like is None and options.aim:
-            end = _last_on_aim(curve) or (curve[-1] if _stops_short(curve, terms) else curve[0])
-            remember_plan(db, database, terms.budget.amount, flattens_at or 0, end.words)
+            end = _last_on_aim(curve) or (curve[-1] if _stops_short(curve, purchase) else curve[0])
+            remember_plan(db, database, purchase.budget.amount, flattens_at or 0, end.words)
         suggestion = suggest(db, database, pool_words, committed)
-    if not suggestion.stop and suggestion.words > terms.budget.amount:
+    if not suggestion.stop and suggestion.words > purchase.budget.amount:
         words = _end(curve, flattens_at).words
         suggestion = Suggestion(words, "the part of this plan that is worth buying first")
-    aim = terms.request.aimed_at
+    aim = purchase.request.aimed_at
     left = None if settings.budget is None else budget_left(settings.budget, committed)
     return Plan(
         curve=tuple(curve),
@@ -123,8 +123,8 @@ def _plan(database: Database, options: PlanOptions, *, remember: bool = True) ->
         flattens_at=flattens_at,
         metric=None if curve[0].forecast is None else metric,
         suggestion=suggestion,
-        findings=tuple(_findings(curve, flattens_at, terms, left, settings.currency)),
-        limits=tuple(_limits(trial, trend, metric, settings, terms)),
+        findings=tuple(_findings(curve, flattens_at, purchase, left, settings.currency)),
+        limits=tuple(_limits(trial, trend, metric, settings, purchase)),
         conclusion=_conclude(curve, flattens_at, suggestion, settings.currency),
     )
 
@@ -147,13 +147,13 @@ def _with_budget(
     return replace(options, words=_BATCHES * max(first.words, 100))
 
 
-def _curve(trial: Trial, terms: Terms, trend: Trend | None) -> list[PlanPoint]:
-    scoring, prices = trial.scoring, terms.prices
-    picks = priced_picks(scoring, terms) if prices.bands else scoring.pick(terms.budget)
-    check_picks(scoring, picks, terms.budget)
+def _curve(trial: Trial, purchase: Purchase, trend: Trend | None) -> list[PlanPoint]:
+    scoring, prices = trial.scoring, purchase.prices
+    picks = priced_picks(scoring, purchase) if prices.bands else scoring.pick(purchase.budget)
+    check_picks(scoring, picks, purchase.budget)
     shares = band_shares(scoring, picks, prices) if prices.bands else [Decimal(1)] * picks.num_rows
     billed = [Decimal(0), *accumulate(map(Decimal.__mul__, shares, picks["words"].to_pylist()))]
-    ours = _Purchase.of(trial, scoring.candidates.ids.searchsorted(picks["sentence_id"].to_numpy()))
+    ours = _Bought.of(trial, scoring.candidates.ids.searchsorted(picks["sentence_id"].to_numpy()))
     total = int(ours.words[-1])
     draws = [_random_purchase(trial, total, seed) for seed in range(_RANDOM_DRAWS)]
 
@@ -183,11 +183,11 @@ def _curve(trial: Trial, terms: Terms, trend: Trend | None) -> list[PlanPoint]:
     return points
 
 
-def _random_purchase(trial: Trial, words: int, seed: int) -> _Purchase:
+def _random_purchase(trial: Trial, words: int, seed: int) -> _Bought:
     candidates = trial.scoring.candidates
     rows = np.flatnonzero(~candidates.near_copy)
     rows = np.random.default_rng(seed).choice(rows, min(words, len(rows)), replace=False)
-    return _Purchase.of(trial, rows[candidates.words[rows].cumsum() <= words])
+    return _Bought.of(trial, rows[candidates.words[rows].cumsum() <= words])
 
 
 def _flattening(curve: Sequence[PlanPoint]) -> int | None:
@@ -214,8 +214,8 @@ def _last_on_aim(curve: Sequence[PlanPoint]) -> PlanPoint | None:
     return next(ends, None)
 
 
-def _stops_short(curve: Sequence[PlanPoint], terms: Terms) -> bool:
-    return curve[-1].words < 0.9 * terms.budget.amount - 50
+def _stops_short(curve: Sequence[PlanPoint], purchase: Purchase) -> bool:
+    return curve[-1].words < 0.9 * purchase.budget.amount - 50
 
 
 def _size(point: PlanPoint, currency: str) -> str:
@@ -258,7 +258,11 @@ def _conclude(
 
 
 def _findings(
-    curve: Sequence[PlanPoint], knee: int | None, terms: Terms, left: Decimal | None, currency: str
+    curve: Sequence[PlanPoint],
+    knee: int | None,
+    purchase: Purchase,
+    left: Decimal | None,
+    currency: str,
 ) -> Iterator[str]:
     first, last = curve[0], curve[-1]
 
@@ -281,7 +285,7 @@ def _findings(
             f" coverage for {percent(knee / last.words)} of the words. Each 1,000 words add"
             f" {rate(first, point)} points before it, and {rate(point, last)} after."
         )
-    if _stops_short(curve, terms):
+    if _stops_short(curve, purchase):
         yield f"The pool has only {size(last)} that the batch could take."
     if on_aim := _last_on_aim(curve):
         yield f"The text on aim runs out: after {size(on_aim)}, most of what is bought is off it."
@@ -290,7 +294,7 @@ def _findings(
 
 
 def _limits(
-    trial: Trial, trend: Trend | None, metric: str, settings: Settings, terms: Terms
+    trial: Trial, trend: Trend | None, metric: str, settings: Settings, purchase: Purchase
 ) -> Iterator[str]:
     whence = "drawn from the pool" if trial.is_from_pool else "of the aim's sample"
     apart = " that the plan neither seeks nor buys" * trial.is_unseen
@@ -318,7 +322,7 @@ def _limits(
         yield f"It starts after {trend.unmeasured:,} words that are bought, but not yet measured."
     if trend is not None and metric != settings.metric:
         yield f"The suggested batch goes by {label_of(settings.metric)}, the project's `metric`."
-    if terms.request.aimed_at is not None:
+    if purchase.request.aimed_at is not None:
         yield "The share on aim is a cautious estimate. Read a batch before you pay for it."
     if settings.strategy != _STRATEGY:
         yield f"The plan is of the strategy {_STRATEGY}, while `select` uses {settings.strategy}."

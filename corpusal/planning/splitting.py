@@ -19,8 +19,8 @@ from corpusal.errors import BudgetError, EmptyPoolError, UsageError
 from corpusal.ledger.buying import check_budget, check_picks, store_batch
 from corpusal.ledger.orders import budget_left, committed_in_all
 from corpusal.ledger.pricing import band_shares, priced_picks
+from corpusal.ledger.purchases import Purchase, agree_purchase
 from corpusal.ledger.records import Batch
-from corpusal.ledger.terms import Terms, agree_terms
 from corpusal.options import PlanOptions, PurchaseOptions, SelectAllOptions
 from corpusal.planning.records import LanguageShare, Split
 from corpusal.runtime import progress
@@ -43,7 +43,7 @@ class _Offer:
     """What all of the budget would buy in one language, best first."""
 
     database: Database
-    terms: Terms
+    purchase: Purchase
     scoring: Scoring
     picks: pa.Table
     shares: Sequence[Decimal]  # of the rate, that each pick is billed at
@@ -61,21 +61,21 @@ class _Offer:
     def amounts(self) -> list[Decimal]:
         billed = map(Decimal.__mul__, self.shares, self.picks["words"].to_pylist())
         return [
-            (self.terms.prices.rate or 0) * words for words in (Decimal(0), *accumulate(billed))
+            (self.purchase.prices.rate or 0) * words for words in (Decimal(0), *accumulate(billed))
         ]
 
     @cached_property
     def sizes(self) -> Sequence[Decimal | int]:
         """In the budget's unit."""
-        if self.terms.money is not None:
+        if self.purchase.money is not None:
             return self.amounts
-        is_words = self.terms.budget.unit == "words"
+        is_words = self.purchase.budget.unit == "words"
         return [*map(int, self.words)] if is_words else range(len(self.words))
 
     @cached_property
     def worth(self) -> NDArray[np.float64]:
         """Each pick's weighted gain for the money. It never rises, so the order is kept."""
-        weight, rate = self.database.settings.weight, self.terms.prices.rate
+        weight, rate = self.database.settings.weight, self.purchase.prices.rate
         gains = np.minimum.accumulate(self.picks["score"].to_numpy())
         return np.asarray(gains * float(weight / (rate or 1)))
 
@@ -84,7 +84,7 @@ class _Offer:
         return float(np.average(self.worth[:first], weights=np.diff(self.words)[:first]))
 
     def cost(self, count: int) -> Decimal | None:
-        prices = self.terms.prices
+        prices = self.purchase.prices
         if prices.rate is None:
             return None
         return max(self.amounts[count], prices.minimum or Decimal(0)) * bool(count)
@@ -101,8 +101,8 @@ def select_all(database: Database, options: SelectAllOptions) -> Split:
             " a language with --target, or buy the same sentences in all with --same."
         )
 
-    def score(own: Database, live: Experiment, terms: Terms) -> Scoring:
-        return score_pool(own, live, terms.request, cluster=options.cluster)
+    def score(own: Database, live: Experiment, purchase: Purchase) -> Scoring:
+        return score_pool(own, live, purchase.request, cluster=options.cluster)
 
     def attempt() -> Split:
         agreed, reasons = _agree(database, options)
@@ -113,7 +113,7 @@ def select_all(database: Database, options: SelectAllOptions) -> Split:
             counts = _same_counts(offers)
         else:
             offers = _offers(agreed, score, reasons)
-            counts = _split(offers, _size(offers[0].terms), reasons)
+            counts = _split(offers, _size(offers[0].purchase), reasons)
         batches: dict[str, Batch] = {}
         with database.writing() as db:
             for own in db.languages():
@@ -124,7 +124,7 @@ def select_all(database: Database, options: SelectAllOptions) -> Split:
                         db.in_language(offer.target),
                         offer.database.settings,
                         offer.scoring,
-                        _terms_of_share(offer, count),
+                        _purchase_of_share(offer, count),
                         offer.picks.slice(0, count),
                         for_test=for_test,
                         test_set=options.name,
@@ -152,8 +152,8 @@ def plan_all(database: Database, options: PlanOptions) -> Split:
     given = {key: value for key, value in vars(options).items() if key != "metric"}
     trials: dict[str, Trial] = {}
 
-    def score(own: Database, live: Experiment, terms: Terms) -> Scoring:
-        trials[own.settings.target] = Trial.of(own, live, terms.request)
+    def score(own: Database, live: Experiment, purchase: Purchase) -> Scoring:
+        trials[own.settings.target] = Trial.of(own, live, purchase.request)
         return trials[own.settings.target].scoring
 
     def attempt() -> Split:
@@ -167,7 +167,7 @@ def plan_all(database: Database, options: PlanOptions) -> Split:
         steps = []
         for step in range(1, _STEPS + 1):
             own_reasons = dict(reasons)
-            counts = _split(offers, _size(offers[0].terms) * step / Decimal(_STEPS), own_reasons)
+            counts = _split(offers, _size(offers[0].purchase) * step / Decimal(_STEPS), own_reasons)
             covered = {
                 offer.target: (float(curves[offer.target][0]), float(curves[offer.target][count]))
                 for offer, count in zip(offers, counts, strict=True)
@@ -180,27 +180,27 @@ def plan_all(database: Database, options: PlanOptions) -> Split:
         return redo_if_stale(attempt)
 
 
-Agreed = list[tuple[Database, Terms]]
-Scorer = Callable[[Database, Experiment, Terms], Scoring]
+Agreed = list[tuple[Database, Purchase]]
+Scorer = Callable[[Database, Experiment, Purchase], Scoring]
 
 
 def _agree(
     database: Database, options: PurchaseOptions, *, buys: bool = True
 ) -> tuple[Agreed, dict[str, str]]:
-    """Each language's terms for the whole budget; and why the others can get none of it."""
+    """Each language's purchase for the whole budget; and why the others can get none of it."""
     keep_screened(database)
     agreed, reasons = [], {}
     for own in database.languages():
         try:
             if own.settings.weight:
-                agreed.append((own, agree_terms(own, options)))
+                agreed.append((own, agree_purchase(own, options)))
             else:
                 reasons[own.settings.target] = "its weight is 0"
         except BudgetError as error:
             reasons[own.settings.target] = str(error).rstrip(".")
     if not agreed:
         raise BudgetError(f"Nothing can be bought. {_listed(reasons)}")
-    if len({not terms.prices.rate for _, terms in agreed}) > 1:
+    if len({not purchase.prices.rate for _, purchase in agreed}) > 1:
         raise UsageError(
             f"Only some languages have a rate, so they do not compare. Give each one in"
             f" {SETTINGS_FILE}, as rate under [languages.{agreed[-1][0].settings.target}]."
@@ -213,23 +213,23 @@ def _agree(
     return agreed, reasons
 
 
-def _offer(own: Database, terms: Terms, score: Scorer) -> _Offer:
+def _offer(own: Database, purchase: Purchase, score: Scorer) -> _Offer:
     with own.reading() as db:
         live = find_experiment(db)
     with progress.task(f"Choosing for {own.settings.target}"), progress.without_notes():
-        scoring = score(own, live, terms)
-        picks = priced_picks(scoring, terms)
-        check_picks(scoring, picks, terms.budget)
-    prices = terms.prices
+        scoring = score(own, live, purchase)
+        picks = priced_picks(scoring, purchase)
+        check_picks(scoring, picks, purchase.budget)
+    prices = purchase.prices
     shares = band_shares(scoring, picks, prices) if prices.bands else [Decimal(1)] * len(picks)
-    return _Offer(own, terms, scoring, picks, shares)
+    return _Offer(own, purchase, scoring, picks, shares)
 
 
 def _offers(agreed: Agreed, score: Scorer, reasons: dict[str, str]) -> list[_Offer]:
     offers = []
-    for own, terms in agreed:
+    for own, purchase in agreed:
         try:
-            offers.append(_offer(own, terms, score))
+            offers.append(_offer(own, purchase, score))
         except (EmptyPoolError, BudgetError) as error:
             reasons[own.settings.target] = str(error).split(". ")[0].rstrip(".")
     if not offers:
@@ -237,8 +237,8 @@ def _offers(agreed: Agreed, score: Scorer, reasons: dict[str, str]) -> list[_Off
     return offers
 
 
-def _size(terms: Terms) -> Decimal | int:
-    return terms.budget.amount if terms.money is None else terms.money
+def _size(purchase: Purchase) -> Decimal | int:
+    return purchase.budget.amount if purchase.money is None else purchase.money
 
 
 def _split(offers: Sequence[_Offer], size: Decimal | int, reasons: dict[str, str]) -> list[int]:
@@ -249,14 +249,16 @@ def _split(offers: Sequence[_Offer], size: Decimal | int, reasons: dict[str, str
         reached = {
             offer: offer.amounts[count] / minimum
             for offer, count in counts.items()
-            if count and (minimum := offer.terms.prices.minimum) and offer.amounts[count] < minimum
+            if count
+            and (minimum := offer.purchase.prices.minimum)
+            and offer.amounts[count] < minimum
         }
         if not reached or len(rivals) == 1:
             return [counts.get(offer, 0) for offer in offers]
         rivals.remove(last := min(reached, key=reached.__getitem__))
         reasons[last.target] = (
-            f"its share, {money(last.amounts[counts[last]])}, is under {last.terms.vendor}'s"
-            f" minimum of {money(last.terms.prices.minimum)}"
+            f"its share, {money(last.amounts[counts[last]])}, is under {last.purchase.vendor}'s"
+            f" minimum of {money(last.purchase.prices.minimum)}"
         )
 
 
@@ -286,33 +288,33 @@ def _same_offers(agreed: Agreed, score: Scorer, *, in_all: bool) -> list[_Offer]
         lacks.append(np.isin(ids["sentence_id"].to_numpy(), lacking))
     picks = lead.picks.select([name for name in lead.picks.column_names if name != "memory_match"])
     return [
-        _Offer(own, terms, lead.scoring, own_picks, [Decimal(1)] * len(own_picks))
-        for (own, terms), lacking in zip(ordered, lacks, strict=True)
+        _Offer(own, purchase, lead.scoring, own_picks, [Decimal(1)] * len(own_picks))
+        for (own, purchase), lacking in zip(ordered, lacks, strict=True)
         for own_picks in [picks.filter(np.all(lacks, axis=0) if in_all else lacking)]
     ]
 
 
 def _same_counts(offers: Sequence[_Offer]) -> list[int]:
     """Down to the last rank that the budget covers in all languages, minimums included."""
-    ranks, terms = [offer.picks["rank"].to_numpy() for offer in offers], offers[0].terms
+    ranks, purchase = [offer.picks["rank"].to_numpy() for offer in offers], offers[0].purchase
     for last in ranks[0][::-1]:
         counts = [int(own.searchsorted(last, "right")) for own in ranks]
         sizes = (
-            offer.sizes[count] if terms.money is None else offer.cost(count) or 0
+            offer.sizes[count] if purchase.money is None else offer.cost(count) or 0
             for offer, count in zip(offers, counts, strict=True)
         )
-        if sum(sizes) <= _size(terms):
+        if sum(sizes) <= _size(purchase):
             return counts
     raise BudgetError("The budget does not buy one sentence in all languages, at their minimums.")
 
 
-def _terms_of_share(offer: _Offer, count: int) -> Terms:
+def _purchase_of_share(offer: _Offer, count: int) -> Purchase:
     """The batch's own budget, within which it is refilled."""
-    terms = offer.terms
-    if terms.money is None:
-        return replace(terms, budget=Budget(int(offer.sizes[count]), terms.budget.unit))
+    purchase = offer.purchase
+    if purchase.money is None:
+        return replace(purchase, budget=Budget(int(offer.sizes[count]), purchase.budget.unit))
     budget = Budget(int(offer.words[count]), "words")
-    return replace(terms, budget=budget, money=offer.cost(count))
+    return replace(purchase, budget=budget, money=offer.cost(count))
 
 
 def _labeled(database: Database) -> int:
@@ -339,7 +341,7 @@ def _shares(
         why_none = reasons.get(target, "it has those sentences" if same else _NOTHING)
         yield LanguageShare(
             target,
-            offer.terms.prices.rate,
+            offer.purchase.prices.rate,
             weight,
             count,
             int(offer.words[count]),

@@ -15,8 +15,8 @@ import polars as pl
 from corpusal.engines import TrainingData
 from corpusal.errors import BudgetError, EmptyPoolError, UsageError
 from corpusal.ledger.buying import open_batch
-from corpusal.ledger.prices import Prices
-from corpusal.ledger.terms import Terms
+from corpusal.ledger.purchases import Purchase
+from corpusal.ledger.tariffs import Prices
 from corpusal.models import cache
 from corpusal.models.cache import ModelSpec
 from corpusal.models.evaluation import HeldOut, evaluate, require_test_sets
@@ -193,7 +193,7 @@ class _Run:
         try:
             open_batch(
                 self.database,
-                Terms(request, budget, prices=Prices(self.database.settings.rate)),
+                Purchase(request, budget, prices=Prices(self.database.settings.rate)),
                 experiment=step.name,
                 keep_scores=self.keep_scores,
                 cluster=self.executor,
@@ -237,8 +237,8 @@ class _Run:
             )
             pairs = without_references(db, pairs)
             dev = dev_pairs(db, self.stored.start_id)
-            terms = glossary_for(db, engine, self.stored.start_id)
-        spec = ModelSpec(engine, TrainingData(pairs, dev, self._bpe_text, terms), step.arm.seed)
+            purchase = glossary_for(db, engine, self.stored.start_id)
+        spec = ModelSpec(engine, TrainingData(pairs, dev, self._bpe_text, purchase), step.arm.seed)
         return [spec, spec.reversed()] if step.needs_reverse else [spec]
 
     @cached_property

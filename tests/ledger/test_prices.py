@@ -7,7 +7,7 @@ import pytest
 
 from corpusal import Project
 from corpusal.errors import BudgetError, UsageError
-from corpusal.ledger.prices import vendor_prices
+from corpusal.ledger.tariffs import vendor_prices
 from corpusal.settings import Settings
 
 NORTH = "[vendors.north]\nrate = 0.10\nbands = { 95 = 0.3, 75 = 0.6 }\n"

@@ -1,12 +1,12 @@
-"""The terms of a purchase: how much, from whom, at what rate."""
+"""A purchase as it is asked for: how much, from whom, at what rate."""
 
 import json
 from dataclasses import dataclass, field
 from decimal import Decimal
 
 from corpusal.errors import BudgetError, UsageError
-from corpusal.ledger.prices import Prices, vendor_prices
 from corpusal.ledger.question import check_answered
+from corpusal.ledger.tariffs import Prices, vendor_prices
 from corpusal.options import PurchaseOptions
 from corpusal.selection import Budget
 from corpusal.selection.aim import stored_aim
@@ -16,7 +16,7 @@ from corpusal.store import Connection, Database
 
 
 @dataclass(frozen=True)
-class Terms:
+class Purchase:
     request: Request
     budget: Budget
     money: Decimal | None = None  # where the budget was given as a sum
@@ -29,16 +29,16 @@ class Terms:
         return json.dumps(stored | {"money": self.money}, default=str)
 
 
-def stored_terms(db: Connection, batch: int, *, with_aim: bool = False) -> Terms:
+def stored_purchase(db: Connection, batch: int, *, with_aim: bool = False) -> Purchase:
     query = "SELECT request, aim_id FROM private.batch WHERE experiment_id = 0 AND number = $batch"
     ((text, aim),) = db.rows(query, batch=batch)
     stored = json.loads(text)
     request = Request(**stored["request"], aimed_at=stored_aim(db, aim) if with_aim else None)
     money = None if stored["money"] is None else Decimal(stored["money"])
-    return Terms(request, Budget(**stored["budget"]), money)
+    return Purchase(request, Budget(**stored["budget"]), money)
 
 
-def agree_terms(database: Database, options: PurchaseOptions) -> Terms:
+def agree_purchase(database: Database, options: PurchaseOptions) -> Purchase:
     if [options.words, options.sentences, options.money].count(None) != 2:
         raise UsageError("Give one budget: --words N, --sentences N or --money X.")
     vendor, prices = vendor_prices(database.settings, options.vendor, options.rate)
@@ -56,4 +56,4 @@ def agree_terms(database: Database, options: PurchaseOptions) -> Terms:
         budget = Budget(int(money // rate), "words")
     request = Request.of(options, database)
     check_answered(database, request)
-    return Terms(request, budget, money, vendor, prices)
+    return Purchase(request, budget, money, vendor, prices)
