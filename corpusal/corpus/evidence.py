@@ -9,7 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from corpusal.text.private import Screen
-from corpusal.text.private_files import SHORT_FILE, Verdict, judge, weigh
+from corpusal.text.private_files import SHORT_FILE, Verdict, judge, signs_of
 from corpusal.text.splitting import split_paragraphs
 
 
@@ -19,6 +19,7 @@ class Evidence:
     def __init__(self) -> None:
         self._suspects: list[pl.DataFrame] = []
         self._marked: list[NDArray[np.bool_]] = []
+        self._styles: list[NDArray[np.int8]] = []
         self._columns: dict[int, str] = {}
         self._cells: defaultdict[int, set[str]] = defaultdict(set)
 
@@ -29,15 +30,16 @@ class Evidence:
 
     def add_rows(self, block: pl.DataFrame) -> None:
         """The next rows, surveyed, and whether their paragraph `is_marked`."""
-        suspects = block.filter("may_weigh").select("row", "source", "private_kinds")
+        suspects = block.filter("may_have_sign").select("row", "source", "private_kinds")
         # Through Arrow, or the few lines would keep the whole block's text in memory.
         self._suspects.append(pl.DataFrame(suspects.to_arrow()))
         self._marked.append(block["is_marked"].to_numpy())
+        self._styles.append(block["style"].to_numpy())
 
     def verdicts(self, files: Sequence[range]) -> list[Verdict]:
         marked, suspects = np.concatenate(self._marked), pl.concat(self._suspects)
-        weights = np.zeros(len(marked), np.int8)
-        weights[suspects["row"].to_numpy()] = weigh(suspects["source"], suspects["private_kinds"])
+        weights, signed = np.concatenate(self._styles), suspects["row"].to_numpy()
+        weights[signed] += signs_of(suspects["source"], suspects["private_kinds"])
         # One ticket may show little, but a folder of them shows enough.
         short = [weights[rows.start : rows.stop] for rows in files if len(rows) < SHORT_FILE]
         are_all_personal = len(short) > 1 and judge(np.concatenate(short)).reason is not None

@@ -17,11 +17,12 @@ from numpy.typing import NDArray
 
 from corpusal.errors import UsageError
 from corpusal.text.placeholders import PLACEHOLDERS
-from corpusal.text.private_files import CERTAIN, VALUE, judge, weigh
+from corpusal.text.private_files import CERTAIN, VALUE, judge, signs_of
 from corpusal.text.private_forms import in_plain_forms
 from corpusal.text.private_patterns import RULES, Rule
 from corpusal.text.private_sieve import sieve
 from corpusal.text.private_spans import BLANK, Span, blanked, merged
+from corpusal.text.private_style import styles
 
 VALUES: tuple[str, ...] = (
     "email",
@@ -89,10 +90,11 @@ class Screen:
         return self._kinds(texts, self._spans(texts, personal))
 
     def survey(self, texts: pl.Series) -> pl.DataFrame:
-        """Each text's `private_kinds` under the ordinary rule, and whether it `may_weigh`."""
-        may_weigh = sieve(texts.fill_null(""))
-        kinds = self._kinds(texts, self._spans(texts, False, may_weigh))
-        return pl.DataFrame({"private_kinds": kinds, "may_weigh": may_weigh})
+        """Each text's `private_kinds` by the ordinary rule, its `style`, and if it `may_have_sign`."""
+        sieved = sieve(texts := texts.fill_null(""))
+        kinds = self._kinds(texts, self._spans(texts, False, sieved))
+        style = styles(texts, sieved, self.language)
+        return pl.DataFrame({"private_kinds": kinds, "style": style, "may_have_sign": sieved})
 
     def weights(self, texts: pl.Series) -> NDArray[np.int8]:
         return weigh_surveyed(self.survey(texts).with_columns(source=texts))
@@ -167,7 +169,7 @@ class Screen:
                 found[row].append(Span(start, end, rule.kind))
         if personal is None:
             no_kinds = pl.Series(dtype=pl.String).extend_constant(None, suspects.height)
-            certain = suspects["row"].filter(weigh(suspects["text"], no_kinds) == CERTAIN)
+            certain = suspects["row"].filter(signs_of(suspects["text"], no_kinds) == CERTAIN)
             personal = lines["row"].is_in(certain.implode())
         if personal is not False:
             chosen = lines.filter(personal)
@@ -198,8 +200,8 @@ class Screen:
 
 def weigh_surveyed(rows: pl.DataFrame) -> NDArray[np.int8]:
     """For rows with a `source`, and the columns of `Screen.survey`."""
-    weights, chosen = np.zeros(rows.height, np.int8), rows.filter("may_weigh")
-    weights[rows["may_weigh"].to_numpy()] = weigh(chosen["source"], chosen["private_kinds"])
+    weights, chosen = rows["style"].to_numpy(writable=True), rows.filter("may_have_sign")
+    weights[rows["may_have_sign"].to_numpy()] += signs_of(chosen["source"], chosen["private_kinds"])
     return weights
 
 

@@ -1,15 +1,16 @@
 """Tells a file or a stretch of lines that is about customers, patients or staff.
 
-News and debates name people too. What sets tickets and notes apart is signs such as an order's
-number, a greeting or a home address, close together and among the words of the trade.
+News and debates name people too. What sets tickets and notes apart is their style, and signs such
+as an order's number, a greeting or a home address.
 
-Each line gets a weight, and the rest goes by the weights alone. Patterns are run by polars.
+A line's weight is its sign plus its style, and the rest goes by the weights alone. Patterns are
+run by polars.
 """
 
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import filterfalse, pairwise
+from itertools import filterfalse
 
 import numpy as np
 import polars as pl
@@ -24,19 +25,24 @@ from corpusal.text.private_cues import (
     STREET_ENDING,
 )
 from corpusal.text.private_forms import in_plain_forms
+from corpusal.text.private_style import LEAST, SOMEBODY
 
-# Weights. A line has the highest that applies.
-CODE = 1  # a long number, which may as well be a product's
-TRADE = 2  # a word of the trade
-HINT = 3  # one sign that news has too, such as a street address
-VALUE = 4  # a value that the patterns find
-CONTACT = 5  # of those, a phone number or an e-mail address
-CERTAIN = 6  # a record's number; or any of the others with a word of the trade
+# Signs. A line has the highest that applies, and every style is less than the lowest.
+CODE = 16  # a long number, which may as well be a product's
+TRADE = 32  # a word of the trade
+HINT = 48  # a greeting, or somebody who gives a name
+ADDRESS = 64  # a street address, a plate or a handle, which is in doubt in any file
+VALUE = 80  # a value that the patterns find
+CONTACT = 96  # of those, a phone number or an e-mail address
+CERTAIN = 112  # a record's number; or any of the others with a word of the trade
 
 _GAP = 12  # lines between two signs of one stretch
 _MARGIN = 7  # lines that a stretch reaches beyond its last sign or word of the trade
 SHORT_FILE = 100  # lines
-_FAR = 1000  # lines that doubt reaches where text about people turns up again and again
+_WINDOWS = 2, 4, 8  # lines whose points of style are added up
+_ENOUGH = 8  # points of a window
+_CHANGE = 18  # points by which a window must stand out from its file
+_FAR = 1000  # lines within which three stretches lower the bar
 _TELLING_KINDS = "card|national_id"  # firms publish their IBAN, and manuals their password
 _PERSONAL_KINDS = f"email|phone|iban|password|birth_date|{_TELLING_KINDS}"
 
@@ -114,12 +120,18 @@ _MAY_BE_RECORD = (
 )
 _NUMBERED_HINT = (
     # A home address.
-    rf"(?:^| )[0-9]{{1,4}}[a-zA-Z]?,? (?:{_NAME} ){{1,2}}(?i:{STREET_AFTER})(?:[ ,.?]|$)"
+    r"(?:^| )(?:[0-9]{1,3}|(?:1[0-8]|2[1-9]|[3-9][0-9])[0-9]{2})"  # and not a year
+    rf"[a-zA-Z]?,? (?:{_NAME} ){{1,2}}(?i:{STREET_AFTER})(?:[ ,.?]|$)"
     rf"|{_EDGE}(?i:{STREET_BEFORE}) ?(?:[a-z]{{1,5}} ){{0,2}}(?:{_NAME},? ){{1,3}}(?:д\. ?)?[0-9]"
     r"|[0-9],? (?:rue|avenue|boulevard|chemin|impasse|allée) "
     rf"|(?:{STREET_ENDING}) [0-9]{{1,3}}(?:[^0-9]|$)|[路街][0-9]+[号號]|丁目|Sok(?:ak|\.)"
     r"|Cad(?:desi|\.)|[로길] [0-9]+[,. ]"
     r"|شارع"
+    r"|(?:[Ff]lat|[Aa]pt\.?) [0-9]{1,3}[A-Za-z]?(?:[,.]|$)|[A-Z][0-9]{1,2} [0-9][A-Z]{2}(?:[ ,.]|$)"
+    r"|(?:at|to|is) [0-9]{1,4} (?:[a-z]+ ){1,2}(?:street|road|rd|lane|avenue|ave|close|drive)"
+    # A plate, or a handle.
+    r"| [A-Z]{2}[0-9]{2} [A-Z]{3}(?:[ ,.]|$)| [A-Z]{2}-[0-9]{3}-[A-Z]{2}|[A-Z]-[A-HJ-Z]{1,2} [0-9]{3,4}[ ,.]"
+    r"| @[a-z][a-z_.]+[0-9]"
     # A clinic's shorthand.
     r"|[0-9] ?(?:y/o|yo [MF])|(?:^|[ (])(?:DOB|MRN)[ :]"
 )
@@ -193,8 +205,8 @@ def person_columns(header: Iterable[str]) -> tuple[list[int], list[int]]:
     return telling, matching(_NAME_COLUMN, _PLAIN_NAME_COLUMN) if telling else []
 
 
-def weigh(texts: pl.Series, kinds: pl.Series) -> NDArray[np.int8]:
-    """Each line's weight. `kinds` is what the patterns found in it."""
+def signs_of(texts: pl.Series, kinds: pl.Series) -> NDArray[np.int8]:
+    """Each line's sign. `kinds` is what the patterns found in it."""
     texts = in_plain_forms(texts.fill_null(""))
 
     def found(pattern: str) -> NDArray[np.bool_]:
@@ -203,7 +215,8 @@ def weigh(texts: pl.Series, kinds: pl.Series) -> NDArray[np.int8]:
     trade = found(_TRADE_IN_ASCII) | found(TRADE_BEYOND_ASCII)
     may_be_record = found(_MAY_BE_RECORD)
     code = may_be_record & found(_CODE)
-    hint = (found("[0-9]") & found(_NUMBERED_HINT)) | found(_WORDED_HINT)
+    address = found("[0-9]") & found(_NUMBERED_HINT)
+    hint = address | found(_WORDED_HINT)
     value = kinds.str.contains(_PERSONAL_KINDS).fill_null(False).to_numpy()
     certain = (
         (may_be_record & found(_RECORD_NUMBER)) | (hint & value) | ((hint | code | value) & trade)
@@ -211,7 +224,8 @@ def weigh(texts: pl.Series, kinds: pl.Series) -> NDArray[np.int8]:
     certain |= kinds.str.contains(_TELLING_KINDS).fill_null(False).to_numpy()
     hint |= trade & found(_TITLED)
     contact = kinds.str.contains("email|phone").fill_null(False).to_numpy()
-    signs = {CERTAIN: certain, CONTACT: contact, VALUE: value, HINT: hint, TRADE: trade, CODE: code}
+    signs = {CERTAIN: certain, CONTACT: contact, VALUE: value, ADDRESS: address}
+    signs |= {HINT: hint, TRADE: trade, CODE: code}
     return np.select([*signs.values()], [*signs]).astype(np.int8)
 
 
@@ -223,40 +237,68 @@ class Verdict:
 
 def judge(weights: NDArray[np.int8]) -> Verdict:
     """For the weights of one file's lines, in order."""
-    lines, size = np.zeros(len(weights), bool), len(weights)
-    signs, marks = np.flatnonzero(weights >= HINT), np.flatnonzero(weights >= TRADE)
-    weighty = np.flatnonzero(weights)
-    chains = _chains(signs, _GAP)
-    for chain in chains:
-        near = weights[max(0, chain[0] - _MARGIN) : chain[-1] + _MARGIN + 1]
+    size, signs = len(weights), weights - weights % CODE
+    hints, marks = np.count_nonzero(signs >= HINT), np.count_nonzero(signs >= TRADE)
+    lines = _by_signs(signs)
+    has_stretch = lines.any()
+    lines |= _by_style(weights)
+    if (
+        (hints > 1 and hints >= 0.03 * size and (marks > 2 or has_stretch))
+        or (hints > 1 and hints >= 0.01 * size and marks >= max(3, 0.1 * size))
+        or marks >= max(2 if hints else 3, 0.25 * size)
+    ):
+        reason = "have a personal value or a word of support, care or payroll"
+        return Verdict(np.ones(size, bool), f"{marks:,} of its {size:,} lines {reason}")
+    if lines.sum() >= max(2, 0.3 * size):
+        reason = "read like tickets, chats or notes"
+        return Verdict(np.ones(size, bool), f"{lines.sum():,} of its {size:,} lines {reason}")
+    for row in np.flatnonzero(signs == CONTACT) if size >= SHORT_FILE else ():
+        lines[max(0, row - _MARGIN) : row + _MARGIN + 1] = True
+    return Verdict(lines | (signs == ADDRESS))
+
+
+def _by_signs(signs: NDArray[np.int8]) -> NDArray[np.bool_]:
+    lines, rows = np.zeros(len(signs), bool), np.flatnonzero(signs >= HINT)
+    signed = np.flatnonzero(signs)
+    for chain in np.split(rows, np.flatnonzero(np.diff(rows) > _GAP) + 1) if len(rows) else ():
+        near = signs[max(0, chain[0] - _MARGIN) : chain[-1] + _MARGIN + 1]
         # One sign alone is an incident, and two may be a firm's address and phone.
         is_backed = np.isin(near, (CODE, TRADE)).any() and (len(chain) > 1 or near.max() >= VALUE)
         if len(chain) > 2 or is_backed or CERTAIN in near:
-            lines[_reach(weighty, chain[0], -1) : _reach(weighty, chain[-1], 1) + 1] = True
-    is_personal = (
-        (len(signs) > 1 and len(signs) >= 0.03 * size and (len(marks) > 2 or lines.any()))
-        or (len(signs) > 1 and len(signs) >= 0.01 * size and len(marks) >= max(3, 0.1 * size))
-        or len(marks) >= max(2 if len(signs) else 3, 0.25 * size)
-        or lines.sum() >= max(2, 0.3 * size)
-    )
-    if not is_personal:
-        for row in np.flatnonzero(weights == CONTACT) if size >= SHORT_FILE else ():
-            lines[max(0, row - _MARGIN) : row + _MARGIN + 1] = True
-        # Most lines of a ticket show no sign, so where two were found, more lie unseen.
-        places = [chain for chain in chains if weights[chain].max() >= VALUE]
-        for one, other in pairwise(places):
-            if other[0] - one[-1] <= _FAR and CERTAIN in (*weights[one], *weights[other]):
-                lines[max(0, one[0] - _FAR) : other[-1] + _FAR + 1] = True
-        return Verdict(lines)
-    reason = (
-        f"{len(marks):,} of its {size:,} lines have a personal value or a word of support,"
-        " care or payroll"
-    )
-    return Verdict(np.ones(size, bool), reason)
+            lines[_reach(signed, chain[0], -1) : _reach(signed, chain[-1], 1) + 1] = True
+    return lines
 
 
-def _chains(rows: NDArray[np.intp], gap: int) -> list[NDArray[np.intp]]:
-    return np.split(rows, np.flatnonzero(np.diff(rows) > gap) + 1) if len(rows) else []
+def _by_style(weights: NDArray[np.int8]) -> NDArray[np.bool_]:
+    """The lines of each window that speaks of somebody and has enough points."""
+    if not len(weights):
+        return np.zeros(0, bool)
+    points = weights % SOMEBODY + LEAST + (weights >= TRADE) + (weights >= HINT)
+    somebody = (weights & SOMEBODY > 0) | (weights >= HINT)
+
+    sums = {
+        width: np.where(_window_sums(somebody, width), _window_sums(points, width), LEAST * width)
+        for width in _WINDOWS
+    }
+
+    def reaching(bar: float) -> NDArray[np.bool_]:
+        covered = (_window_sums(sums[w] >= bar, w)[w - 1 : 1 - w] for w in _WINDOWS)
+        return np.asarray(sum(covered) > 0)
+
+    # In subtitles or everyday sentences, a short and informal line says little.
+    low, median = np.percentile(sums[_WINDOWS[-1]][:: len(points) // 10_000 + 1], (25, 50))
+    bar = _ENOUGH if median >= _ENOUGH else max(_ENOUGH, low + _CHANGE)
+    found = reaching(bar)
+    # Where tickets turn up again and again, half the points will do.
+    starts = np.diff(found, prepend=False) & found
+    is_near = _window_sums(starts, 2 * _FAR)[_FAR : 1 - _FAR] > 2
+    return found | (is_near & reaching(bar - _ENOUGH / 2)) if is_near.any() else found
+
+
+def _window_sums(values: NDArray[np.generic], width: int) -> NDArray[np.int32]:
+    """For each window that has one of the values in it."""
+    sums = np.cumsum(np.pad(values, (width, width - 1)), dtype=np.int32)
+    return sums[width:] - sums[:-width]
 
 
 def _reach(marks: NDArray[np.intp], row: int, step: int) -> int:
