@@ -90,7 +90,7 @@ class Screen:
         return self._kinds(texts, self._spans(texts, personal))
 
     def survey(self, texts: pl.Series) -> pl.DataFrame:
-        """Each text's `private_kinds` by the ordinary rule, its `style`, and if it `may_have_sign`."""
+        """The ordinary rule's `private_kinds`, and the `style` and `may_have_sign` of each line."""
         sieved = sieve(texts := texts.fill_null(""))
         kinds = self._kinds(texts, self._spans(texts, False, sieved))
         style = styles(texts, sieved, self.language)

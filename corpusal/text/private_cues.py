@@ -137,9 +137,9 @@ STREET_AFTER = (
 STREET_BEFORE = (
     r"rue |avenue |boulevard |chemin |impasse |allée |quai |calle |c/|avenida |avda\.|av\.|paseo "
     r"|plaza |carrera |rua |travessa |praça |(?-i:Via) |viale |piazza |corso |ul\.|ulic[ay] |ул\."
-    r"|улиц[аеу] |проспект[е]? |вул\.|пр-т |os\. |al\. |lieu-dit |jalan |jl\.|đường "
+    r"|улиц[аеу] |проспект[е]? |пер\.|вул\.|пр-т |os\. |al\. |lieu-dit |jalan |jl\.|đường "
 )
 STREET_ENDING = (
-    r"stra(?:ß|ss)e|str\.|weg|allee|gasse|platz|damm|ufer|straat|laan|gracht|plein|gatan|vägen|vej"
+    r"stra(?:ß|ss)e|str\.?|weg|allee|gasse|platz|damm|ufer|straat|laan|gracht|plein|gatan|vägen|vej"
     r"|gade|veien|katu|utca"
 )

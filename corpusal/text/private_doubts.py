@@ -41,10 +41,11 @@ _QUANTITY = re.compile(
     r"|day|week|month|year|character|point|time|item|step|page|tag|jour|día|dia|giorn)(?:e?s|en?"
     r"|i)?"
     r"|мг|мл|руб\w*|ملغ|ريال|درهم|रुपये|毫克|分钟|小时)"
-    r"|[012]?\d[:h][0-5]\d(?: ?[ap]m)?|(?:1?\d(?:[ap]m)?-)?1?\d(?:\.[0-5]\d)? ?[ap]m"
+    r"|(?:[012]?\d:[0-5]\d-)?[012]?\d[:h][0-5]\d(?: ?[ap]m)?"
+    r"|(?:1?\d(?:[ap]m)?-)?1?\d(?:\.[0-5]\d)? ?[ap]m"
     r"|24/7|\d\d?(?:st|nd|rd|th)"
     rf"){_END}(?![-:.,]\d)(?!/\d\d?[-/])"
-    r"|(?<![\w#.,/-])(?<!\d )\d{1,3}(?: x \d{1,3}){1,2}(?!\d)|(?<=mg/)\d\d?"
+    r"|(?<![\w#.,/-])(?<!\d )\d{1,3}(?: ?x ?\d{1,3}){1,2}(?!\d)|(?<=mg/)\d\d?"
     r"|(?<![\w#.,/-])(?<!\d )(?:[1-9]\d?,[0-9]00|[1-9]00|[34]\d[.,]\d)(?![\w/-]"
     r"|[ .,]\d)(?! (?-i:[A-Z]))"
     r"|(?<!born )\b(?:in|since|until) (?:19|20)\d\d(?![\w/-]|[ .,]\d)"
@@ -57,7 +58,7 @@ _QUANTITY = re.compile(
     r"|\b(?:error|http|status|fehler|erreur)(?: code)? [45]\d\d\b|\b[45]\d\d error"
     r"|\b(?:error|fault)(?: code)? [a-z]{1,3}-?\d\d?\b(?![-/.]\d)"
     r"|\b(?:version|v|ios|android|windows) ?\d\d?(?:\.\d\d?){0,2}(?![\w.]\w)"
-    r"|\b(?:covid-?19|2fa|mp[34]|[345]g|4k|[23]d|[bd]\d\d?(?= defic| level| suppl)|vitamin \w\d\d?"
+    r"|\b(?:covid-?19|2fa|mp[34]|[345]g|4k|[23]d|b12|d3|vitamin \w\d\d?|h\dn\d|0x[0-9a-f]{8}"
     r"|(?:hb)?a1c|spo2|o2|co2|b2b|q[1-4]|x\d|\dx)\b",
     re.IGNORECASE,
 )
@@ -89,8 +90,12 @@ _ADDRESS = re.compile(
     rf"|[{_HAN}]{{2,3}}[都府県省市][{_HAN}]{{1,5}}[市区區町村县][{_HAN}0-9-]{{0,16}}"
     rf"|[{_HAN}]{{1,12}}[0-9]{{0,2}}丁目[0-9番地号-]{{0,10}}"
     rf"|[{_HAN}]{{2,12}}\d\d?-\d\d?-\d\d?(?!\d)"
-    r"|(?:[가-힣]{1,6}[시도구군] ){1,3}[가-힣0-9]{1,10}[로길동](?: ?\d[\d길번-]{0,8})?"
-    r"|[가-힣]{2,10} ?아파트(?: [가-힣0-9]{1,6}[동호]){1,2}|(?<=住在)[^，。]{2,30}"
+    r"|(?:[가-힣]{2} )?(?:[가-힣]{1,6}[시도구군] ){1,3}[가-힣0-9]{1,10}[로길동]"
+    r"(?: ?\d[\d길번-]{0,8})?"
+    rf"|[{_HAN}]{{2,8}}\d{{1,3}}(?:[栋幢]|号楼)(?:\d+单元)?\d*"
+    r"|(?:コーポ|メゾン|ハイツ)[^ \d]{{1,8}} ?\d+"
+    r"|[가-힣]{2,10} ?(?:아파트|\d{1,4}동)(?: [가-힣0-9]{1,6}[동호]){1,2}"
+    r"|(?<=住在)[^，。]{2,30}"
     r"|[가-힣]{2,8}[로길] ?\d{1,4}(?![\d가-힣])",
     re.IGNORECASE,
 )
@@ -102,12 +107,13 @@ _AFTER_ADDRESS = re.compile(
     r"|[,،] (?:[^\s\d,،.।?!A-ZА-Я{]{3,20}(?: [^\s,،.।?!{]{3,20})?(?=[,،.।]|$)"
     r"|[\u0590-\u0963]{3,20})){1,8}"
 )
+_TOWN = re.compile(r"(?:,? [^\W\d_]{4,20}){1,2}$")  # where nothing has a capital
 _PIECE = rf"[{_ALNUM}]"
 _IDENTIFIER = re.compile(
-    r"\b[A-ZÄÖÜ]{1,3}-[A-Z]{1,2} ?\d{1,4}\b|\d\d\d?[가-힣] ?\d{4}|"  # plates
-    rf"[{_HAN}]{{1,4}} ?\d{{2,3}} ?[ぁ-ん] ?[\d-]{{2,5}}|"
+    r"\b[a-z]{2}\d\d [a-z]{3}\b|\b[A-ZÄÖÜ]{1,3}-[A-Z]{1,2} ?\d{1,4}\b|"  # plates
+    rf"\d\d\d?[가-힣] ?\d{{4}}|[{_HAN}]{{1,4}} ?\d{{2,3}} ?[ぁ-ん] ?[\d-]{{2,5}}|"
     r"(?:https?://|www\.)[!-z]{0,300}[\w/]"
-    r"|[!-z]{0,64}@[!-z]{0,99}\w"
+    r"|[!-z]{0,64}@[!-z]{0,99}\w{1,20}"
     rf"|#?{_START}(?:{_PIECE}{{1,40}}[-/_.]){{0,4}}{_PIECE}{{0,40}}?"
     r"(?:\d(?:[^\w{]{0,3}\d){2,40}|[A-Za-z]-?\d|\d[A-Za-z]{1,9}\d|\d[A-Za-z]{3}|\d[A-Z])"
     rf"{_PIECE}{{0,99}}(?:[-/_.]{_PIECE}{{1,40}}){{0,8}}"
@@ -234,8 +240,9 @@ def doubts(text: str, language: str, known: Set[str], kinds: Collection[str]) ->
 
 def _whole_address(text: str, match: re.Match[str]) -> tuple[int, int]:
     start, end = match.span(match.lastgroup or 0)
-    rest = _AFTER_ADDRESS.match(text, end)
-    return start, rest.end() if rest else end
+    end = rest.end() if (rest := _AFTER_ADDRESS.match(text, end)) else end
+    town = _TOWN.match(text, end) if text.islower() else None
+    return start, town.end() if town else end
 
 
 def _secrets(text: str, language: str) -> Iterator[tuple[int, int]]:

@@ -25,7 +25,7 @@ from corpusal.text.private_cues import (
     STREET_ENDING,
 )
 from corpusal.text.private_forms import in_plain_forms
-from corpusal.text.private_style import LEAST, SOMEBODY
+from corpusal.text.private_style import LEAST, SOMEBODY, WINDOW, in_windows, window_sums
 
 # Signs. A line has the highest that applies, and every style is less than the lowest.
 CODE = 16  # a long number, which may as well be a product's
@@ -39,10 +39,8 @@ CERTAIN = 112  # a record's number; or any of the others with a word of the trad
 _GAP = 12  # lines between two signs of one stretch
 _MARGIN = 7  # lines that a stretch reaches beyond its last sign or word of the trade
 SHORT_FILE = 100  # lines
-_WINDOWS = 2, 4, 8  # lines whose points of style are added up
-_ENOUGH = 8  # points of a window
-_CHANGE = 18  # points by which a window must stand out from its file
-_FAR = 1000  # lines within which three stretches lower the bar
+_ENOUGH = {3: 6, 4: 6, WINDOW: 5}  # points of style, by the lines of a window
+_FAR = 500  # lines, either way, within which several stretches lower that bar
 _TELLING_KINDS = "card|national_id"  # firms publish their IBAN, and manuals their password
 _PERSONAL_KINDS = f"email|phone|iban|password|birth_date|{_TELLING_KINDS}"
 
@@ -130,8 +128,8 @@ _NUMBERED_HINT = (
     r"|(?:[Ff]lat|[Aa]pt\.?) [0-9]{1,3}[A-Za-z]?(?:[,.]|$)|[A-Z][0-9]{1,2} [0-9][A-Z]{2}(?:[ ,.]|$)"
     r"|(?:at|to|is) [0-9]{1,4} (?:[a-z]+ ){1,2}(?:street|road|rd|lane|avenue|ave|close|drive)"
     # A plate, or a handle.
-    r"| [A-Z]{2}[0-9]{2} [A-Z]{3}(?:[ ,.]|$)| [A-Z]{2}-[0-9]{3}-[A-Z]{2}|[A-Z]-[A-HJ-Z]{1,2} [0-9]{3,4}[ ,.]"
-    r"| @[a-z][a-z_.]+[0-9]"
+    r"| [A-Z]{2}[0-9]{2} [A-Z]{3}(?:[ ,.]|$)| [A-Z]{2}-[0-9]{3}-[A-Z]{2}"
+    r"|[A-Z]-[A-HJ-Z]{1,2} [0-9]{3,4}[ ,.]| @[a-z][a-z_.]+[0-9]"
     # A clinic's shorthand.
     r"|[0-9] ?(?:y/o|yo [MF])|(?:^|[ (])(?:DOB|MRN)[ :]"
 )
@@ -169,7 +167,7 @@ _TRADE_IN_ASCII = rf"(?i-u:\b(?:{'|'.join(filter(str.isascii, _TRADE.split('|'))
 TRADE_BEYOND_ASCII = f"(?i:{'|'.join(filterfalse(str.isascii, _TRADE.split('|')))})"
 # A line weighs nothing without a value, the above, or one of these. The first needs a digit.
 NUMBERED_SIGN = f"{_NUMBERED_HINT}|{_MAY_BE_RECORD}"
-WORDED_SIGN = f"{_TRADE_IN_ASCII}|{_GREETING}|{_INTRODUCED}|(?:{_SIGNED}), |{_ROLE}{_UPPER}"
+WORDED_SIGNS = (_TRADE_IN_ASCII, _GREETING, _INTRODUCED, f"(?:{_SIGNED}), ", f"{_ROLE}{_UPPER}")
 
 _PERSON = (
     r"customer|client|patient|employee|staff|member|caller|requester|contact|guest|tenant|applicant"
@@ -271,34 +269,22 @@ def _by_signs(signs: NDArray[np.int8]) -> NDArray[np.bool_]:
 
 def _by_style(weights: NDArray[np.int8]) -> NDArray[np.bool_]:
     """The lines of each window that speaks of somebody and has enough points."""
-    if not len(weights):
-        return np.zeros(0, bool)
+    if not (weights % CODE).any():
+        return np.zeros(len(weights), bool)
     points = weights % SOMEBODY + LEAST + (weights >= TRADE) + (weights >= HINT)
     somebody = (weights & SOMEBODY > 0) | (weights >= HINT)
 
-    sums = {
-        width: np.where(_window_sums(somebody, width), _window_sums(points, width), LEAST * width)
-        for width in _WINDOWS
-    }
+    def reaching(allowance: int) -> NDArray[np.bool_]:
+        lines = np.zeros(len(weights), bool)
+        for width, enough in _ENOUGH.items():
+            has_enough = window_sums(points, width) + allowance >= enough
+            lines |= in_windows(has_enough & (window_sums(somebody, width) > 0), width)
+        return lines & (points > LEAST)
 
-    def reaching(bar: float) -> NDArray[np.bool_]:
-        covered = (_window_sums(sums[w] >= bar, w)[w - 1 : 1 - w] for w in _WINDOWS)
-        return np.asarray(sum(covered) > 0)
-
-    # In subtitles or everyday sentences, a short and informal line says little.
-    low, median = np.percentile(sums[_WINDOWS[-1]][:: len(points) // 10_000 + 1], (25, 50))
-    bar = _ENOUGH if median >= _ENOUGH else max(_ENOUGH, low + _CHANGE)
-    found = reaching(bar)
-    # Where tickets turn up again and again, half the points will do.
+    found = reaching(0)
     starts = np.diff(found, prepend=False) & found
-    is_near = _window_sums(starts, 2 * _FAR)[_FAR : 1 - _FAR] > 2
-    return found | (is_near & reaching(bar - _ENOUGH / 2)) if is_near.any() else found
-
-
-def _window_sums(values: NDArray[np.generic], width: int) -> NDArray[np.int32]:
-    """For each window that has one of the values in it."""
-    sums = np.cumsum(np.pad(values, (width, width - 1)), dtype=np.int32)
-    return sums[width:] - sums[:-width]
+    is_near = window_sums(starts, 2 * _FAR)[_FAR : 1 - _FAR] > 2
+    return found | (is_near & reaching(4)) if is_near.any() else found
 
 
 def _reach(marks: NDArray[np.intp], row: int, step: int) -> int:

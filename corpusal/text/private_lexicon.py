@@ -8,6 +8,7 @@ from collections import defaultdict
 from functools import cache, cached_property
 from importlib import import_module
 from importlib.resources import files
+from string import ascii_lowercase
 
 from corpusal.text.languages import base_language
 from corpusal.text.number_words import fold
@@ -17,6 +18,7 @@ _RARE = 2.9  # just below the end of wordfreq's lists
 _USUAL = 3.6
 _TOO_COMMON_FOR_A_NAME = 5.5
 _LISTED_AS = {"no": "nb", "hr": "sh", "sr": "sh", "bs": "sh", "tl": "fil"}
+_AS_TYPED = str.maketrans("أإآةى", "اااهي")
 
 # Somebody's name somewhere, but far more often a word, in a way that frequencies do not show.
 _WORDS_FIRST = """
@@ -27,9 +29,7 @@ _WORDS_FIRST = """
     visa vital normal total final real regular urgent app box cable card carton chip code coin
     colon cookie core cord gel hip lab lens mail manual menu net patch pin plan pro rash reset
     router saline sensor serum signal test tin toner urine valve via zip hi hey ok okay edit hay
-    block site case velvet uni رئيس كبير نظام حياة صباح عالم كامل جميل جميلة نادي حرب صاحب فهم خلف
-    شكر عزيز كريم مساعد سليم جهانی زمانی هستی معروف رها भारत सरकार काम राज्य सीमा कदम बल लाल शक्ति
-    कृपा सूचना לי ישראל שלי שלו אשר אדם שני חיים אמר אלה לב טובה שלום יפה בת דין עלי אלי עובד אור
+    block site case velvet uni
 """
 _WORDS = frozenset(_WORDS_FIRST.split())
 _EITHER = """
@@ -47,7 +47,7 @@ _AFFIXES = {
 # Of words, and of drugs and procedures.
 _ENDINGS = """
     ing ed ly tion ness ment able ous ive ile ures itis osis emia scopy tomy gram pathy plasty
-    cillin mycin formin pril olol erol sartan statin azole profen oxen pine xine mab
+    cillin mycin formin pril olol erol amol therapy sartan statin azole profen oxen pine xine mab
 """
 _ENGLISH_ENDINGS = tuple(_ENDINGS.split())
 _FIELDS = ("ology", "ics", "iatry", "therapy", "tion", "tions")  # as departments are called
@@ -81,17 +81,28 @@ def listed_names(part: str) -> dict[str, frozenset[str]]:
         for attribute in dir(provider):
             listed = getattr(provider, attribute)
             if f"{part}_" in attribute and isinstance(listed, tuple | list | dict):
-                folded = {folded_word(name) for name in listed if isinstance(name, str)}
-                names[base_language(locale.name)] |= folded
+                names[base_language(locale.name)].update(n for n in listed if isinstance(n, str))
     for language, text in own_lists()[part].items():
-        names[language].update(map(folded_word, text.split()))
+        names[language].update(text.split())
+    for language, found in names.items():
+        names[language] = set(folded_word("\n".join(found)).split("\n"))
+    names["ar"] |= {name.translate(_AS_TYPED) for name in names["ar"]}
     names[""] = set().union(*names.values())
-    names[""] |= {fold(name) for name in names[""] if name < "\u0370"}  # without accents too
+    names[""] |= {
+        fold(name) for name in names[""] if name < "\u0370" and not name.isascii()
+    }  # without accents too
     return {language: frozenset(found) for language, found in names.items()}
 
 
 def folded_word(word: str) -> str:
     return word.casefold().replace("i\u0307", "i").replace("’", "'")
+
+
+def _respellings(word: str) -> list[str]:
+    """With a letter put in, or two swapped. Other edits would turn too many names into words."""
+    cuts = [(word[:at], word[at:]) for at in range(1, min(len(word), 16))]
+    swapped = [a + b[1:2] + b[0] + b[2:] for a, b in cuts]
+    return swapped + [a + letter + b for a, b in cuts for letter in ascii_lowercase]
 
 
 class Lexicon:
@@ -119,14 +130,14 @@ class Lexicon:
         if self.language == "en":
             stems = word.removeprefix("re"), word.removeprefix("un"), word.removesuffix("s")
             is_long = len(word) >= 7
-            return (is_long and word.endswith(_ENGLISH_ENDINGS)) or any(
-                self.frequency(stem) > 4 for stem in stems
-            )
+            if is_long and word.endswith(_ENGLISH_ENDINGS):
+                return True
+            return any(self.frequency(stem) > 4 for stem in (*stems, *_respellings(word) * is_long))
         if self.language in _AFFIXES:
             before, after = (["", *affixes.split()] for affixes in _AFFIXES[self.language])
             forms = {word.removeprefix(a).removesuffix(b) for a in before for b in after}
-            if any(len(form) > 2 and self.frequency(form) > _USUAL for form in forms):
-                return True
+            stems = [form for form in forms if len(form) > 2 and self.frequency(form) > _USUAL]
+            return bool(stems) and not any(map(self.is_listed, forms))
         stem, words = word[: max(5, len(word) - 3)], self._usual
         at = bisect_left(words, stem)
         kin = (other for other in words[at : at + 9] if other.startswith(stem))
@@ -144,7 +155,7 @@ class Lexicon:
         if word.endswith(_FIELDS):
             return True
         is_word = word not in self._last or self._is_ordinary(word)
-        return is_word and self.frequency(word) >= _USUAL
+        return is_word and (self.frequency(word) >= _USUAL or f"{word}s" in self.common)
 
     def is_listed(self, word: str) -> bool:
         """Whether anybody is called so, even if it is also a word, as `bill` is."""
@@ -169,8 +180,11 @@ class Lexicon:
         return self.is_first_name(word) or (word in self._last and not self._is_ordinary(word))
 
     def _is_own_name(self, word: str) -> bool:
-        is_latin = word < "\u0370"  # in Arabic or Hindi, the commonest names outdo most words
-        return not is_latin or self.frequency(word) < _TOO_COMMON_FOR_A_NAME
+        """In Arabic or Hindi, the commonest names outdo most words. Those are on our own lists."""
+        is_common_name = any(
+            word in own_lists()[part].get(self.language, "").split() for part in ("first", "last")
+        )
+        return is_common_name or self.frequency(word) < _TOO_COMMON_FOR_A_NAME
 
     def _is_ordinary(self, word: str) -> bool:
         """A name is about as frequent in other languages' text, and a word is ten times rarer."""

@@ -1,6 +1,7 @@
 """Finds what may be a name, in scripts that put spaces between words.
 
-It errs towards names: it is for text about people, where a word in doubt is held back.
+It is for text about people, so a word passes only if it is plainly no name. In English, its
+neighbours can show that. In other languages, a word that anybody is called is in doubt everywhere.
 """
 
 import re
@@ -13,6 +14,7 @@ from corpusal.text.languages import base_language
 from corpusal.text.number_words import locale_of
 from corpusal.text.private_cues import STREET_AFTER
 from corpusal.text.private_lexicon import Lexicon, folded_word, lexicon, own_lists
+from corpusal.text.private_style import style_lists
 
 # Hangul, Han and kana are left to `private_names_cjk`. `re` takes vowel signs for no letters.
 _LETTER = (
@@ -46,7 +48,7 @@ _TITLES = _words("""
     docteur señor señora señorita sr sra srta dra doña senhor senhora dona signor signora sig
     dott ssa meneer mevrouw dhr mevr mw heer pan pani pana panu panią paní bay bayan sayın bapak
     ibu pak bu ông bà anh chị господин госпожа г-н г-жа пан пані κύριος κυρία
-    السيد السيدة للسيد للسيدة الآنسة الأستاذ الأستاذة الدكتور الدكتورة للدكتور أبو
+    السيد السيدة للسيد للسيدة الآنسة الأستاذ الأستاذة الدكتور الدكتورة للدكتور د
     آقای خانم دکتر جناب محترمہ श्री श्रीमती सुश्री डॉ מר גברת גב
 """)
 _TITLES_AFTER = _words("bey hanım beyin hanımın जी साहब صاحب")
@@ -72,17 +74,19 @@ _NAME_IS = re.compile(
     re.IGNORECASE,
 )
 _PARTICLES = _words(
-    "van von der den ter de del della di da do dos das la le lo al el bin ibn بن بنت أبو"
+    "van von der den ter de del della di da do dos das la le lo los las al el bin ibn بن بنت أبو"
 )
 _DOES = _words("""
     called rang phoned emailed wrote said says asked asks told wants needs s left came took went
     gave spoke saw fell felt thinks lives works attended reports reported agreed confirmed
-    forgot got brought sent
+    forgot got brought sent did keeps reckons owes
 """)
 _IS = _words("is was has had will from and here")
-_MONTHS_AND_NAMES = _words("april may june august julio abril")
-_BEFORE_MONTHS = _words("in since until last next early late im seit en de desde hasta")
+_MONTHS_AND_NAMES = _words("april may june august julio abril domingo")
+_BEFORE_MONTHS = _words("in since until last next early late im seit of en de el desde hasta")
 _ARTICLES = _words("the a an your our")
+_BEFORE_PEOPLE = _words("for with from tell told ask asked let ring call thank think is has did")
+_PRONOUNS = _words("he she we you they it")
 _OF_A_PERSON = _words("s family household residence account case file order booking claim baby boy")
 _PLACES = f"{STREET_AFTER}|cottage|house|farm|lodge|hall|manor|estate"
 _EPONYM = re.compile(
@@ -94,9 +98,10 @@ _BEFORE_NOUNS = re.compile(
     r"d(?:er|ie|as|en|em|es)|(?:k?ein|[mds]ein|ihr|unser|eur|dies|jed|all|welch)(?:e[mnrs]?)?"
     r"|[aiz]u?m|zur|vom|beim|ins"
 )
+_NOUN_ENDINGS = ("ung", "ungen", "heit", "keit", "tion", "nummer", "mittel")
 _SURNAME = re.compile(
     r".{3,}(?:mann|m[ae][iy]er|huber|hoff|berg|bach|sk[ia]|czyk|wicz|oğlu|escu|ić"
-    r"|[ую]к|[еє]нко|[оеё]ва?|ски[йи]|ская|ян|дзе|швили)"
+    r"|[ую]к|[еє]нко|[оеё]ва?|ски[йи]|ская|ян|дзе|швили|в(?:ич|на)|ыч)"
 )
 
 
@@ -110,6 +115,7 @@ def _harmless(language: str) -> frozenset[str]:
             *locale.months["format"]["wide"].values(),
         ]
         found += [locale.languages.get(code, "") for code in ("en", "es", "fr", "de", "it", "zh")]
+    found += [style_lists()["trade"].get(language, "").replace("*", "")] * (language != "en")
     found += [f"{day}s" for day in locale_of("en").days["format"]["wide"].values()]
     lands = map(folded_word, locale_of(language).territories.values())
     found += [land for land in lands if land.isalpha() and not lexicon(language).is_listed(land)]
@@ -122,6 +128,7 @@ class _Traits:
 
     folded: str
     case: str  # lower, title, upper, or none in a script without case
+    frequency: float
     is_rare: bool
     is_strange: bool  # rare, and no form of a common word
     is_listed: bool
@@ -129,11 +136,17 @@ class _Traits:
     is_first_name: bool
     is_own_first_name: bool  # on the list of this very language
     is_name: bool
-    is_uncommon: bool
-    is_frequent: bool
     is_harmless: bool
     is_plain_english: bool
     is_compound: bool
+
+    @property
+    def is_uncommon(self) -> bool:
+        return self.frequency < 4.2 and len(self.folded) > 1 and not self.is_harmless
+
+    @property
+    def is_frequent(self) -> bool:
+        return self.frequency >= 5.3
 
 
 @lru_cache(200_000)
@@ -145,11 +158,11 @@ def _traits(word: str, language: str) -> _Traits:
     else:
         case = "lower" if word[0].islower() else "upper" if word.isupper() else "title"
     forms = [folded]
-    if folded[:1] in _PREFIXES.get(words.language, "") and words.frequency(folded) < 4.5:
+    if folded[:1] in _PREFIXES.get(words.language, "") and words.frequency(folded) < 4.8:
         forms.append(folded[1:])
     if words.language == "de" and folded.endswith("s") and folded not in words.common:
         forms += [folded, folded[:-1]]
-    if words.language in _INFLECTED and len(folded) > 4 and words.frequency(folded) < 4:
+    if words.language in _INFLECTED and len(folded) > 3 and words.frequency(folded) < 4.4:
         forms += [
             folded[:-cut] + end
             for cut in (1, 2, 3)
@@ -164,6 +177,7 @@ def _traits(word: str, language: str) -> _Traits:
     return _Traits(
         folded,
         case,
+        words.frequency(folded),
         is_rare=is_rare,
         is_strange=is_rare and not words.is_derived(folded),
         is_listed=may_be_name and any(map(words.is_listed, forms)),
@@ -171,8 +185,6 @@ def _traits(word: str, language: str) -> _Traits:
         is_first_name=may_be_name and any(map(words.is_first_name, forms)),
         is_own_first_name=may_be_name and words.is_own_first_name(folded),
         is_name=may_be_name and any(map(words.is_name, forms)),
-        is_uncommon=may_be_name and words.frequency(folded) < 4.2,
-        is_frequent=words.frequency(folded) >= 5.3,
         is_harmless=is_harmless,
         is_compound=is_rare and words.is_compound(folded),
         is_plain_english=language == "en" and words.is_plain_english(folded),
@@ -245,7 +257,7 @@ class _Line:
             return False
         if self._is_announced(at):
             return True
-        if word.is_harmless or self._is_month(at):
+        if self._is_month(at) or word.is_harmless:
             return False
         if word.case in ("lower", "none") or self.is_shouted:
             return self._is_uncased_name(at)
@@ -260,12 +272,25 @@ class _Line:
             return True
         if self.language == "en" and self._names_a_thing(at):
             return False
-        if self.starts_sentence(at):
-            is_like_name = word.is_uncommon and bool(_SURNAME.fullmatch(word.folded))
-            return word.is_name or word.is_strange or is_like_name or self._acts(at)
-        if word.case == "upper":
+        if word.case == "upper" and not self.starts_sentence(at):
             return word.is_listed or word.is_rare
-        return self._is_german_name(at) if self.language in ("de", "lb") else True
+        if not self.starts_sentence(at) and self.language not in ("de", "lb"):
+            return True
+        if word.is_name or (not word.is_frequent and _SURNAME.fullmatch(word.folded)):
+            return True
+        if self.language == "en":
+            return word.is_strange or self._acts(at)
+        if word.is_listed and not word.is_frequent:
+            return True
+        return (word.is_strange or self._may_be_subject(at)) and not self._is_german_noun(at)
+
+    def _may_be_subject(self, at: int) -> bool:
+        """Any short word can be a name, and whoever is spoken of mostly comes first."""
+        word = self.words[at]
+        is_short = len(word.folded) <= 6 and not word.folded.startswith("ال")
+        least = 5.1 if word.case == "title" else 4.5
+        is_known = bool(_lexicon_for(word.folded, self.language).common)
+        return is_known and is_short and word.frequency < least and not (at or "{" in self.gaps[0])
 
     def _is_title_a_name(self, at: int) -> bool:
         """As "Anh" is, with no name after it."""
@@ -296,6 +321,8 @@ class _Line:
         is_place = before.folded in ("in", "near") or (
             after and re.fullmatch(_PLACES, after.folded)
         )
+        if before.folded in ("ask", "tell", "told", "with", "for", "from", "by") and not is_run:
+            return word.is_plain_english and len(word.folded) > 7
         return word.is_plain_english and not is_place and (is_run or not word.is_listed)
 
     def _is_month(self, at: int) -> bool:
@@ -307,20 +334,23 @@ class _Line:
         return bool(re.search("[0-9~]", beside) or (before and before.folded in _BEFORE_MONTHS))
 
     def _acts(self, at: int) -> bool:
-        """Whether a first word such as "Bill", which may be a word, stands as a person would."""
+        """Whether an English first word such as "Bill" stands as a person would."""
         word, after = self.words[at], self.after(at)
-        if after and after.folded in _DOES:
-            return (
-                word.may_be_first_name or word.is_rare or (word.is_listed and not word.is_frequent)
+        is_meant = any(each.folded in ("he", "she", "his", "her") for each in self.words)
+        is_likely = not word.is_frequent and (
+            word.is_listed or (is_meant and word.folded not in _ROLES)
+        )
+        if after is None:  # as in "Young, Daniel", or in "Summer, your parcel is here."
+            is_inverted = self.gaps[at + 1 : at + 2] == [", "] and self.words[at + 1].is_first_name
+            return len(self.words) > 1 and (
+                word.may_be_first_name or (is_inverted and word.is_listed)
             )
-        if self.gaps[at + 1 : at + 2] == [", "] and self.words[at + 1].is_first_name:
-            return word.may_be_first_name or (word.is_listed and not word.is_frequent)
-        if after is None:  # as in a signature, or in "Summer, your parcel is here."
-            return word.may_be_first_name and len(self.words) > 1 and not word.is_frequent
-        if word.is_frequent or not word.may_be_first_name:
-            return word.may_be_first_name and after.folded in _IS
-        is_verb = after.folded in _IS or after.folded.endswith("ed")
-        return is_verb or self.language != "en"
+        if after.folded in _DOES:
+            return word.may_be_first_name or word.is_rare or is_likely
+        if after.folded.endswith("ed"):
+            has_object = (then := self.after(at + 1)) and then.folded in (*_ARTICLES, "his", "her")
+            return is_likely or bool(word.is_listed and has_object and word.folded not in _PRONOUNS)
+        return after.folded in _IS and (word.may_be_first_name or is_likely)
 
     def _is_announced(self, at: int) -> bool:
         word, before, after = self.words[at], self.before(at), self.after(at)
@@ -341,7 +371,8 @@ class _Line:
         is_signature = (
             self.text.endswith(("! ", ". ", "- "), 0, start) and at == len(self.words) - 1
         )
-        if is_signature and self.spans[at][1] == len(self.text) and word.is_uncommon:
+        is_signature &= word.is_uncommon and (word.is_rare or len(word.folded) < 9)
+        if is_signature and self.spans[at][1] == len(self.text):
             return True
         if after and after.folded in _TITLES_AFTER and not word.is_frequent:
             return True
@@ -351,43 +382,40 @@ class _Line:
         return is_likely and bool(_NAME_IS.search(self.text, max(0, start - 24), start))
 
     def _is_uncased_name(self, at: int) -> bool:
-        word, after = self.words[at], self.after(at)
+        word, before, after = self.words[at], self.before(at), self.after(at)
         if len(word.folded) < 3:
-            return False
-        if word.is_first_name:
-            return True
+            return word.case == "none" and word.is_own_first_name
         if word.case == "none":
             is_unspaced = word.folded[0] >= "\u0e00" and word.is_rare
-            return word.is_name or word.is_strange or is_unspaced
-        if after and word.may_be_first_name and after.is_name and self.language == "en":
-            return not word.is_frequent
-        if not self.is_uncased:
-            return word.is_name and word.is_strange
-        is_pair = after and (after.is_strange or after.is_name) and len(after.folded) > 2
-        is_foreign = word.is_name and (word.is_rare or self.language == "en")
-        return (
-            is_foreign
-            or (word.is_strange and len(word.folded) > 3)
-            or bool(is_pair and word.is_name)
-        )
-
-    def _is_german_name(self, at: int) -> bool:
-        word, after = self.words[at], self.after(at)
-        if after and after.case == "title" and word.is_listed and after.is_listed:
+            return word.is_name or word.is_strange or is_unspaced or self._may_be_subject(at)
+        is_likely = word.may_be_first_name and not word.is_frequent
+        # Long words that are unknown are mostly technical, where names have their capitals.
+        is_unknown = word.is_strange and len(word.folded) > 3
+        if self.language != "en":
+            if self.is_uncased:
+                return word.is_name or is_likely or is_unknown or self._may_be_subject(at)
+            is_unknown &= len(word.folded) <= 7 and word.frequency < 3
+            return word.is_first_name or (word.is_listed and word.is_rare) or is_unknown
+        last, then = (each.folded if each else "" for each in (before, after))
+        if last in ("a", "an", "the") and not word.is_rare:
+            return False
+        is_placed = last in _BEFORE_PEOPLE or last in _ROLES or (last == "to" and word.is_uncommon)
+        is_placed |= then in ("is", "was", "has") and last not in ("my", "your", "this", "that")
+        is_acting = (then in _DOES and then != "s") or (not at and then == "is")
+        if word.is_first_name or (word.may_be_first_name and is_acting):
             return True
-        before = self.before(at)
-        if before and before.case == "title" and word.is_strange and self.gaps[at] == " ":
-            is_article = _BEFORE_NOUNS.fullmatch(before.folded)
-            return not is_article
-        earlier = self.words[max(0, at - 2) : at]
+        if is_likely and (is_placed or (after and after.is_name)):
+            return True
+        return word.is_name or is_unknown if self.is_uncased else word.is_name and word.is_strange
+
+    def _is_german_noun(self, at: int) -> bool:
+        if self.language not in ("de", "lb"):
+            return False
+        word, earlier = self.words[at], self.words[max(0, at - 2) : at]
         if earlier[-1:] and earlier[-1].case != "lower":
             earlier = earlier[-1:]
-        if any(_BEFORE_NOUNS.fullmatch(each.folded) for each in earlier):
-            is_like_name = word.is_name or bool(_SURNAME.fullmatch(word.folded))
-            return word.is_first_name or (is_like_name and word.is_rare)
-        is_noun = word.folded.endswith(("ung", "ungen", "heit", "keit", "tion", "nummer", "mittel"))
-        is_placed = earlier and earlier[-1].folded in ("in", "aus", "nach") and word.is_listed
-        return word.is_name or (word.is_strange and not is_noun) or bool(is_placed)
+        has_article = any(_BEFORE_NOUNS.fullmatch(each.folded) for each in earlier)
+        return word.folded.endswith(_NOUN_ENDINGS) or (has_article and len(word.folded) > 7)
 
     def goes_with_name(self, at: int, *, follows: bool) -> bool:
         """Whether a word that stands next to a name may be a part of it."""

@@ -2,10 +2,11 @@
 
 import re
 from functools import cache
+from itertools import filterfalse
 
 import polars as pl
 
-from corpusal.text.private_files import NUMBERED_SIGN, TRADE_BEYOND_ASCII, WORDED_SIGN
+from corpusal.text.private_files import NUMBERED_SIGN, TRADE_BEYOND_ASCII, WORDED_SIGNS
 from corpusal.text.private_forms import is_beyond_ascii
 from corpusal.text.private_patterns import RULES
 
@@ -16,16 +17,17 @@ _DASHED = r"[0-9][‐-–−]|[‐-–−][0-9]"
 
 def sieve(texts: pl.Series) -> pl.Series:
     """Whether each text is worth a closer look."""
-    worded = f"{WORDED_SIGN}|{_first_filters(has_digit=False)}"
+    worded = (*WORDED_SIGNS, *_first_filters(has_digit=False))
     # With only ASCII to tell apart, the automaton is small enough for the processor's cache.
-    found = texts.str.contains(re.sub(r"[^\x00-\x7f]", "\0", worded))
+    found = texts.str.contains(re.sub(r"[^\x00-\x7f]", "\0", "|".join(worded)))
     rows = is_beyond_ascii(texts).arg_true()
     lettered = rows.filter(texts.gather(rows).str.contains(_OTHER_LETTER))
     numbered = texts.str.contains("[0-9]").arg_true()
+    beyond_ascii = "|".join(filterfalse(str.isascii, worded))
     # Joined with `|`, these would take twice as long.
     for rows, patterns in (
-        (lettered, (worded, f"{TRADE_BEYOND_ASCII}|{_OTHER_FORM}")),
-        (numbered, (NUMBERED_SIGN, f"{_first_filters(has_digit=True)}|{_DASHED}")),
+        (lettered, (beyond_ascii, f"{TRADE_BEYOND_ASCII}|{_OTHER_FORM}")),
+        (numbered, (NUMBERED_SIGN, "|".join((*_first_filters(has_digit=True), _DASHED)))),
     ):
         chosen = texts.gather(rows)
         for pattern in patterns if len(rows) else ():
@@ -34,6 +36,6 @@ def sieve(texts: pl.Series) -> pl.Series:
 
 
 @cache
-def _first_filters(*, has_digit: bool) -> str:
+def _first_filters(*, has_digit: bool) -> tuple[str, ...]:
     chosen = (rule for rule in RULES if rule.has_digit == has_digit)
-    return "|".join(dict.fromkeys(f"(?:{rule.filters[0]})" for rule in chosen))
+    return tuple(dict.fromkeys(f"(?:{rule.filters[0]})" for rule in chosen))

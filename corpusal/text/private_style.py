@@ -14,60 +14,91 @@ from numpy.typing import NDArray
 from corpusal.text.languages import base_language
 
 # A style is a line's points above `LEAST`, which public prose has, plus `SOMEBODY` if that applies.
-LEAST, _MOST = -2, 5
+LEAST, _MOST = -3, 4
 SOMEBODY = 8  # the line speaks of a person, as interface strings and manuals do not
+WINDOW = 8  # lines
 
-# The points for each word of a list, and how many words count. They are rounded from a logistic
-# regression of made-up tickets and notes against news, debates and papers.
+# The points for each word of a list, and how many words count. All points are rounded from a
+# logistic regression of made-up tickets and notes against news and debates.
 _POINTS = {
     "trade": (1.7, 4),
-    "people": (0.8, 2),
-    "talk": (0.8, 3),
-    "public": (-2.0, 3),
+    "people": (0.3, 2),
+    "talk": (0.5, 3),
+    "public": (-1.4, 3),
     "formal": (-0.6, 4),
+    "opening": (-1.4, 1),
 }
-_SHORT, _LONG = 80, 180  # bytes
+_MARKS = {"^[a-z]": 1.0, '["“”«»`]': -1.2, " - |;": -0.7}
+_SHORT, _LONG = 115, 200  # bytes
 _FULL_NAME = r"[a-z],? [A-Z][a-z]+ [A-Z][a-z]+[,.]|[A-Z][a-z]+ [A-Z][a-z]+,? [a-z]{2}"
 
 
 @cache
+def style_lists() -> dict[str, dict[str, str]]:
+    return tomllib.loads(files("corpusal.text").joinpath("private_style.toml").read_text("utf-8"))
+
+
+@cache
 def _patterns(language: str) -> dict[str, str]:
-    """By kind of word. Empty for a language without lists."""
-    lists = tomllib.loads(files("corpusal.text").joinpath("private_style.toml").read_text("utf-8"))
-
-    def pattern(word: str, kind: str) -> str:
-        if word.endswith("*") or not word[-1].isascii():
-            return word.rstrip("*")
-        return word + "(?:e?[sd]|ing)?" * (kind in ("trade", "public")) + r"(?-u:\b)"
-
-    return {
-        kind: "(?i)(?:^|[ '’(¿¡-])(?:{})".format(
-            "|".join(pattern(word, kind) for word in words[language].split()).replace("_", " ")
-        )
-        for kind, words in lists.items()
-        if language in words
-    }
+    """By kind of word."""
+    found = {}
+    for kind, lists in style_lists().items():
+        words = lists.get(language, "").split()
+        # Only ASCII has a quick test for the end of a word.
+        stems = [word for word in words if word[-1] == "*" or not word[-1].isascii()]
+        whole = "|".join(word for word in words if word not in stems)
+        ending = "(?:e?[sd]|ing)?" * (kind in ("trade", "public"))
+        either = "|".join((rf"(?:{whole}){ending}(?-u:\b)", *(stem.rstrip("*") for stem in stems)))
+        flags = "i-u" if either.isascii() else "i"
+        start = "^" if kind == "opening" else "(?:^|[ '’(¿¡-])"
+        found[kind] = f"{start}(?{flags}:{either.replace('_', ' ')})"
+    return found
 
 
 def styles(texts: pl.Series, has_sign: pl.Series, language: str) -> NDArray[np.int8]:
-    """For speed, a long line is read only if it `has_sign`, such as a word of the trade."""
-    language = base_language(language)
-    found, words = np.zeros(len(texts), np.int8), _patterns(language)
-    if not words:
+    """For lines in order. Reading all would be slow, so long ones are taken for public prose."""
+    found, language = np.zeros(len(texts), np.int8), base_language(language)
+    if language not in style_lists()["trade"] or texts.is_empty():
         return found
-    sizes = texts.str.len_bytes()
-    is_read = has_sign | (sizes <= _SHORT)
-    middling = (~is_read & (sizes <= _LONG)).arg_true()
-    is_read.scatter(middling.filter(texts.gather(middling).str.contains(words["trade"])), True)
-    lines, size = texts.filter(is_read), sizes.filter(is_read).to_numpy()
+    words, signs = _patterns(language), has_sign.to_numpy()
+    sizes = np.minimum(texts.str.len_bytes().to_numpy().astype(np.int32), _LONG)
+    may_be_read = in_windows(window_sums(_SHORT - sizes + _LONG * signs, 4) > 0, 4)
+    trade = np.zeros(len(texts), np.int32)
+    trade[may_be_read] = texts.filter(may_be_read).str.count_matches(words["trade"]).to_numpy()
+    hits = window_sums(trade + signs, WINDOW)
+    is_brief = window_sums(sizes, WINDOW) < WINDOW * 65
+    is_read = in_windows(hits + 2 * is_brief >= 3, WINDOW)
+    if not is_read.any():
+        return found
+    lines, size = texts.filter(is_read), sizes[is_read]
 
-    def has(pattern: str) -> NDArray[np.bool_]:
-        return lines.str.contains(pattern).to_numpy()
+    def count(pattern: str) -> NDArray[np.int32]:
+        return lines.str.count_matches(pattern).to_numpy().astype(np.int32)
 
-    counts = {kind: lines.str.count_matches(words[kind]).to_numpy() for kind in _POINTS}
-    points = 1 - np.minimum(size, 200) / 45 - (size < 25) + has("^[a-z]") - 2 * has('["“”«»]')
+    counts = {kind: trade[is_read] if kind == "trade" else count(words[kind]) for kind in _POINTS}
+    # A short line says much among long ones, and little among subtitles or interface strings.
+    points = np.interp(_means(sizes, 200)[is_read], (30, 80), (0.6, 2.2)) - size / 29 - (size < 25)
     for kind, (each, most) in _POINTS.items():
         points += each * np.minimum(counts[kind], most)
-    is_of_somebody = (counts["people"] > 0) | (has(_FULL_NAME) & (language != "de"))
-    found[is_read.to_numpy()] = points.round().clip(LEAST, _MOST) - LEAST + SOMEBODY * is_of_somebody
+    for pattern, each in _MARKS.items():
+        points += each * (count(pattern) > 0)
+    is_of_somebody = counts["people"] + count(_FULL_NAME) * (language != "de") > 0
+    found[is_read] = points.round().clip(LEAST, _MOST) - LEAST + SOMEBODY * is_of_somebody
     return found
+
+
+def _means(values: NDArray[np.int32], width: int) -> NDArray[np.float64]:
+    """The mean of the window around each value."""
+    middle = slice(width // 2, width // 2 + len(values))
+    return window_sums(values, width)[middle] / window_sums(np.ones_like(values), width)[middle]
+
+
+def window_sums(values: NDArray[np.generic], width: int) -> NDArray[np.int32]:
+    """The sum of each window that overlaps the values, so `width - 1` more than there are."""
+    sums = np.cumsum(np.pad(values, (width, width - 1)), dtype=np.int32)
+    return sums[width:] - sums[:-width]
+
+
+def in_windows(chosen: NDArray[np.bool_], width: int) -> NDArray[np.bool_]:
+    """Whether each line is in one of the `chosen` windows of `window_sums`."""
+    return window_sums(chosen, width)[width - 1 : 1 - width] > 0
