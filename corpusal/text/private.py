@@ -4,11 +4,13 @@ Any text is searched for the values of `private_patterns`. In text about people,
 `private_files` tells from the rest, all that `private_doubts` cannot clear counts too.
 """
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import count
 
 import numpy as np
@@ -91,9 +93,10 @@ class Screen:
 
     def survey(self, texts: pl.Series) -> pl.DataFrame:
         """The ordinary rule's `private_kinds`, and the `style` and `may_have_sign` of each line."""
-        sieved = sieve(texts := texts.fill_null(""))
-        kinds = self._kinds(texts, self._spans(texts, False, sieved))
-        style = styles(texts, sieved, self.language)
+        texts, first, second = texts.fill_null(""), *_threads(os.getpid())
+        sieved = first.submit(sieve, texts).result()
+        style = first.submit(styles, texts, sieved, self.language).result()
+        kinds = self._kinds(texts, second.submit(self._spans, texts, False, sieved).result())
         return pl.DataFrame({"private_kinds": kinds, "style": style, "may_have_sign": sieved})
 
     def weights(self, texts: pl.Series) -> NDArray[np.int8]:
@@ -196,6 +199,13 @@ class Screen:
     def _harmless(self) -> re.Pattern[str]:
         words = "|".join(map(re.escape, sorted(self.harmless, key=len, reverse=True)))
         return re.compile(rf"(?<![0-9a-zà-ž])(?:{words})(?![0-9a-zà-ž])", re.IGNORECASE)
+
+
+@cache
+def _threads(process: int) -> tuple[ThreadPoolExecutor, ThreadPoolExecutor]:
+    """Each thread of polars keeps only its latest 32 patterns compiled. On the caller's thread,
+    the survey's would be compiled anew for each block, which takes a third of its time."""
+    return ThreadPoolExecutor(1), ThreadPoolExecutor(1)
 
 
 def weigh_surveyed(rows: pl.DataFrame) -> NDArray[np.int8]:

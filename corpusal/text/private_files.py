@@ -25,7 +25,7 @@ from corpusal.text.private_cues import (
     STREET_ENDING,
 )
 from corpusal.text.private_forms import in_plain_forms
-from corpusal.text.private_style import LEAST, SOMEBODY, WINDOW, in_windows, window_sums
+from corpusal.text.private_style import ENOUGH, LEAST, SOMEBODY, in_windows, window_sums
 
 # Signs. A line has the highest that applies, and every style is less than the lowest.
 CODE = 16  # a long number, which may as well be a product's
@@ -39,8 +39,7 @@ CERTAIN = 112  # a record's number; or any of the others with a word of the trad
 _GAP = 12  # lines between two signs of one stretch
 _MARGIN = 7  # lines that a stretch reaches beyond its last sign or word of the trade
 SHORT_FILE = 100  # lines
-_ENOUGH = {3: 6, 4: 6, WINDOW: 5}  # points of style, by the lines of a window
-_FAR = 500  # lines, either way, within which several stretches lower that bar
+_FAR = 500  # lines, either way, within which several stretches lower the bar for style
 _TELLING_KINDS = "card|national_id"  # firms publish their IBAN, and manuals their password
 _PERSONAL_KINDS = f"email|phone|iban|password|birth_date|{_TELLING_KINDS}"
 
@@ -276,15 +275,17 @@ def _by_style(weights: NDArray[np.int8]) -> NDArray[np.bool_]:
 
     def reaching(allowance: int) -> NDArray[np.bool_]:
         lines = np.zeros(len(weights), bool)
-        for width, enough in _ENOUGH.items():
+        for width, enough in ENOUGH.items():
             has_enough = window_sums(points, width) + allowance >= enough
             lines |= in_windows(has_enough & (window_sums(somebody, width) > 0), width)
-        return lines & (points > LEAST)
+        return lines
 
     found = reaching(0)
     starts = np.diff(found, prepend=False) & found
     is_near = window_sums(starts, 2 * _FAR)[_FAR : 1 - _FAR] > 2
-    return found | (is_near & reaching(4)) if is_near.any() else found
+    if is_near.any():
+        found |= is_near & reaching(4)
+    return found & (points > LEAST)
 
 
 def _reach(marks: NDArray[np.intp], row: int, step: int) -> int:

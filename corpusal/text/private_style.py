@@ -17,6 +17,7 @@ from corpusal.text.languages import base_language
 LEAST, _MOST = -3, 4
 SOMEBODY = 8  # the line speaks of a person, as interface strings and manuals do not
 WINDOW = 8  # lines
+ENOUGH = {3: 6, 4: 6, WINDOW: 5}  # points, by the number of lines that they are added over
 
 # The points for each word of a list, and how many words count. All points are rounded from a
 # logistic regression of made-up tickets and notes against news and debates.
@@ -29,7 +30,7 @@ _POINTS = {
     "opening": (-1.4, 1),
 }
 _MARKS = {"^[a-z]": 1.0, '["“”«»`]': -1.2, " - |;": -0.7}
-_SHORT, _LONG = 115, 200  # bytes
+_BRIEF, _SHORT, _LONG = 65, 120, 200  # bytes
 _FULL_NAME = r"[a-z],? [A-Z][a-z]+ [A-Z][a-z]+[,.]|[A-Z][a-z]+ [A-Z][a-z]+,? [a-z]{2}"
 
 
@@ -62,40 +63,45 @@ def styles(texts: pl.Series, has_sign: pl.Series, language: str) -> NDArray[np.i
         return found
     words, signs = _patterns(language), has_sign.to_numpy()
     sizes = np.minimum(texts.str.len_bytes().to_numpy().astype(np.int32), _LONG)
-    may_be_read = in_windows(window_sums(_SHORT - sizes + _LONG * signs, 4) > 0, 4)
-    trade = np.zeros(len(texts), np.int32)
-    trade[may_be_read] = texts.filter(may_be_read).str.count_matches(words["trade"]).to_numpy()
-    hits = window_sums(trade + signs, WINDOW)
-    is_brief = window_sums(sizes, WINDOW) < WINDOW * 65
-    is_read = in_windows(hits + 2 * is_brief >= 3, WINDOW)
+    # A short line says much among long ones, and little among subtitles or interface strings.
+    usual = _window_means(sizes, 201)[100:-100]
+    points = np.interp(usual, (30, 80), (0.6, 2.2)) - sizes / 29 - (sizes < 25)
+
+    def add(kind: str, chosen: NDArray[np.bool_]) -> NDArray[np.uint32]:
+        (each, most), counts = _POINTS[kind], texts.filter(chosen).str.count_matches(words[kind])
+        points[chosen] += each * np.minimum(counts.to_numpy(), most)
+        return counts.to_numpy()
+
+    is_short = (
+        signs | (sizes <= _BRIEF) | in_windows(_window_means(sizes, WINDOW) <= _SHORT, WINDOW)
+    )
+    has_trade = signs.copy()
+    has_trade[is_short] |= add("trade", is_short) > 0
+    # The other words bring a line one point or so.
+    is_read = np.zeros(len(texts), bool)
+    for width, enough in ENOUGH.items():
+        hopeful = window_sums(points.clip(LEAST, _MOST) + 1 + signs, width) >= enough
+        is_read |= in_windows(hopeful & (window_sums(has_trade, width) > 0), width)
     if not is_read.any():
         return found
-    lines, size = texts.filter(is_read), sizes[is_read]
-
-    def count(pattern: str) -> NDArray[np.int32]:
-        return lines.str.count_matches(pattern).to_numpy().astype(np.int32)
-
-    counts = {kind: trade[is_read] if kind == "trade" else count(words[kind]) for kind in _POINTS}
-    # A short line says much among long ones, and little among subtitles or interface strings.
-    points = np.interp(_means(sizes, 200)[is_read], (30, 80), (0.6, 2.2)) - size / 29 - (size < 25)
-    for kind, (each, most) in _POINTS.items():
-        points += each * np.minimum(counts[kind], most)
+    lines = texts.filter(is_read)
+    is_of_somebody = add("people", is_read) > 0
+    is_of_somebody |= lines.str.contains(_FULL_NAME).to_numpy() & (language != "de")
+    for kind in ("talk", "public", "formal", "opening"):
+        add(kind, is_read)
     for pattern, each in _MARKS.items():
-        points += each * (count(pattern) > 0)
-    is_of_somebody = counts["people"] + count(_FULL_NAME) * (language != "de") > 0
-    found[is_read] = points.round().clip(LEAST, _MOST) - LEAST + SOMEBODY * is_of_somebody
+        points[is_read] += each * lines.str.contains(pattern).to_numpy()
+    found[is_read] = points[is_read].round().clip(LEAST, _MOST) - LEAST + SOMEBODY * is_of_somebody
     return found
 
 
-def _means(values: NDArray[np.int32], width: int) -> NDArray[np.float64]:
-    """The mean of the window around each value."""
-    middle = slice(width // 2, width // 2 + len(values))
-    return window_sums(values, width)[middle] / window_sums(np.ones_like(values), width)[middle]
+def _window_means(values: NDArray[np.int32], width: int) -> NDArray[np.float64]:
+    return window_sums(values, width) / window_sums(np.ones_like(values), width)
 
 
-def window_sums(values: NDArray[np.generic], width: int) -> NDArray[np.int32]:
+def window_sums(values: NDArray[np.generic], width: int) -> NDArray[np.float64]:
     """The sum of each window that overlaps the values, so `width - 1` more than there are."""
-    sums = np.cumsum(np.pad(values, (width, width - 1)), dtype=np.int32)
+    sums = np.cumsum(np.pad(values, (width, width - 1)), dtype=np.float64)
     return sums[width:] - sums[:-width]
 
 
