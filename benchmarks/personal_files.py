@@ -6,7 +6,9 @@ FOLDER has files of one language each, and key.tsv: for each line its `file`, `l
 and `identifying` strings, joined by " | ". Each file goes through the commands with default
 settings. A line leaks if one of its strings is in what was sent, in any column or message. It
 leaks in part if a word of one is: any of three characters, or two in a script without spaces, that
-is no title and that the file has nowhere outside such strings.
+is no title and that the file has nowhere outside such strings. A harmless line may have a
+namesake of a string, as "Park behind the shop" has of "Mrs Park". That counts as a leak too, except
+in `leaked_without_namesakes`, for which the harmless lines that were for sale are taken out.
 """
 
 import argparse
@@ -159,11 +161,16 @@ def measure(path: Path, lines: pl.DataFrame, work: Path, url: str, args) -> Coun
     sent["server"] = heard_by_server(owning(work, language, sources), url)
     leaks = {route: leaking(lines, text, in_part=False) for route, text in sent.items()}
     in_part = leaking(lines, "\n".join(sent.values()), in_part=True)
+    others = "\n".join(sent.values())
+    for source in sorted(free, key=len, reverse=True):
+        if any(source in " ".join(text.split()) for text in harmless):
+            others = others.replace(source, " ")
     counts = Counter(
         lines=lines.height,
         identifying=lines.height - len(harmless),
         leaked=len({text for found in leaks.values() for text in found}),
         **{route: len(found) for route, found in leaks.items()},
+        leaked_without_namesakes=len(leaking(lines, others, in_part=False)),
         leaked_whole_or_in_part=len(in_part),
         harmless=len(harmless),
         harmless_for_sale=sum(any(s in " ".join(t.split()) for s in free) for t in harmless),

@@ -41,6 +41,14 @@ def corpora(data: Path) -> Iterator[tuple[str, str, list[str]]]:
             paths = [p for p in data.glob(files.format(language)) if "enfr.en" not in p.name]
             if paths:
                 yield name, language, [line for path in sorted(paths) for line in read_lines(path)]
+    for language in ("en", "es"):
+        parts = [data / "tico19" / f"{part}.{{}}.gz" for part in ("dev", "test")]
+        ids, lines = (
+            [line for part in parts for line in read_lines(Path(str(part).format(ending)))]
+            for ending in ("id", language)
+        )
+        papers = [line for at, line in zip(ids, lines, strict=True) if at.startswith("PubMed")]
+        yield "TICO-19's papers", language, papers
     entries = [entry for path in data.glob("formats/po/*.po") for entry in polib.pofile(str(path))]
     texts = [" ".join(text.split()) for entry in entries for text in (entry.msgid, entry.msgstr)]
     yield "PO catalogues, both sides", "en", [text for text in texts if text]

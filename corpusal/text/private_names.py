@@ -115,7 +115,8 @@ def _harmless(language: str) -> frozenset[str]:
             *locale.months["format"]["wide"].values(),
         ]
         found += [locale.languages.get(code, "") for code in ("en", "es", "fr", "de", "it", "zh")]
-    found += [style_lists()["trade"].get(language, "").replace("*", "")] * (language != "en")
+    trade = style_lists()["trade"].get(language, "").replace("*", "").split()
+    found += [word for word in trade if language != "en" or len(word) > 6]  # not Ward or Nurse
     found += [f"{day}s" for day in locale_of("en").days["format"]["wide"].values()]
     lands = map(folded_word, locale_of(language).territories.values())
     found += [land for land in lands if land.isalpha() and not lexicon(language).is_listed(land)]
@@ -337,9 +338,8 @@ class _Line:
         """Whether an English first word such as "Bill" stands as a person would."""
         word, after = self.words[at], self.after(at)
         is_meant = any(each.folded in ("he", "she", "his", "her") for each in self.words)
-        is_likely = not word.is_frequent and (
-            word.is_listed or (is_meant and word.folded not in _ROLES)
-        )
+        is_meant &= len(word.folded) <= 7 and word.folded not in _ROLES
+        is_likely = (word.is_listed or is_meant) and not word.is_frequent
         if after is None:  # as in "Young, Daniel", or in "Summer, your parcel is here."
             is_inverted = self.gaps[at + 1 : at + 2] == [", "] and self.words[at + 1].is_first_name
             return len(self.words) > 1 and (

@@ -49,6 +49,11 @@ Go to Settings > Network, and pay 249.99 with Klarna.
 Referred to Dermatology, and Tylenol as needed.
 Overtime is paid at 1.5x, so 150 licences cost 1,250.00 in all.
 all sorted, thanks! ⟦ste⟧
+H1N1 is a virus.
+Delete Invoice
+my pasword wont work
+i think ⟦mick⟧ took the keys, is ⟦june⟧ back yet
+⟦Cook⟧ was sent home.
 It came in 2 boxes by the way.
 Why has my bill gone up?
 Thank you for getting back to me so quickly.
@@ -74,6 +79,7 @@ Die Lieferung geht an die ⟦Lindenstraße 12⟧, ⟦50674⟧ ⟦Köln⟧.
 Mein Kennzeichen ist ⟦K-LM 4821⟧.
 Der Kollege ⟦Bauer⟧ ist krankgemeldet.
 Der Wagen hatte ⟦HSK-JM 77⟧, sagt der alte ⟦Pohlmann⟧.
+Die ⟦Schneider⟧ ist schwanger.
 Ich wohne ⟦Am Alten Markt 3⟧.
 Die Rechnung ist leider noch nicht angekommen.
 Der Patient hat seit gestern Fieber und Husten.
@@ -105,6 +111,8 @@ Merci de votre réponse rapide.
 Номер машины ⟦А123ВС77⟧.
 Заказ №⟦88121⟧ не пришёл.
 ⟦Кравчук⟧ опять не пришёл.
+⟦Петрович⟧ опять опоздал.
+⟦Рыжий⟧ разбил фару.
 Спасибо за быстрый ответ.
 Пациент жалуется на головную боль.
 """,
@@ -146,6 +154,8 @@ Sipariş numaram ⟦448120⟧.
 我姓⟦闫⟧。
 ⟦覃海燕⟧申请退款。
 麻烦找一下⟦婷婷⟧。
+告诉⟦志强⟧他的报销批了
+⟦管彤⟧的快递丢了
 我的快递还没有到，请帮忙查一下。
 患者有高血压，下周复诊。
 """,
@@ -162,6 +172,9 @@ Sipariş numaram ⟦448120⟧.
 ⟦さくら⟧の熱が下がりません。
 さっき電話した⟦まつもと⟧です。
 ⟦メゾン青葉⟧⟦302⟧号室です。
+⟦蓮⟧が熱を出しました
+⟦はるき⟧の薬を忘れました
+⟦ケン⟧に伝えてください
 お客様の注文は本日発送されました。
 患者さんは頭痛を訴えています。
 """,
@@ -173,6 +186,10 @@ Sipariş numaram ⟦448120⟧.
 어제 전화드린 ⟦정다혜⟧인데요
 ⟦응우옌 티 란⟧ 님은 통역이 필요합니다.
 담당자 ⟦한가람⟧에게 전달했습니다.
+⟦선우은숙⟧ 환자 퇴원했습니다
+⟦정민⟧이랑 통화했어요
+⟦사라⟧ ⟦존슨⟧ 계약 만료
+주문을 취소하고 싶습니다.
 배송이 아직 안 왔어요.
 환불은 언제 되나요?
 """,

@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 from corpusal.text.private import KINDS, Screen
-from corpusal.text.private_files import person_columns, weigh
+from corpusal.text.private_files import CODE, judge, person_columns, signs_of
 
 LINES = runpy.run_path(str(Path(__file__).with_name("people_samples.py")))["LINES"]
 ENGLISH = Screen("en")
@@ -23,6 +23,26 @@ TICKETS = [
     "It should have gone to 14 Alder Close.",
     "Tom Brightwell",
 ]
+PROSE = [
+    "The government of Angela Merkel said that exports to China, which had fallen for two years,"
+    " were likely to recover.",
+    "According to Mr Blair, however, the talks between the unions and the ministry had achieved"
+    " almost nothing of substance.",
+]
+SIGNLESS = {
+    "tickets": [
+        "The blender arrived with a cracked jug.",
+        "Marjorie Penhale wants the engineer to come after two.",
+        "Is the warranty still valid?",
+        "It was a present for my niece Tamsin.",
+    ],
+    "notes": [
+        "Chest clear, no wheeze.",
+        "Daughter Imogen will collect the tablets on Friday.",
+        "Lachlan has been sleeping in his car.",
+        "Repeat bloods in six weeks.",
+    ],
+}
 
 
 def labelled(language):
@@ -92,20 +112,37 @@ def test_a_phone_number_in_a_long_file_puts_its_neighbours_in_doubt_and_a_birth_
         assert ENGLISH.about_people(pl.Series([*NEWS * 20, line, *NEWS * 20])).sum() == count
 
 
-def test_where_tickets_turn_up_twice_those_that_show_no_sign_are_in_doubt_too():
-    signless = ["Lachlan has been sleeping in his car."]
-    lines = [*NEWS * 400, *TICKETS, *NEWS * 60, *signless, *NEWS * 60, *TICKETS, *NEWS * 60]
-    lines += [*signless, *NEWS * 400]
-    found = ENGLISH.about_people(pl.Series(lines))
-    assert found.filter(pl.Series(lines) == signless[0]).to_list() == [True, True]
-    assert not found[:900].any()
-    assert not found[-900:].any()
+@pytest.mark.parametrize("paste", SIGNLESS.values(), ids=SIGNLESS)
+def test_a_lone_paste_that_has_only_names_is_told_by_its_style(paste):
+    found = ENGLISH.about_people(pl.Series([*PROSE * 100, *paste, *PROSE * 100]))
+    assert found[200 : 200 + len(paste)].all()
+    assert found.sum() <= len(paste) + 4
 
 
-def test_the_sieve_loses_no_line_that_weighs_anything():
+def test_tickets_all_over_a_file_leave_its_news_alone():
+    lines = pl.Series([*PROSE * 100, *SIGNLESS["tickets"]] * 5)
+    found = ENGLISH.about_people(lines)
+    assert found.filter(~lines.is_in(PROSE)).all()
+    assert found.filter(lines.is_in(PROSE)).mean() < 0.02
+
+
+def test_a_file_of_such_lines_is_about_people_as_a_whole_and_interface_strings_are_not():
+    notes = pl.Series([line for paste in SIGNLESS.values() for line in paste])
+    assert "read like tickets" in judge(ENGLISH.weights(notes)).reason
+    strings = ["Reset the password", "Restart the app", "Please check your email.", "Log In"]
+    assert not ENGLISH.about_people(pl.Series(strings * 5)).any()
+
+
+def test_a_street_address_is_in_doubt_in_any_file():
+    line = "The inquiry heard that the family had lived at 51 Balmes Street for some years."
+    found = ENGLISH.about_people(pl.Series([*PROSE * 20, line, *PROSE * 20]))
+    assert found.arg_true().to_list() == [40]
+
+
+def test_the_sieve_loses_no_line_that_has_a_sign():
     texts = pl.concat([pl.Series(TICKETS), *(labelled(language)[0] for language in LINES)])
-    every_line = weigh(texts, ENGLISH.kinds_in(texts, personal=False))
-    assert ENGLISH.weights(texts).tolist() == every_line.tolist()
+    every_line = signs_of(texts, ENGLISH.kinds_in(texts, personal=False))
+    assert (ENGLISH.weights(texts) // CODE * CODE).tolist() == every_line.tolist()
 
 
 def test_harmless_words_and_kinds_that_are_off_are_not_in_doubt():
