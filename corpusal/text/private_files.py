@@ -281,6 +281,7 @@ def _by_style(weights: NDArray[np.int8]) -> NDArray[np.bool_]:
         return lines
 
     found = reaching(0)
+    # Where tickets turn up again and again, fewer points will do.
     starts = np.diff(found, prepend=False) & found
     is_near = window_sums(starts, 2 * _FAR)[_FAR : 1 - _FAR] > 2
     if is_near.any():

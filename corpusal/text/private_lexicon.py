@@ -136,8 +136,8 @@ class Lexicon:
         if self.language in _AFFIXES:
             before, after = (["", *affixes.split()] for affixes in _AFFIXES[self.language])
             forms = {word.removeprefix(a).removesuffix(b) for a in before for b in after}
-            stems = [form for form in forms if len(form) > 2 and self.frequency(form) > _USUAL]
-            return bool(stems) and not any(map(self.is_listed, forms))
+            usual = [form for form in forms if len(form) > 2 and self.frequency(form) > _USUAL]
+            return bool(usual) and not any(map(self.is_listed, forms))
         stem, words = word[: max(5, len(word) - 3)], self._usual
         at = bisect_left(words, stem)
         kin = (other for other in words[at : at + 9] if other.startswith(stem))

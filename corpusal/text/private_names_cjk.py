@@ -102,7 +102,7 @@ def _chinese(text: str) -> Spans:
     surnames, given = _letters("chinese_surnames"), _letters("chinese_given")
     of_names = _letters("chinese_surnames", "chinese_given")
     for start, end, frequency in _words(text, _HAN, "zh"):
-        first, *others = word = text[start:end]
+        word, first, others = text[start:end], text[start], text[start + 1 : end]
         if not others:
             is_surname = first in surnames and not _COUNTED.search(text, max(0, start - 2), start)
             is_name = is_surname or frequency < (5.5 if first in given else 3.7)

@@ -19,7 +19,7 @@ SOMEBODY = 8  # the line speaks of a person, as interface strings and manuals do
 WINDOW = 8  # lines
 ENOUGH = {3: 6, 4: 6, WINDOW: 5}  # points, by the number of lines that they are added over
 
-# The points for each word of a list, and how many words count. All points are rounded from a
+# The points for each word of a list, and how many words count. All points are adapted from a
 # logistic regression of made-up tickets and notes against news and debates.
 _POINTS = {
     "trade": (1.7, 4),

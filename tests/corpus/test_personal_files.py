@@ -33,7 +33,7 @@ def test_nothing_in_doubt_leaves_by_any_column(project, cli, write, tmp_path):
         "patient,en,es",
         "x,The printer jams on every third page for Thaddeus.,La impresora se atasca.",
         "x,The toner light stays on after a reboot.,La luz de Wilhelmina sigue encendida.",
-        "x,The printer jams on every second page.,La impresora se atasca cada dos páginas.",
+        "x,The printer jams on every second page.,La impresora falla cada dos páginas.",
     ]
     project.add_labeled(write("memory.csv", memory))
     assert project.mask() == 2
