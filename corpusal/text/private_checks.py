@@ -187,6 +187,8 @@ def is_random(match: re.Match[str], language: str) -> bool:
     value = match["value"]
     if DIGEST.search(_before(match)) or DIGEST.match(value):
         return False
+    if "://" in _before(match) and re.fullmatch(r"(?:[a-z]{0,3}/){1,3}[^/]{0,23}", value):  # a page
+        return False
     if re.search(r"(?i)(?=[0-9]{0,31}[a-f])(?=[a-f]{0,31}[0-9])[0-9a-f]{32}", value):
         return True
     # Names and paths break into words; random text into runs of two characters or so.

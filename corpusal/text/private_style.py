@@ -31,6 +31,8 @@ _POINTS = {
 }
 _MARKS = {"^[a-z]": 1.0, '["“”«»`]': -1.2, " - |;": -0.7}
 _BRIEF, _SHORT, _LONG = 65, 120, 200  # bytes
+_NAME_OR_NUMBER = "[a-z,] [A-Z][a-z]|^[a-z]|[0-9]{3}"
+_CALENDAR = "[A-Z][a-z]+(?:day|uary|ember|tober)|March|April|May|June|July|August"
 _FULL_NAME = r"[a-z],? [A-Z][a-z]+ [A-Z][a-z]+[,.]|[A-Z][a-z]+ [A-Z][a-z]+,? [a-z]{2}"
 
 
@@ -87,6 +89,12 @@ def styles(texts: pl.Series, has_sign: pl.Series, language: str) -> NDArray[np.i
     lines = texts.filter(is_read)
     is_of_somebody = add("people", is_read) > 0
     is_of_somebody |= lines.str.contains(_FULL_NAME).to_numpy() & (language != "de")
+    # Short lines with no name or number among them are a phrase book.
+    may_name = np.zeros(len(texts), bool)
+    may_name[is_read] = (
+        lines.str.replace_all(_CALENDAR, "X").str.contains(_NAME_OR_NUMBER).to_numpy()
+    )
+    is_of_somebody &= ((usual > _BRIEF) | (window_sums(may_name, 201)[100:-100] > 0))[is_read]
     for kind in ("talk", "public", "formal", "opening"):
         add(kind, is_read)
     for pattern, each in _MARKS.items():

@@ -5,6 +5,7 @@ from pathlib import Path
 import polars as pl
 import pytest
 
+from corpusal.demo.sample import generate_pairs
 from corpusal.text.private import KINDS, Screen
 from corpusal.text.private_files import CODE, judge, person_columns, signs_of
 
@@ -131,6 +132,15 @@ def test_a_file_of_such_lines_is_about_people_as_a_whole_and_interface_strings_a
     assert "read like tickets" in judge(ENGLISH.weights(notes)).reason
     strings = ["Reset the password", "Restart the app", "Please check your email.", "Log In"]
     assert not ENGLISH.about_people(pl.Series(strings * 5)).any()
+
+
+def test_a_phrase_book_is_not_about_people():
+    assert not ENGLISH.about_people(generate_pairs(2000)["source"]).any()
+
+
+def test_the_short_id_of_a_web_page_is_no_key():
+    text = pl.Series(["See https://news.example.com/s/QxTe-LW_pZKc4rVB7dmhYA for more."])
+    assert ENGLISH.kinds_in(text, personal=False).item() is None
 
 
 def test_a_street_address_is_in_doubt_in_any_file():
