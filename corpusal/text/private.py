@@ -4,11 +4,13 @@ Any text is searched for the values of `private_patterns`. In text about people,
 `private_files` tells from the rest, all that `private_doubts` cannot clear counts too.
 """
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import count
 
 import numpy as np
@@ -17,11 +19,12 @@ from numpy.typing import NDArray
 
 from corpusal.errors import UsageError
 from corpusal.text.placeholders import PLACEHOLDERS
-from corpusal.text.private_files import CERTAIN, VALUE, judge, weigh
+from corpusal.text.private_files import CERTAIN, VALUE, judge, signs_of
 from corpusal.text.private_forms import in_plain_forms
 from corpusal.text.private_patterns import RULES, Rule
 from corpusal.text.private_sieve import sieve
 from corpusal.text.private_spans import BLANK, Span, blanked, merged
+from corpusal.text.private_style import styles
 
 VALUES: tuple[str, ...] = (
     "email",
@@ -89,10 +92,12 @@ class Screen:
         return self._kinds(texts, self._spans(texts, personal))
 
     def survey(self, texts: pl.Series) -> pl.DataFrame:
-        """Each text's `private_kinds` under the ordinary rule, and whether it `may_weigh`."""
-        may_weigh = sieve(texts.fill_null(""))
-        kinds = self._kinds(texts, self._spans(texts, False, may_weigh))
-        return pl.DataFrame({"private_kinds": kinds, "may_weigh": may_weigh})
+        """The ordinary rule's `private_kinds`, and the `style` and `may_have_sign` of each line."""
+        texts, first, second = texts.fill_null(""), *_threads(os.getpid())
+        sieved = first.submit(sieve, texts).result()
+        style = first.submit(styles, texts, sieved, self.language).result()
+        kinds = self._kinds(texts, second.submit(self._spans, texts, False, sieved).result())
+        return pl.DataFrame({"private_kinds": kinds, "style": style, "may_have_sign": sieved})
 
     def weights(self, texts: pl.Series) -> NDArray[np.int8]:
         return weigh_surveyed(self.survey(texts).with_columns(source=texts))
@@ -167,7 +172,7 @@ class Screen:
                 found[row].append(Span(start, end, rule.kind))
         if personal is None:
             no_kinds = pl.Series(dtype=pl.String).extend_constant(None, suspects.height)
-            certain = suspects["row"].filter(weigh(suspects["text"], no_kinds) == CERTAIN)
+            certain = suspects["row"].filter(signs_of(suspects["text"], no_kinds) == CERTAIN)
             personal = lines["row"].is_in(certain.implode())
         if personal is not False:
             chosen = lines.filter(personal)
@@ -196,10 +201,17 @@ class Screen:
         return re.compile(rf"(?<![0-9a-zà-ž])(?:{words})(?![0-9a-zà-ž])", re.IGNORECASE)
 
 
+@cache
+def _threads(process: int) -> tuple[ThreadPoolExecutor, ThreadPoolExecutor]:
+    """Each thread of polars keeps only its latest 32 patterns compiled. On the caller's thread,
+    the survey's would be compiled anew for each block, which takes a third of its time."""
+    return ThreadPoolExecutor(1), ThreadPoolExecutor(1)
+
+
 def weigh_surveyed(rows: pl.DataFrame) -> NDArray[np.int8]:
     """For rows with a `source`, and the columns of `Screen.survey`."""
-    weights, chosen = np.zeros(rows.height, np.int8), rows.filter("may_weigh")
-    weights[rows["may_weigh"].to_numpy()] = weigh(chosen["source"], chosen["private_kinds"])
+    weights, chosen = rows["style"].to_numpy(writable=True), rows.filter("may_have_sign")
+    weights[rows["may_have_sign"].to_numpy()] += signs_of(chosen["source"], chosen["private_kinds"])
     return weights
 
 
