@@ -41,7 +41,7 @@ class Added:
             return f"Taken for text about people, as {self.personal}."
         if count := self.personal_lines:
             verb = "is" if count == 1 else "are"
-            return f"{count:,} of its lines {verb} taken for text about people, by their values."
+            return f"{count:,} of its lines {verb} taken for text about people, by values or style."
         return "Not taken for text about people: neither its lines nor its columns show that."
 
 

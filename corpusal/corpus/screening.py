@@ -38,7 +38,8 @@ def screen_all(db: Connection, rules: str, language: str) -> None:
     screen = make_screen(rules, language)
     found = [pl.DataFrame(schema={"id": pl.Int32, "kinds": pl.String, "weight": pl.Int8})]
     with progress.task("Screening for personal data", unit="sentences") as work:
-        for block in db.blocks("SELECT id, source FROM private.sentence", _BLOCK):
+        # A line's style depends on its neighbours.
+        for block in db.blocks('SELECT id, source FROM "private".sentence ORDER BY id', _BLOCK):
             rows = pl.DataFrame(block)
             rows = rows.hstack(screen.survey(rows["source"]))
             rows = rows.select("id", kinds="private_kinds", weight=pl.Series(weigh_surveyed(rows)))
