@@ -13,7 +13,7 @@ from corpusal.cli.orders import describe_quote
 from corpusal.cli.output import say, say_json, tell
 from corpusal.corpus.records import Query
 from corpusal.options import ExportOptions, ImportOptions
-from corpusal.text.display import counted, in_language
+from corpusal.text.display import command_in, counted, in_language
 
 _QUERIES_SHOWN = 10
 
@@ -93,7 +93,8 @@ def import_translations(
     if any(query.problem == "copied source" for query in result.queries):
         tell("If the copies are meant, import the file again with --accept-copies.")
     if result.held and not dry_run:
-        tell("Next: `corpusal returns list`, to accept or refuse the held rows.")
+        start = command_in(result.language)
+        tell(f"Next: `{start} returns list`, to accept or refuse the held rows.")
     if queries is not None:
         tell(f"Wrote {counted(len(result.queries), 'query', 'queries')} to {queries}.")
     elif result.queries:

@@ -10,7 +10,7 @@ from corpusal.cli.options import Json, open_project
 from corpusal.cli.output import say, say_json, say_table
 from corpusal.corpus.records import Order, Quote
 from corpusal.ledger.records import is_itemised
-from corpusal.text.display import cents, counted, money
+from corpusal.text.display import cents, counted, in_language, money
 
 app = typer.Typer(help="Follow each vendor's part of a batch.", no_args_is_help=True)
 
@@ -58,9 +58,9 @@ def say_invoice(orders: Sequence[Order], json: bool) -> None:
     rows: list[tuple[object, ...]] = []
     for order in orders:
         rows.append((
-            order.reference, order.vendor, _rate(order.rate), order.quoted_words,
-            money(order.quoted_cost), order.accepted_words, money(order.accepted_cost),
-            order.pending_words,
+            in_language(order.reference, order.language), order.vendor, _rate(order.rate),
+            order.quoted_words, money(order.quoted_cost), order.accepted_words,
+            money(order.accepted_cost), order.pending_words,
         ))  # fmt: skip
         rows += [
             (None, band.name, _rate(band.price), band.quoted_words, None,
@@ -111,7 +111,7 @@ def list_orders(json: Json = False) -> None:
             ("order", "batch", "vendor", "state", "due", "words", "held", "to pay", "invoiced",
              "their reference"),
             [
-                (" ".join(filter(None, (o.reference, o.language))), o.batch, o.vendor,
+                (in_language(o.reference, o.language), o.batch, o.vendor,
                  "overdue" if o.overdue else o.state, o.due,
                  o.quoted_words, o.held, money(o.accepted_cost), money(o.invoiced),
                  o.vendor_reference)

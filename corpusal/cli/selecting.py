@@ -12,7 +12,7 @@ from corpusal.cli.options import open_project, with_layout, with_options
 from corpusal.cli.output import say, say_json, say_table, tell
 from corpusal.errors import UsageError
 from corpusal.options import ScoreOptions, SelectAllOptions
-from corpusal.text.display import counted, significant
+from corpusal.text.display import command_in, counted, significant
 
 
 def strategies(json: shared.Json = False) -> None:
@@ -81,4 +81,6 @@ def select(options: dict[str, Any], json: shared.Json = False) -> None:
         return
     say(describe_batch(batch, project.settings.currency), describe_aim(batch))
     say(f"Signature: {batch.signature}")
-    tell(f"Next: `corpusal batch show`, then `corpusal export -o batch-{batch.batch}.xlsx`.")
+    language = project.target if project.settings.several else None
+    start, file = command_in(language), ".".join(filter(None, (f"batch-{batch.batch}", language)))
+    tell(f"Next: `{start} batch show`, then `{start} export -o {file}.xlsx`.")

@@ -67,12 +67,9 @@ def add_text(database: Database, role: str, given: FileOptions) -> Addition:
 
 
 def _are_shared(stage: Stage, reading: Reading, database: Database, role: str) -> list[bool]:
-    if reading.is_stated or role != "pool" or not stage.size:
+    if reading.is_stated or role != "pool":
         return [False] * len(stage.files)
-    rows = pl.concat(
-        block.filter(pl.col("target") != "") for block in stage.blocks("row", "target")
-    )
-    shared = [not rows["row"].is_between(f.rows.start, f.rows.stop - 1).any() for f in stage.files]
+    shared = [not file.has_targets for file in stage.files]
     if database.is_joint and not all(shared):
         raise unstated(stage.files[shared.index(False)].path, database.settings)
     return shared
@@ -140,14 +137,16 @@ def _record_files(
     db: Connection, part: _Staged, options: AddOptions, action: Callable[[], int]
 ) -> list[pl.DataFrame]:
     """Give each new file an origin for each of its roles. Returns the rows to store."""
-    placed = []
-    for number, (file, placing) in enumerate(zip(part.stage.files, part.placings, strict=True)):
+    placed, reports = [], {}
+    # A template after its catalogue, as it then adds nothing.
+    for number, file in sorted(enumerate(part.stage.files), key=lambda it: not it[1].has_targets):
+        placing = part.placings[number]
         language = None if part.shared[number] else db.tag
         earlier = _earlier_action(db, file, options, language)
         sizes = dict(placing["role"].value_counts().rows())
         roles = {role: sizes[role] for role in _ROLES if role in sizes}
         counts = file.name, file.read, placing.height, file.tally.report(), roles
-        part.reports.append(Added(*counts, already_added=earlier, language=language))
+        reports[number] = Added(*counts, already_added=earlier, language=language)
         if earlier is not None or not roles:
             continue
         for role in roles | ({"pool": 0} if options.role == "pool" else {}):
@@ -163,6 +162,7 @@ def _record_files(
             )
             placed.append(placing.filter(role=role).with_columns(origin_id=pl.lit(origin)))
             part.origins[origin] = number
+    part.reports = [reports[number] for number in sorted(reports)]
     return placed
 
 
@@ -198,10 +198,12 @@ def _earlier_action(
     found = db.rows(query, role=role, set_name=options.name, language=language, **digests)
     if not found or not file.rows:
         return None
-    action, name, path, target_digest = found[0]
-    if target_digest == file.target_digest:
-        return int(action)
+    action, name, path, target_digest, lines = found[0]
     is_version = options.replaces or (path == str(file.path.resolve()) and not options.keep_old)
+    is_cut_alike = lines in (len(file.rows), None)  # none are stored yet of this add's own files
+    adds_nothing = is_cut_alike and not file.has_targets and not is_version
+    if target_digest == file.target_digest or adds_nothing:
+        return int(action)
     if role == "pool" and not is_version:  # it would count every sentence twice
         raise UsageError(
             f"The sentences of {file.name} are in the pool already, from {name}, split otherwise"

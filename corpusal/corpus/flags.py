@@ -8,8 +8,10 @@ from corpusal.store.states import settle
 
 _CHANGES = {
     "exclude": """
-        UPDATE private.sentence SET banned = $reason
-        WHERE id IN (FROM chosen) AND banned IS NULL
+        UPDATE private.sentence SET banned = $reason, is_rejected = false
+        WHERE id IN (FROM chosen)
+            -- What is rejected in one language may still be trained on in another.
+            AND (banned IS NULL OR id IN (SELECT id FROM every.sentence WHERE state = 'labeled'))
             AND id NOT IN (SELECT id FROM {sentences} WHERE state IN ('dev', 'test'))
     """,
     # Only the flag that shows is cleared: junk that a user had also excluded is junk again.

@@ -45,7 +45,7 @@ def add_glossary(database: Database, path: Path, layout: Layout) -> Addition:
 
 def _terms(path: Path, settings: Settings, layout: Layout) -> tuple[pl.DataFrame, Added]:
     tally = SkipTally()
-    read, kept = _read(path, (settings.source, settings.target), layout, tally)
+    read, kept = _read(path, settings, layout, tally)
     terms = kept.select(pl.col("source", "target").str.extract_all(_SYNONYM))
     if terms.filter(pl.max_horizontal(pl.all().list.len()) > limits.MAX_SYNONYMS).height:
         raise InputError(limits.TOO_MANY_SYNONYMS, path)
@@ -110,11 +110,11 @@ def vendors_glossary(database: Database) -> pl.DataFrame:
 
 
 def _read(
-    path: Path, languages: tuple[str, str], layout: Layout, tally: SkipTally
+    path: Path, settings: Settings, layout: Layout, tally: SkipTally
 ) -> tuple[int, pl.DataFrame]:
     """How many rows the file has, and those with both a term and a translation."""
     with progress.task(f"Reading {path.name}"):
-        frames = read_terms(path, *languages, layout)
+        frames = read_terms(path, settings.source, settings.target, layout, settings.several)
     if not frames:
         raise InputError("it holds no terms to add.", path)
     rows = pl.concat(frames)

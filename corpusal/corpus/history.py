@@ -40,7 +40,14 @@ def list_actions(db: Connection) -> list[Action]:
 
 def undo(database: Database, action_id: int | None) -> Action:
     with database.writing() as db:
-        action = _undoable(list_actions(db), action_id)
+        actions = list_actions(db)
+        if action_id is None and db.tag and not db.is_joint:
+            query = (
+                "SELECT action_id FROM private.origin ANTI JOIN private.foreign_origin USING (id)"
+            )
+            own = {number for (number,) in db.rows(query)}
+            actions = [action for action in actions if action.id in own]
+        action = _undoable(actions, action_id)
         dropped = list_origins(db).filter(action=action.id)
         if obstacles := dependants(db, dropped, may_lose_returns=False):
             raise UsageError(

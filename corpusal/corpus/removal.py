@@ -33,6 +33,11 @@ def remove(database: Database, origin: str, *, with_translations: bool) -> int:
     path = Path(origin).resolve()
     with database.writing() as db:
         dropped = _with_old_versions(db, origins_named(list_origins(db), origin))
+        if not db.is_joint and (others := {*dropped["language"]} - {db.language, None}):
+            raise UsageError(
+                f"{origin} was read for {' and '.join(sorted(others))}, and `remove` deletes it in"
+                " every language. If you mean that, leave out --target."
+            )
         _check_dependants(db, dropped, origin, with_translations)
         db.run(read_sql("history/before_removal"), dropped=dropped.select("id"))
         for own in db.languages():

@@ -63,4 +63,6 @@ def screen_all(db: Connection, rules: str, language: str) -> None:
 
 
 def count_withheld(db: Connection) -> int:
-    return int(db.value("SELECT count(*) FROM private.sentence WHERE flag_kind = 'private'"))
+    return int(
+        db.value("SELECT count(DISTINCT id) FROM every.sentence WHERE flag_kind = 'private'")
+    )

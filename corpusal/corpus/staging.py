@@ -11,7 +11,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import polars as pl
 import pyarrow as pa
@@ -74,6 +74,7 @@ class StagedFile:
     source_digest: str
     target_digest: str
     translated: pl.Series  # the rows of a pool's file that become labeled text
+    has_targets: bool
 
 
 class Stage:
@@ -100,7 +101,7 @@ class Stage:
 
     def add(self, name: str, path: Path, target_path: Path | None) -> None:
         tally, sources, targets = SkipTally(), hashlib.sha256(), hashlib.sha256()
-        start, read, options = self.size, 0, self._options
+        start, read, has_targets, options = self.size, 0, False, self._options
         owns_targets = options.role == "pool" and not (target_path or options.hide_translations)
         translated = [pl.Series("row", dtype=pl.Int64)]
         if target_path and not self.files:
@@ -120,6 +121,7 @@ class Stage:
                 self.evidence.add_columns(len(self.files), segments)
                 segments = segments.drop("person_columns", "person_names")
                 kept = tally.sift(self._with_skips(segments, aligned=target_path is not None))
+                has_targets |= bool((kept["target"] != "").any())
                 for digest, side in ((sources, "unsplit"), (targets, "target")):
                     digest.update(_as_lines(kept[side].drop_nulls()))
                 if kept["context"].count():
@@ -147,6 +149,7 @@ class Stage:
                 sources.hexdigest(),
                 targets.hexdigest(),
                 pl.concat(translated),
+                has_targets,
             )
         )
 
@@ -173,9 +176,14 @@ class Stage:
     def _segments(self, path: Path, target_path: Path | None) -> Iterator[pl.DataFrame]:
         settings, options = self.settings, self._options
         purpose: Purpose = "pool" if options.role == "pool" else "pairs"
-        languages = {"source": settings.source, "target": settings.target}
+        languages: dict[str, Any] = {"source": settings.source, "target": settings.target}
         for frame in read_segments(
-            path, target_path, **languages, purpose=purpose, layout=options.layout
+            path,
+            target_path,
+            **languages,
+            purpose=purpose,
+            layout=options.layout,
+            targets=settings.several,
         ):
             segments = frame.with_columns(
                 source=clean_sources(frame["source"].fill_null("")),

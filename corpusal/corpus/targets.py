@@ -85,16 +85,15 @@ def readings(database: Database, files: list[File], layout: "Layout", role: str)
     settings = database.settings
     if not settings.several:
         return [Reading(database, files)]
-    from corpusal.formats.segments import Request
+    from corpusal.formats.segments import Purpose, Request
     from corpusal.formats.stated import stated_targets
 
-    request = Request(
-        settings.source, settings.target, "pool" if role == "pool" else "pairs", layout
-    )
+    purpose: Purpose = "pool" if role == "pool" else "pairs"
+    request = Request(settings.source, settings.target, purpose, layout, targets=settings.several)
     wanted = settings.targets if database.is_joint else (settings.target,)
     by_target: dict[str | None, list[File]] = {code: [] for code in (*wanted, None)}
     for file in files:
-        stated = stated_targets(*file[1:], request, settings.targets)
+        stated = stated_targets(*file[1:], request, is_named=not database.is_joint)
         if stated is None and database.is_joint and (role != "pool" or file[2]):
             raise unstated(file[2] or file[1], settings)
         own: list[str | None] = [code for code in stated or () if code in wanted]

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from corpusal.formats.files import InputFile
-from corpusal.formats.languages import side_of
+from corpusal.formats.languages import is_anothers, side_of
 from corpusal.formats.registry import format_of_extension
 from corpusal.formats.segments import Request
 from corpusal.runtime.progress import note
@@ -20,7 +20,7 @@ def members_to_read(
     found = {file: side_of(file.extension, request.source, request.target) for file in members}
     # Of x.pt_BR and x.pt_PT, the closer to the project's language comes last, and stays.
     for member, side in sorted(found.items(), key=lambda item: item[1] or ("", 0)):
-        if side:
+        if side and not is_anothers(member.extension, request):
             stem = str(member.member).lower().rpartition(f".{member.extension}")[0]
             sides[side[0]][stem] = member
     sources, targets = sides.values()

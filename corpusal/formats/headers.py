@@ -93,6 +93,8 @@ def column_role(name: str, request: Request) -> ColumnRole | None:
             return None
         if _BESIDE_THE_TEXT.search(folded) and base_language(code) != "mt":
             return None
+        if languages.is_anothers(code, request):
+            return ColumnRole("other", 1, code)
         side = languages.side_of(code, request.source, request.target)
         fits_both = closeness(code, request.source) and closeness(code, request.target)
         if side is None and len(sides) == 1 and fits_both:

@@ -38,6 +38,17 @@ def side_of(code: str, source: str, target: str) -> tuple[str, int] | None:
     return ("source", to_source) if to_source > to_target else ("target", to_target)
 
 
+def fit_of(code: str, target: str) -> int:
+    """As `closeness`, but a bare code has its usual script."""
+    return closeness(code, target) * share_script(code, target)
+
+
+def is_anothers(code: str, request: Request) -> bool:
+    """Whether the code is closer to another of the project's targets, as fr-CA is beside fr."""
+    ours = max(fit_of(code, each) for each in request.codes)
+    return any(fit_of(code, other) > ours for other in request.targets)
+
+
 def note_other_region(file: InputFile, code: str, wanted: str) -> None:
     if closeness(code, wanted) == 1:
         note(f"{file} has no {wanted}, so its {code} is read in its place.")
@@ -86,12 +97,12 @@ class Labels:
         note(f"{self._file}: {cause}")
 
     def _fit(self, code: str, wanted: str) -> int:
-        """As `closeness`, but a bare code has its usual script, and another region's text is read
-        only if neither this file nor one beside it has a closer code."""
+        """Another region's text is read only if no file beside it, nor this, has a closer code."""
         self.found.add(code)
-        fit = closeness(code, wanted) if share_script(code, wanted) else 0
+        fit = 0 if is_anothers(code, self._request) else fit_of(code, wanted)
         if fit == 1 and any(
-            closeness(other, wanted) > 1 and share_script(other, wanted) for other in self._stated
+            fit_of(other, wanted) > 1 and not is_anothers(other, self._request)
+            for other in self._stated
         ):
             return 0
         if fit:

@@ -41,12 +41,13 @@ def read_segments(
     target: str,
     purpose: Purpose,
     layout: Layout = _DETECT_ALL,
+    targets: tuple[str, ...] = (),
 ) -> Iterator[pl.DataFrame]:
     """Stream a file, or two aligned files, as frames of SEGMENT_SCHEMA in file order.
 
     An InputError may come after any frame, the last included: keep nothing until the end.
     """
-    request = Request(source, target, purpose, layout)
+    request = Request(source, target, purpose, layout, targets=targets)
     if target_path is None:
         frames = _read(InputFile(Path(path), languages=(source, target)), request)
     else:
@@ -56,9 +57,11 @@ def read_segments(
             yield frame
 
 
-def read_terms(path: Path, source: str, target: str, layout: Layout) -> list[pl.DataFrame]:
+def read_terms(
+    path: Path, source: str, target: str, layout: Layout, targets: tuple[str, ...] = ()
+) -> list[pl.DataFrame]:
     """A glossary's pairs, as `read_segments` gives them; a term that it forbids has a `skip`."""
-    request = Request(source, target, "pairs", layout, is_glossary=True)
+    request = Request(source, target, "pairs", layout, is_glossary=True, targets=targets)
     frames = filter(len, _read(InputFile(Path(path), languages=(source, target)), request))
     plain_text = partial(without_markup, markup="html")
     terms = pl.col("source", "target").map_elements(plain_text, pl.String)

@@ -58,6 +58,7 @@ class Request:
     purpose: Purpose
     layout: Layout
     is_glossary: bool = False  # if so, a pair whose status is not good is skipped
+    targets: tuple[str, ...] = ()  # all the project's, if it has several
 
     @property
     def codes(self) -> tuple[str, str]:

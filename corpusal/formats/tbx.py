@@ -48,7 +48,8 @@ def _closest(sections: list[Element], side: str, request: Request) -> list[Eleme
 
     def fit(section: Element) -> int:
         found = languages.side_of(_language(section), *request.codes)
-        return found[1] if found and found[0] == side else 0
+        is_ours = found and not languages.is_anothers(_language(section), request)
+        return found[1] if found and is_ours and found[0] == side else 0
 
     best = max(map(fit, sections), default=0)
     return [section for section in sections if best and fit(section) == best]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -87,9 +88,11 @@ def import_file(database: Database, given: ImportOptions) -> Imported:
 
 
 def _read(database: Database, path: Path, target_path: Path | None, layout: Layout) -> pl.DataFrame:
-    languages = {"source": database.settings.source, "target": database.settings.target}
+    settings = database.settings
+    codes: dict[str, Any] = {"source": settings.source, "target": settings.target}
+    codes["targets"] = settings.several
     with progress.task(f"Reading {path.name}"):
-        frames = [*read_segments(path, target_path, **languages, purpose="returns", layout=layout)]
+        frames = [*read_segments(path, target_path, **codes, purpose="returns", layout=layout)]
     if not frames:
         raise InputError("it holds no translations.", path)
     segments = pl.concat(frames)

@@ -16,6 +16,7 @@ from corpusal.ledger.orders import list_orders, view_of_order
 from corpusal.ledger.tariffs import is_same_vendor
 from corpusal.options import ExportOptions
 from corpusal.store import LIVE, Connection, Database
+from corpusal.store.outputs import OutputGuard
 
 
 def possible_languages(
@@ -26,8 +27,8 @@ def possible_languages(
     possible = [*settings.targets] if database.is_joint else [settings.target]
     if not settings.several:
         return possible
-    request = Request(settings.source, settings.target, "returns", layout)
-    stated = stated_targets(path, target_path, request, settings.targets)
+    request = Request(settings.source, settings.target, "returns", layout, targets=settings.several)
+    stated = stated_targets(path, target_path, request, is_named=not database.is_joint)
     if stated and not {*stated} & {*possible}:
         cause = f"it is in {' and '.join(stated)}, and not in {settings.target}."
         raise InputError(f"{cause} Nothing was imported.", target_path or path)
@@ -79,6 +80,8 @@ def exports_by_language(database: Database, options: ExportOptions) -> dict[str,
     if not found:
         what = "labeled pairs" if options.labeled else "such an open batch"
         raise UsageError(f"No language has {what}; see `corpusal status`.")
+    for own in found.values():  # before any language is marked as sent
+        OutputGuard(database, options.force).check(Path(own.path).expanduser())
     return found
 
 

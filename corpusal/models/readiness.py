@@ -78,7 +78,7 @@ def _check_project(database: Database, now: Status, action: str, trains: bool) -
         if (
             action == "simulate"
             and trains
-            and not db.value("SELECT EXISTS (FROM private.pool_line WHERE reference IS NOT NULL)")
+            and not db.value("SELECT EXISTS (FROM private.hidden_reference)")
         ):
             raise UsageError(
                 "The pool has no hidden references to stand in for translators. Add a parallel"

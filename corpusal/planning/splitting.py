@@ -14,6 +14,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from corpusal.corpus.holdout import free_set_name
 from corpusal.corpus.screening import keep_screened
 from corpusal.errors import BudgetError, EmptyPoolError, UsageError
 from corpusal.ledger.buying import check_budget, check_picks, store_batch
@@ -79,6 +80,11 @@ class _Offer:
         gains = np.minimum.accumulate(self.picks["score"].to_numpy())
         return np.asarray(gains * float(weight / (rate or 1)))
 
+    def gain(self, count: int) -> float:
+        """Of the first picks in all, weighted."""
+        rate = float(self.purchase.prices.rate or 1)
+        return float(self.worth[:count] @ np.diff(self.words)[:count]) * rate
+
     def promise(self) -> float:
         first = max(int(self.words.searchsorted(self.words[-1] / _FIRST_PART)), 1)
         return float(np.average(self.worth[:first], weights=np.diff(self.words)[:first]))
@@ -114,10 +120,15 @@ def select_all(database: Database, options: SelectAllOptions) -> Split:
         else:
             offers = _offers(agreed, score, reasons)
             counts = _split(offers, _size(offers[0].purchase), reasons)
+        if 0.9 * float(_size(offers[0].purchase)) > 50 + _spent(offers, counts):
+            progress.note("The budget is not used up: the pool has no more that could be bought.")
         batches: dict[str, Batch] = {}
         with database.writing() as db:
             for own in db.languages():
                 standing[own.language].check_unmoved(own)
+            name = options.name
+            if for_test and name is None:  # the same in all
+                name = max(free_set_name(own, "test") or "" for own in db.languages())
             for offer, count in zip(offers, counts, strict=True):
                 if count:
                     batches[offer.target] = store_batch(
@@ -127,7 +138,7 @@ def select_all(database: Database, options: SelectAllOptions) -> Split:
                         _purchase_of_share(offer, count),
                         offer.picks.slice(0, count),
                         for_test=for_test,
-                        test_set=options.name,
+                        test_set=name,
                     )
         shares = [
             replace(share, batch=batch, cost=batch.cost) if batch else share
@@ -241,21 +252,28 @@ def _size(purchase: Purchase) -> Decimal | int:
     return purchase.budget.amount if purchase.money is None else purchase.money
 
 
+def _spent(offers: Sequence[_Offer], counts: Sequence[int]) -> float:
+    return sum(float(offer.sizes[count]) for offer, count in zip(offers, counts, strict=True))
+
+
 def _split(offers: Sequence[_Offer], size: Decimal | int, reasons: dict[str, str]) -> list[int]:
     """How many picks each gets. One that would stay under its vendor's minimum gets none."""
     rivals = [*offers]
+
+    def gain_without(dropped: _Offer) -> float:
+        rest = [offer for offer in rivals if offer is not dropped]
+        return sum(map(_Offer.gain, rest, _merge(rest, size)))
+
     while True:
         counts = dict(zip(rivals, _merge(rivals, size), strict=True))
-        reached = {
-            offer: offer.amounts[count] / minimum
+        short = [
+            offer
             for offer, count in counts.items()
-            if count
-            and (minimum := offer.purchase.prices.minimum)
-            and offer.amounts[count] < minimum
-        }
-        if not reached or len(rivals) == 1:
+            if 0 < offer.amounts[count] < (offer.purchase.prices.minimum or 0)
+        ]
+        if not short or len(rivals) == 1:
             return [counts.get(offer, 0) for offer in offers]
-        rivals.remove(last := min(reached, key=reached.__getitem__))
+        rivals.remove(last := max(short, key=gain_without))
         reasons[last.target] = (
             f"its share, {money(last.amounts[counts[last]])}, is under {last.purchase.vendor}'s"
             f" minimum of {money(last.purchase.prices.minimum)}"
@@ -338,7 +356,9 @@ def _shares(
             yield LanguageShare(target, own.settings.rate, weight, why_none=reasons[target])
             continue
         offer, count = found[target]
-        why_none = reasons.get(target, "it has those sentences" if same else _NOTHING)
+        why_none = reasons.get(
+            target, "it owns or has ordered those sentences" if same else _NOTHING
+        )
         yield LanguageShare(
             target,
             offer.purchase.prices.rate,

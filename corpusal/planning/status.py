@@ -1,5 +1,6 @@
 """Where a project stands, and what to do next."""
 
+import re
 import shlex
 from dataclasses import replace
 
@@ -52,7 +53,10 @@ def status(database: Database) -> Status:
     is_priced = bool(money.committed) or settings.rate is not None
     step = _next_step(pool, open_batches, unsent, held, can_pay, suggestion, question)
     if step.action not in ("add", "aim", "import"):  # which serve all languages
-        step = replace(step, command=step.command.replace("corpusal", command, 1))
+        own = step.command.replace("corpusal", command, 1)
+        if settings.several:  # or one language's file would replace another's
+            own = re.sub(r"(\.xlsx|\.tmx)$", rf".{settings.target}\1", own)
+        step = replace(step, command=own)
     return Status(
         folder=database.folder,
         source=settings.source,

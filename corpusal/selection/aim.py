@@ -69,8 +69,8 @@ def aim_of_labeled(db: Connection) -> Aim:
     """Like the pairs that the user added. What was bought would only echo the earlier batches."""
     query = """
         SELECT source FROM private.sentence
-        WHERE state = 'labeled'
-            AND id IN (SELECT sentence_id FROM private.translation WHERE copies > 0)
+        WHERE id IN (SELECT id FROM every.sentence WHERE state = 'labeled')
+            AND id IN (SELECT sentence_id FROM every.translation WHERE copies > 0)
         ORDER BY md5_number(source) LIMIT $most
     """
     if not (sample := tuple(db.frame(query, most=MOST_LINES)["source"])):
@@ -120,7 +120,8 @@ def aim_of_files(database: Database, paths: Sequence[Path], kind: Literal["like"
 
 
 def aim_where(db: Connection, condition: str) -> Aim:
-    aim = aim_of_sentences(db, "where", f"text where {condition}", sentences_where(db, condition))
+    chosen = sentences_where(db.jointly(), condition)
+    aim = aim_of_sentences(db, "where", f"text where {condition}", chosen)
     return replace(aim, condition=condition)
 
 

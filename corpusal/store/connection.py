@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import duckdb
 
 from corpusal.store.schemas import ALL_LANGUAGES, localised, suffixed
+from corpusal.text.display import command_in
 
 if TYPE_CHECKING:
     import polars as pl
@@ -83,11 +84,14 @@ class Connection:
 
     @property
     def command(self) -> str:
-        """How a command on this language starts, for messages."""
-        return f"corpusal --target {self.tag}" if self.tag else "corpusal"
+        return command_in(self.tag)
 
     def in_language(self, language: str) -> Connection:
         return Connection(self.session, language)
+
+    def jointly(self) -> Connection:
+        """As if the user had named no language."""
+        return Connection(self.session, self.language, is_joint=bool(self.tag))
 
     def languages(self) -> list[Connection]:
         """One for each target language, starting with the first."""

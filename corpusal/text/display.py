@@ -36,5 +36,10 @@ def in_language(name: str, language: str | None) -> str:
     return f"{name} ({language})" if language else name
 
 
+def command_in(language: str | None) -> str:
+    """How a command on that language starts."""
+    return f"corpusal --target {language}" if language else "corpusal"
+
+
 def percent(share: float) -> str:
     return "<1%" if 0 < share < 0.005 else f"{share:.0%}"

@@ -8,17 +8,22 @@ WITH
         UNION SELECT sentence_id FROM private.returned_row
         UNION FROM guarded
     ),
-    pooled AS (  -- fr.po and de.po are one file, so another language's lines count only for lack of own ones
+    pooled AS (  -- fr.po and de.po are one file, so of each language's files, those with most lines count
         SELECT
-            sentence_id AS id, coalesce(nullif(count(*) FILTER (is_own), 0), count(*) FILTER (is_current)) AS lines,
-            coalesce(min(origin_id) FILTER (is_own), min(origin_id) FILTER (is_current), min(origin_id)) AS origin_id
+            id, max(lines) AS lines,
+            coalesce(min(current) FILTER (language = private.language()), min(current), min(any_version)) AS origin_id
         FROM (
             SELECT
-                *, origin_id NOT IN (FROM private.replaced_origin) AS is_current,
-                origin_id NOT IN (FROM private.replaced_origin UNION ALL FROM private.foreign_origin) AS is_own
+                sentence_id AS id, language, count(current) AS lines, min(current) AS current,
+                min(origin_id) AS any_version
             FROM private.pool_line
+            LEFT JOIN (
+                SELECT id AS origin_id, id AS current, language
+                FROM private.origin ANTI JOIN private.replaced_origin USING (id)
+            ) USING (origin_id)
+            WHERE NOT $is_purchase OR sentence_id IN (FROM touched) GROUP BY ALL
         )
-        WHERE NOT $is_purchase OR sentence_id IN (FROM touched) GROUP BY ALL
+        GROUP BY id
     ),
     translated AS (
         SELECT
@@ -41,7 +46,10 @@ WITH
         WHERE private.language() IS NOT NULL AND (NOT $is_purchase OR sentence_id IN (FROM touched))
         GROUP BY ALL
     ),
-    rejected AS (SELECT DISTINCT sentence_id AS id FROM private.selection WHERE struck = 'rejected'),
+    rejected AS (
+        SELECT sentence_id AS id FROM private.selection WHERE experiment_id = 0
+        GROUP BY ALL HAVING arg_max(struck IS NOT DISTINCT FROM 'rejected', (batch::BIGINT << 32) + rank)
+    ),
     bought AS (
         SELECT
             l.sentence_id AS id,

@@ -129,6 +129,7 @@ def test_the_split_is_the_greedy_over_sentences_and_languages(tmp_path):
 
 
 def test_the_loop_on_the_command_line(project, cli, tmp_path):
+    assert "text like your labeled text" in cli("aim", "--labeled").stdout
     plan = cli("plan", "--money", "200").stdout
     assert "% → " in plan and "With a part of the budget" in plan
     shown = cli("select", "--money", "200").stdout
@@ -137,7 +138,11 @@ def test_the_loop_on_the_command_line(project, cli, tmp_path):
     assert 197 < sum(costs.values()) <= 200 and costs["es"] > costs["de"]
     assert all(f"{cost:.2f}" in shown for cost in costs.values())
 
-    cli("export", "-o", tmp_path / "batch.csv")
+    assert "--batch 1 -o batch-1.de.xlsx" in cli("status").stdout
+    (tmp_path / "batch.es.csv").write_text("somebody's work")
+    cli("export", "-o", tmp_path / "batch.csv", code=1)
+    assert {order.state for order in project.orders()} == {"draft"}
+    cli("export", "-o", tmp_path / "batch.csv", "--force")
     assert {path.name for path in tmp_path.glob("*.csv")} == {f"batch.{c}.csv" for c in costs}
     answer(tmp_path / "batch.de.csv", "de").write_csv(tmp_path / "done.csv")
     assert "done.csv (de): read" in cli("import", tmp_path / "done.csv", "--accept-doubtful").stdout
@@ -151,7 +156,7 @@ def test_the_loop_on_the_command_line(project, cli, tmp_path):
     assert "corpusal --target es" in cli("batch", "show", code=1).stderr
     assert "not into it" in cli("--target", "it", "status", code=1).stderr
     reference = project.in_language("es").orders()[0].reference
-    assert f"{reference} es" in cli("order", "list").stdout
+    assert f"{reference} (es)" in cli("order", "list").stdout
     assert "(es, batch 1, cancelled)" in cli("order", "cancel", reference).stdout
     cli("report")
     page = (project.folder / "reports" / "languages" / "report.html").read_text()
@@ -236,6 +241,8 @@ def test_flags_and_test_text_hold_in_all_languages(project, tmp_path):
     de.add_test(table(tmp_path / "test.csv", [SOURCES[0], POOL[50]], "de"))
     assert [states(project, "fr")[source] for source in (SOURCES[0], POOL[50])] == ["excluded"] * 2
     assert SOURCES[0] not in states(project, "es")
+    assert project.exclude(f"id = {lost['sentence_id']}") == 1
+    assert states(project, "de")[lost["source"]] == "excluded"
     assert project.exclude("id = 200") == 1
     assert project.sql("SELECT DISTINCT state FROM sentences WHERE id = 200").item() == "excluded"
     assert de.restore("id = 200") == 1
@@ -365,3 +372,66 @@ def test_a_job_keeps_its_language(project):
     assert (job.batch, project.jobs()[0].target) == (1, "de")
     with pytest.raises(UsageError, match="works on one"):
         project.run_job("select", sentences=3)
+
+
+def test_a_memory_fills_no_language_with_its_siblings_text(tmp_path, write):
+    project = Project.create(tmp_path / "p", source="en", target="fr,fr-CA")
+    units = {
+        "Email": {"fr-CA": "Courriel", "fr-FR": "E-mail"},
+        "Parking": {"fr-CA": "Stationnement"},
+    }
+    tuv = '<tuv xml:lang="{}"><seg>{}</seg></tuv>'.format
+    body = "".join(
+        f"<tu>{tuv('en', source)}{''.join(tuv(*each) for each in own.items())}</tu>"
+        for source, own in units.items()
+    )
+    project.add_labeled(write("m.tmx", f"<tmx><header/><body>{body}</body></tmx>"))
+    project.add_labeled(write("m.csv", "en,fr-CA,fr-FR\nWeekend,Fin de semaine,Week-end\n"))
+    query = f"SELECT language, list(target ORDER BY source) FROM ({LABELED}) GROUP BY 1 ORDER BY 1"
+    assert project.sql(query).rows() == [
+        ("fr", ["E-mail", "Week-end"]), ("fr-CA", ["Courriel", "Stationnement", "Fin de semaine"]),
+    ]  # fmt: skip
+
+
+@pytest.mark.parametrize("targets", ["fr", "fr,de,es"])
+def test_a_locale_folder_counts_each_string_once_in_every_language(tmp_path, write, targets):
+    project = Project.create(tmp_path / "p", source="en", target=targets)
+    strings = dict.fromkeys(["Good night.", "Save all changes."], "")
+    write("locale/app.pot", catalogue("", strings))
+    for code, night in {"fr": "Bonne nuit.", "de": "Gute Nacht.", "it": "Buona notte."}.items():
+        text = catalogue(code, strings | {"Good night.": night})
+        write(f"locale/{code}.po", text.replace('msgid "Save', f'# For {code}.\nmsgid "Save'))
+    project.add_pool(tmp_path / "locale")
+    assert project.sql("SELECT DISTINCT copies FROM sentences").item() == 1
+    french = project.in_language("fr")
+    french.select("sss", sentences=1)
+    assert french.outgoing()["note"].to_list() == ["For fr."]
+
+
+def test_a_files_name_counts_only_where_it_is_plain(empty, write):
+    empty.add_labeled(write("c.de-fr.en", ["Good night."]), write("c.de-fr.fr", ["Bonne nuit."]))
+    de = empty.in_language("de")
+    de.add_pool(write("news.fr-en.en", ["Open the door."]))
+    table = "source,target\nOpen the door.,Ouvrez la porte.\n"
+    with pytest.raises(InputError, match="it is in fr, and not in de"):
+        de.add_labeled(write("memory_fr.csv", table))
+    empty.add_labeled(write("memory.fr.csv", table))
+    assert empty.sql(LABELED).rows() == PAIRS[1:]
+
+
+def test_one_language_undoes_and_removes_nothing_of_another(project):
+    de = project.in_language("de")
+    with pytest.raises(UsageError, match="leave out --target"):
+        de.remove("french.csv")
+    assert [de.undo().summary.split(":")[0] for _ in range(2)] == ["pool.csv", "german.csv (de)"]
+    with pytest.raises(UsageError, match="no add, import or holdout"):
+        de.undo()
+
+
+def test_a_minimum_costs_the_language_that_gains_less(tmp_path):
+    project = Project.create(tmp_path / "p", source="en", target="fr,de", rate="0.1")
+    project.add_pool(table(tmp_path / "pool.csv", POOL))
+    vendors = "[vendors]\nnorth = {minimum = 60}\nsouth = {rate = 0.2, minimum = 40}\n"
+    vendors += '[languages]\nfr.vendor = "north"\nde.vendor = "south"\n'
+    french, german = configure(project, vendors).select_all(money=75, aim=False).shares
+    assert french.cost > 74 and german.batch is None
