@@ -15,6 +15,7 @@ from corpusal.text.display import percent
 if TYPE_CHECKING:
     from corpusal.selection.request import Request
 
+_METHOD = 2  # raise it when a change makes a cached answer wrong
 _NAMES_SHOWN = 3
 _FEWEST_LINES = 400  # for one file to show two kinds
 _CHOICES = {
@@ -41,12 +42,12 @@ def open_question(db: Connection, database: Database) -> str | None:
     ((files, digest, lines),) = db.rows(query)
     if files < 2 and lines < _FEWEST_LINES:
         return None
-    path, key = database.folder / "cache" / "question.json", f"{digest}-{lines}"
+    path, key = database.folder / "cache" / "question.json", f"{_METHOD}-{digest}-{lines}"
     with suppress(OSError, ValueError, TypeError):
         stored_key, stored = json.loads(path.read_bytes())
         if stored_key == key:
             return str(stored) if stored else None
-    question = _find(db)
+    question = _find(db, database.settings.source)
     with suppress(OSError):  # a cache that cannot be written costs time, not results
         path.parent.mkdir(exist_ok=True)
         with replacing(path) as draft:
@@ -73,10 +74,10 @@ def with_choices(question: str) -> str:
     return "\n".join([f"Say once what you want translated, because {question}.", *choices])
 
 
-def _find(db: Connection) -> str | None:
+def _find(db: Connection, language: str) -> str | None:
     from corpusal.selection.kinds import find_kinds
 
-    kinds, reasons = find_kinds(db), []
+    kinds, reasons = find_kinds(db, language), []
     if odd := kinds.odd_files:
         names = ", ".join(odd[:_NAMES_SHOWN]) + " and others" * (len(odd) > _NAMES_SHOWN)
         reasons.append(f"the pool's files hold different kinds of text ({names})")

@@ -4,10 +4,9 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
-from corpusal.selection.mixture import bags_of
+from corpusal.selection.bags import bags_of, blocks, matrix
 from corpusal.text.idlists import IdLists
 
 Floats = NDArray[np.float64]
@@ -41,55 +40,34 @@ class Features:
         return replace(self, bags=self.bags.take(rows), lengths=self.lengths[rows])
 
     def count(self, inside: Floats, outside: Floats) -> Floats:
-        words = _count_words(self.bags.offsets, self.bags.ids, self.words, inside, outside)
-        lengths = [np.bincount(self.lengths, weights, _LENGTHS) for weights in (inside, outside)]
+        weights = np.stack([inside, outside], axis=1)
+        words = sum(matrix(bags, self.words).T @ weights[rows] for rows, bags in blocks(self.bags))
+        lengths = [np.bincount(self.lengths, each, _LENGTHS) for each in (inside, outside)]
         return np.concatenate([words, np.transpose(lengths)])
 
     def score(self, counts: Floats, inside: Floats, outside: Floats) -> Floats:
         """`inside` and `outside` are each sentence's own part of `counts`, which is left out."""
-        own, bags = (inside, outside), self.bags
-        words, known = _log_ratios(bags.offsets, bags.ids, counts[: self.words], *own, 1.0)
-        one_each = np.arange(len(bags) + 1)
-        lengths, _ = _log_ratios(one_each, self.lengths, counts[self.words :], *own, 5.0)
+        words, known = _log_ratios(self.bags, counts[: self.words], inside, outside, 1.0)
+        one_each = IdLists(np.arange(len(self.bags) + 1), self.lengths)
+        lengths, _ = _log_ratios(one_each, counts[self.words :], inside, outside, 5.0)
         return np.asarray((words + _LENGTH_WEIGHT * lengths) / np.sqrt(known + 2))
 
 
-@njit(cache=True, nogil=True)
-def _count_words(
-    offsets: NDArray[np.int64], ids: NDArray[np.int32], words: int, inside: Floats, outside: Floats
-) -> Floats:
-    counts = np.zeros((words, 2))
-    for x in range(len(inside)):
-        for word in ids[offsets[x] : offsets[x + 1]]:
-            counts[word, 0] += inside[x]
-            counts[word, 1] += outside[x]
-    return counts
-
-
-@njit(cache=True, nogil=True)
 def _log_ratios(
-    offsets: NDArray[np.int64],
-    ids: NDArray[np.int32],
-    counts: Floats,
-    inside: Floats,
-    outside: Floats,
-    smoothing: float,
+    bags: IdLists, counts: Floats, inside: Floats, outside: Floats, smoothing: float
 ) -> tuple[Floats, Floats]:
     """Each bag's log-likelihood ratio of the two classes, and how many of its words others have."""
-    total_in, total_out = counts[:, 0].sum() + 1, counts[:, 1].sum() + 1
-    share = total_in / (total_in + total_out)
-    scores, known = np.zeros(len(inside)), np.zeros(len(inside))
-    for x in range(len(inside)):
-        ratio = 1.0
-        for word in ids[offsets[x] : offsets[x + 1]]:
-            count_in = max(counts[word, 0] - inside[x], 0)
-            count_out = max(counts[word, 1] - outside[x], 0)
-            known[x] += count_in + count_out > 0.5
-            count_in += smoothing * share
-            count_out += smoothing * (1 - share)
-            ratio *= count_in * total_out / (count_out * total_in)
-            if not 1e-200 < ratio < 1e200:  # one logarithm a sentence, but for very long ones
-                scores[x] += np.log(ratio)
-                ratio = 1.0
-        scores[x] += np.log(ratio)
-    return scores, known
+    totals = counts.sum(axis=0) + 1
+    by_class, own = counts.T.astype(np.float32, order="C"), np.array([inside, outside], np.float32)
+    priors = (smoothing * totals / totals.sum()).astype(np.float32)[:, None]
+    scores, known = np.zeros((2, len(bags)))
+    for rows, block in blocks(bags):
+        lengths = block.lengths()
+        others = by_class.take(block.ids, axis=1)  # (classes, words of the block)
+        others -= own[:, rows].repeat(lengths, axis=1)
+        is_known = others[0] + others[1] > 0.5
+        others = np.maximum(others, 0, out=others) + priors
+        starts, has_words = block.offsets[:-1][lengths > 0], lengths > 0
+        scores[rows][has_words] = np.add.reduceat(np.log(others[0] / others[1]), starts)
+        known[rows][has_words] = np.add.reduceat(is_known, starts, dtype=np.int32)
+    return scores + bags.lengths() * np.log(totals[1] / totals[0]), known

@@ -26,7 +26,7 @@ from corpusal.text.idlists import IdLists
 Arrays = Mapping[str, NDArray[Any]]
 
 NUMBER = 0  # the token id that stands for every number, id and placeholder sign
-_METHOD = 3  # raise it when a change makes what is cached wrong
+_METHOD = 4  # raise it when a change makes what is cached wrong
 _MOST_CACHED = 12  # files
 _BLOCK = 1_000_000  # tokens
 
@@ -95,8 +95,8 @@ class CorpusWords:
             wanted = pa.table({"id": ids})
             return db.frame(query, wanted=wanted, first=int(ids[0]), last=int(ids[-1]))["source"]
 
-    def encode(self, texts: Sequence[str]) -> tuple[IdLists, NDArray[np.bool_]]:
-        """Other text in the same ids, with new ones after them; and which ids are not `NUMBER`."""
+    def encode(self, texts: Sequence[str]) -> tuple[IdLists, pl.Series]:
+        """Other text in the same ids, with new ones after them; and each id's spelling."""
         from corpusal.text.tokenising import Tokeniser
 
         settings = self.database.settings
@@ -111,7 +111,7 @@ class CorpusWords:
             .otherwise(pl.coalesce("id", new_id))
         )
         ids = token_of.to_series().cast(pl.Int32).to_numpy()[encoded.ids]
-        return IdLists(encoded.offsets, ids), np.arange(known.height + own.height) != NUMBER
+        return IdLists(encoded.offsets, ids), pl.concat([known["text"], own["text"]])
 
     def by_id(self, values: NDArray[Any], missing: float) -> NDArray[Any]:
         """Values in the order of `ids`, as an array that a sentence's id indexes."""

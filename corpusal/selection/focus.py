@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 
 from corpusal.runtime import progress
 from corpusal.selection.aim import Aim, foreign_language
+from corpusal.selection.bags import bags_of
 from corpusal.selection.corpus_words import Arrays, CorpusWords
 from corpusal.selection.kinds import can_be_told
-from corpusal.selection.mixture import bags_of
 from corpusal.selection.names import join_namesakes
 from corpusal.selection.relevance import SMALLEST_POOL, Relevance, log_odds, probability, relevance
 from corpusal.selection.shapes import shapes_of
@@ -166,7 +166,7 @@ class Focus:
     def _learn(self, aim: Aim) -> Arrays:
         corpus = self.corpus
         with progress.task("Finding the text that is on aim"):
-            sample, is_word = corpus.encode(aim.sample)
+            sample, spelling = corpus.encode(aim.sample)
             # A line of the sample would vouch for its own copy in the pool, so those stay out.
             is_member = np.isin(corpus.ids, np.union1d(aim.members, self.ids_of(aim.sample)))
             rows = np.flatnonzero(corpus.is_pooled & ~is_member & (corpus.ids >= aim.judged_below))
@@ -175,7 +175,7 @@ class Focus:
                 found = relevance(
                     corpus.tokens(rows),
                     sample,
-                    is_word,
+                    spelling,
                     lambda some: shapes_of(corpus.sources(rows[some])),
                     shapes_of(pl.Series(aim.sample)),
                 )

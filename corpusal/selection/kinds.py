@@ -6,14 +6,14 @@ differ in their subject, which those hardly show.
 
 from collections import defaultdict
 from dataclasses import dataclass
-from itertools import combinations
 from pathlib import PurePath
 
 import numpy as np
+import polars as pl
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from corpusal.selection.mixture import bags_of, fit_mixture
+from corpusal.selection.splits import falls_apart
 from corpusal.store import Connection, read_sql
 from corpusal.text.idlists import IdLists
 
@@ -29,11 +29,7 @@ _PLAINLY, _PLAINLY_IF_SHORT, _SHORT = 0.84, 0.96, 200
 _NO_DRAW = 0.62  # the same measure on all words, for labeled text that is no draw from the pool
 _LEVEL, _LEVEL_IF_PLAIN = 0.5, 0.3
 _FEWEST_ALIKE = 10  # lines
-_PARTS, _FITS, _ROUNDS, _MOST_SPLIT = 4, 4, 20, 8_000
-_SMALLEST_PART = 0.05  # of the pool
-# Gaps between two parts' scores, in their spreads. Medicine reached 1.8 on rare words with 1.2 on
-# common ones, and captions 1.3 with 1.8.
-_RARE_GAP, _COMMON_GAP = 1.65, 1.35
+_MOST_SPLIT = 5_000  # lines
 
 
 @dataclass(frozen=True)
@@ -43,11 +39,11 @@ class Kinds:
     is_mixed: bool  # though neither of those shows it
 
 
-def find_kinds(db: Connection) -> Kinds:
+def find_kinds(db: Connection, language: str) -> Kinds:
     drawn = db.arrow(read_sql("selection/drawn_lines"), token=_TOKEN, **_DRAW)
     tokens = drawn["tokens"].combine_chunks()
-    ids = pc.dictionary_encode(tokens.flatten()).indices.to_numpy()
-    lines = IdLists(tokens.offsets.to_numpy().astype(np.int64), ids)
+    words = pc.dictionary_encode(tokens.flatten())
+    lines = IdLists(tokens.offsets.to_numpy().astype(np.int64), words.indices.to_numpy())
     origins, is_labeled, is_even = (column.to_numpy() for column in drawn.columns[:3])
 
     def some(is_meant: NDArray[np.bool_]) -> IdLists:
@@ -61,7 +57,11 @@ def find_kinds(db: Connection) -> Kinds:
             odd.append(name)
     labeled, pool = (lines.take(np.flatnonzero(rows)) for rows in (is_labeled, is_pool))
     alike = _part_alike(labeled, pool)
-    return Kinds(odd, alike, not odd and alike is None and _falls_apart(pool))
+    if odd or alike is not None:
+        return Kinds(odd, alike, is_mixed=False)
+    rows = np.sort(np.random.default_rng(0).permutation(np.flatnonzero(is_pool))[:_MOST_SPLIT])
+    text, spelling = pl.Series(drawn["source"].take(rows)), pl.Series(words.dictionary)
+    return Kinds([], None, falls_apart(lines.take(rows), text, spelling, language))
 
 
 def _groups(db: Connection, drawn: set[int]) -> dict[str, list[int]]:
@@ -103,31 +103,6 @@ def _part_alike(labeled: IdLists, pool: IdLists) -> float | None:
     is_no_draw = _ahead(ours, theirs) >= max(_NO_DRAW, 0.5 + 1 / np.sqrt(len(labeled)))
     is_part = is_no_draw and high >= max(level * low, _FEWEST_ALIKE)
     return float(min(low, high) / len(pool)) if is_part else None
-
-
-def _falls_apart(pool: IdLists) -> bool:
-    """Any text can be split into topics, but their lines shade into each other. Between two kinds
-    there is a gap, both in the commonest words and in the others."""
-    if len(pool) < 2 * _SHORT:
-        return False
-    pool = pool.take(np.arange(0, len(pool), 1 + len(pool) // _MOST_SPLIT))
-    counts = np.bincount(pool.ids, minlength=_COMMONEST)
-    bags, is_rare = bags_of(pool, counts >= 3), counts < np.sort(counts)[-_COMMONEST]
-    for seed in range(_FITS):
-        mixture = fit_mixture(bags, len(counts), _PARTS, rounds=_ROUNDS, seed=seed)
-        topics = mixture.log_likelihoods(bags).argmax(axis=1)
-        large = np.flatnonzero(np.bincount(topics) >= max(_SHORT, _SMALLEST_PART * len(pool)))
-        parts = (pool.take(np.flatnonzero(topics == topic)) for topic in large)
-        for one, other in combinations(parts, 2):
-            if _has_gap(*_scores(one, other, _COMMONEST), _COMMON_GAP) and _has_gap(
-                *_scores(bags_of(one, is_rare), bags_of(other, is_rare)), _RARE_GAP
-            ):
-                return True
-    return False
-
-
-def _has_gap(ours: Floats, theirs: Floats, spreads: float) -> bool:
-    return bool(ours.mean() - theirs.mean() > spreads * (ours.std() + theirs.std()))
 
 
 def _scores(one: IdLists, other: IdLists, commonest: int = 0) -> tuple[Floats, Floats]:

@@ -9,10 +9,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
+from corpusal.selection.bags import bags_of
 from corpusal.selection.bayes import Features
-from corpusal.selection.mixture import bags_of, fit_mixture, fitted_rows, softmax
+from corpusal.selection.mixture import fit_mixture, fitted_rows, softmax
 from corpusal.selection.separator import Separator
 from corpusal.selection.shapes import SHAPES, with_shapes
 from corpusal.text.idlists import IdLists
@@ -42,7 +44,8 @@ _HEEDED = 0.35  # of the lines that the separator finds, those that the topics m
 _ALIKE = 0.6  # how often the sample outscores its nearest lines; its own kind gave 0.44 to 0.58
 _MOST_NEAREST = 3_000
 _DOUBT, _SUREST = 0.5, 0.95  # a batch favours odd lines, so it is less pure than its odds
-_AT_A_TIME = 500_000  # sentences
+_STEM = r"^(\pL{4})"  # "infected" in the sample speaks for "infection" in the pool
+_AT_A_TIME = 200_000  # sentences
 SMALLEST_POOL = 100  # sentences
 
 
@@ -55,11 +58,14 @@ class Relevance:
 def relevance(
     pool: IdLists,
     sample: IdLists,
-    is_word: NDArray[np.bool_],
+    spelling: pl.Series,
     pool_shapes: Callable[[Rows], IdLists],
     sample_shapes: IdLists,
 ) -> Relevance:
-    """Both hold token ids, and `is_word` says which tokens count. `pool_shapes` takes rows."""
+    """Both hold places in `spelling`, whose first token does not count. `pool_shapes` takes rows."""
+    is_word = np.arange(len(spelling)) > 0
+    starts = spelling.str.extract(_STEM).rank("dense").fill_null(0).to_numpy()
+    stems = np.concatenate([np.zeros(SHAPES), starts]).astype(np.int32)
     ours, theirs = Features.of(pool, sample, is_word)
     tokens = pool.lengths() + 1, sample.lengths() + 1
     wanted = with_shapes(theirs.bags, sample_shapes)
@@ -68,7 +74,7 @@ def relevance(
         return with_shapes(ours.bags.take(rows), pool_shapes(rows))
 
     def separator(rows: Rows) -> Separator:
-        return Separator.fit(described(rows), wanted, SHAPES + len(is_word), rows)
+        return Separator.fit(described(rows), wanted, stems, rows)
 
     broad, evidence = _from_topics(pool, sample, is_word, ours, theirs)
     fitted = fitted_rows(len(pool))
@@ -83,10 +89,13 @@ def relevance(
         sure = np.full(len(pool), share) if odds is None else probability(odds - _DOUBT)
         return Relevance(odds, _SUREST * sure)
 
-    spread = margins.std() + 1e-9
-    narrow, sizes = _from_margins(
-        ours, theirs, guess, (margins / spread, own_margins / spread), tokens
+    # A margin is of a line's average word, and a longer line is more evidence.
+    middle, usual = margins.mean(), np.median(tokens[1])
+    ours_far, theirs_far = (
+        (each - middle) / (margins.std() + 1e-9) * np.minimum(lengths / usual, 3) ** 0.25
+        for each, lengths in zip((margins, own_margins), tokens, strict=True)
     )
+    narrow, sizes = _from_margins(ours, theirs, guess, (ours_far, theirs_far), tokens)
     nearest = np.flatnonzero(narrow >= min(narrow.max(), 0))
     nearest = nearest[:: 1 + len(nearest) // _MOST_NEAREST]
     second = separator(nearest)

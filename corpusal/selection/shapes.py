@@ -9,23 +9,21 @@ from functools import cache
 
 import numpy as np
 import polars as pl
-from numba import njit
 from numpy.typing import NDArray
 
+from corpusal.selection.bags import bags_of, joined
 from corpusal.text.idlists import IdLists
 
 SHAPES = 1 << 14  # features are hashed to ids below this
 
 _CLASSES = {"Lu": "A", "Lt": "A", "Ll": "a", "Lo": "a", "Lm": "a", "Mn": "a", "Mc": "a", "Nd": "0"}
 _SPACE, _CAPITAL = ord(" "), ord("A")
+_BLOCK = 4_000  # lines
 
 
 def shapes_of(lines: pl.Series) -> IdLists:
     """Each line's distinct features."""
-    text = lines.cast(pl.Binary).rechunk().to_arrow(compat_level=pl.CompatLevel.oldest())
-    _, offsets, data = text.buffers()
-    starts = np.frombuffer(offsets, np.int64)[text.offset : text.offset + len(text) + 1]
-    return IdLists(*_shapes(starts, np.frombuffer(data, np.uint8), _classes()))
+    return joined([_shapes(lines.slice(at, _BLOCK)) for at in range(0, len(lines), _BLOCK)])
 
 
 def with_shapes(words: IdLists, shapes: IdLists) -> IdLists:
@@ -35,60 +33,39 @@ def with_shapes(words: IdLists, shapes: IdLists) -> IdLists:
 
 
 @cache
-def _classes() -> NDArray[np.int32]:
-    """By code point: `A` for a capital, `a` for another letter, `0` for a digit, else itself."""
+def _classes() -> NDArray[np.uint16]:
+    """By UTF-16 code: `A` for a capital, `a` for another letter, `0` for a digit, else itself."""
     signs = map(chr, range(0x10000))
-    return np.array([ord(_CLASSES.get(unicodedata.category(c), c)) for c in signs], np.int32)
+    return np.array([ord(_CLASSES.get(unicodedata.category(c), c)) for c in signs], np.uint16)
 
 
-@njit(cache=True, inline="always")
-def _mix(first: int, second: int) -> int:
-    return ((first * 1_000_003 + second) * 0x9E3779B1 >> 7) & 0xFFFFFFFF
+def _mix(first: NDArray[np.integer] | int, second: NDArray[np.integer]) -> NDArray[np.uint32]:
+    mixed = (np.uint32(first) * np.uint32(65_599) + second.astype(np.uint32)) * np.uint32(
+        0x9E3779B1
+    )
+    return np.asarray(mixed ^ mixed >> 15)
 
 
-@njit(cache=True, nogil=True)
-def _shapes(
-    starts: NDArray[np.int64], utf8: NDArray[np.uint8], classes: NDArray[np.int32]
-) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
-    ends, last_in = np.zeros(len(starts), np.int64), np.full(SHAPES, -1, np.int64)
-    ids, size = np.empty((starts[-1] - starts[0]) // 2 + 8 * len(starts), np.int32), 0
-    for x in range(len(starts) - 1):
-        form = first_form = words = capitals = last = 0
-        at = starts[x]
-        while at <= starts[x + 1]:
-            code, width = _SPACE, 1
-            if at < starts[x + 1]:
-                code = int(utf8[at])
-                if code >= 0xC0:
-                    width = 2 + (code >= 0xE0) + (code >= 0xF0)
-                    code &= 0x7F >> width
-                    for byte in utf8[at + 1 : at + width]:
-                        code = code << 6 | byte & 0x3F
-            at += width
-            if code != _SPACE:
-                sign = classes[min(code, len(classes) - 1)]
-                capitals += form == 0 and words > 0 and sign == _CAPITAL
-                if form == 0 or sign != last:
-                    form = _mix(form + 1, sign)
-                last = sign
-            elif form:
-                if not words:
-                    first_form = form
-                elif last_in[form % SHAPES] != x:
-                    last_in[form % SHAPES], ids[size] = x, form % SHAPES
-                    size += 1
-                form, words = 0, words + 1
-        length = int(2 * np.log2(words + 0.5))
-        whole = (
-            _mix(-1, first_form),
-            _mix(-2, length),
-            _mix(-3, last),
-            _mix(_mix(-4, length // 2), last),
-            _mix(-5, (5 * capitals + words - 1) // max(words, 1)),
-        )
-        for feature in whole:
-            if last_in[feature % SHAPES] != x:
-                last_in[feature % SHAPES], ids[size] = x, feature % SHAPES
-                size += 1
-        ends[x + 1] = size
-    return ends, ids[:size].copy()
+def _shapes(lines: pl.Series) -> IdLists:
+    # A line is its words and then a tab, each after a space, so that no line is without a word.
+    text = (" " + lines.str.replace_all("\t", " ", literal=True) + " \t").str.join().item() + " "
+    signs = _classes().take(np.frombuffer(text.encode("utf-16-le"), np.uint16))
+    signs = signs.compress(np.append(True, signs[1:] != signs[:-1]))  # a run counts once
+    spaces = np.flatnonzero(signs == _SPACE)
+    forms = np.diff(_mix(signs[:-1], signs[1:]).cumsum(dtype=np.uint32)[spaces[1:] - 1], prepend=0)
+    firsts = signs[spaces[:-1] + 1]
+    ends = np.flatnonzero(firsts == ord("\t"))
+    starts = np.append(0, ends[:-1] + 1)
+    words, last = ends - starts, signs[spaces[ends] - 1]
+    capitals = np.add.reduceat(firsts == _CAPITAL, starts, dtype=int) - (firsts[starts] == _CAPITAL)
+    length = (2 * np.log2(np.maximum(words, 1) + 0.5)).astype(np.int64)
+    forms[starts] = _mix(1, forms[starts])
+    forms[ends] = _mix(2, length)
+    of_line = (
+        _mix(3, last),
+        _mix(_mix(4, length // 2), last),
+        _mix(5, (5 * capitals + words - 1) // np.maximum(words, 1)),
+    )
+    ids = np.insert(forms, ends.repeat(len(of_line)), np.transpose(of_line).ravel()) % SHAPES
+    offsets = np.append(0, (words + 1 + len(of_line)).cumsum())
+    return bags_of(IdLists(offsets, ids.astype(np.int32)), np.ones(SHAPES, np.bool_))

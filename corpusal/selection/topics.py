@@ -8,9 +8,10 @@ import polars as pl
 from numpy.typing import NDArray
 
 from corpusal.runtime import progress
+from corpusal.selection.bags import bags_of
 from corpusal.selection.corpus_words import Arrays
 from corpusal.selection.focus import Focus
-from corpusal.selection.mixture import Mixture, bags_of, fit_mixture, fitted_rows
+from corpusal.selection.mixture import Mixture, fit_mixture, fitted_rows
 from corpusal.text.idlists import IdLists
 
 _MOST_TOPICS = 20
@@ -30,7 +31,8 @@ class Topics:
         return self.focus.corpus.by_id(self._fitted["topics"], 0)
 
     def of_texts(self, texts: tuple[str, ...]) -> NDArray[np.int16]:
-        tokens, is_word = self.focus.corpus.encode(texts)
+        tokens, spelling = self.focus.corpus.encode(texts)
+        is_word = np.ones(len(spelling), np.bool_)
         log_words = np.zeros((len(is_word), len(self._fitted["log_sizes"])), np.float32)
         log_words[self._fitted["seen"]] = self._fitted["log_words"]
         return _assign(Mixture(log_words, self._fitted["log_sizes"]), bags_of(tokens, is_word))[0]

@@ -14,7 +14,7 @@ WITH
         FROM line GROUP BY origin_id, is_labeled
     )
 SELECT
-    l.origin_id, l.is_labeled, l.lot < f.even AS is_even,
+    l.origin_id, l.is_labeled, l.lot < f.even AS is_even, s.source,
     list_distinct(regexp_extract_all(lower(s.source), $token)) AS tokens
 FROM line l JOIN file f USING (origin_id) JOIN private.sentence s USING (id)
 WHERE l.lot < greatest(f.even, f.own)
