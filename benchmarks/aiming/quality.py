@@ -27,7 +27,7 @@ from corpusal import Project
 from corpusal.text.ngrams import NgramIndex
 from corpusal.text.tokenising import Tokeniser
 
-RUNS = ((21, 50), (22, 100), (23, 75))  # seeds, each with its lines of dev set
+RUNS = ((31, 50), (32, 100), (33, 75))  # seeds, each with its lines of dev set
 # DSIR with its defaults and no least length. It prints a log importance weight for each line.
 DSIR = """
 import json, sys, numpy
@@ -93,6 +93,16 @@ def measure(setting: Setting, bought: list[str]) -> tuple[float, float]:
     return 100 * wanted / sum(words), 100 * float(np.isin(needed, owned).mean())
 
 
+def share_bought(setting: Setting, bought: list[str]) -> list[float]:
+    """The percentage of the wanted words that the batch has: before its first other line, within
+    as many words as there are wanted ones, and in all."""
+    words = np.array([len(line.split()) for line in bought])
+    is_wanted = np.array([line in setting.wanted for line in bought])
+    total = sum(len(line.split()) for line in setting.wanted)
+    parts = is_wanted.cumprod() > 0, is_wanted & (words.cumsum() <= total), is_wanted
+    return [100 * words[part].sum() / total for part in parts]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
@@ -103,7 +113,7 @@ def main() -> None:
     errors, untold = [], []  # the stated share less the true one; the true one where none is stated
     for name in arguments.settings:
         results: dict[str, list[tuple[float, float]]] = {}
-        stated, possible = [], []
+        stated, possible, reached = [], [], []
         for seed, lines in RUNS:
             setting = make_setting(arguments.data, name, lines, seed)
             words, batches = setting.words, {}
@@ -116,6 +126,8 @@ def main() -> None:
             if within := within_budget((x for x in setting.pool if x in setting.wanted), words):
                 batches["random within"] = within
             possible.append(100 * len(" ".join(within).split()) / words)
+            if "running out" in name:
+                reached.append(share_bought(setting, batches["default"]))
             stated.append("none" if share is None else f"{share:.0%}")
             true = measure(setting, batches["default"])[0]
             if share is None:
@@ -125,6 +137,8 @@ def main() -> None:
             for method, bought in batches.items():
                 results.setdefault(method, []).append(measure(setting, bought))
         print(f"{name}: {mean(possible):.0f}% is possible; stated", *stated)
+        if reached:
+            print("  of it, bought at the start, early, and in all:", *np.mean(reached, 0).round())
         for method, runs in results.items():
             shares, coverages = zip(*runs, strict=True)
             print(

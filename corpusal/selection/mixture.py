@@ -25,8 +25,13 @@ class Mixture:
         return np.asarray(matrix(bags, len(self.log_words)) @ self.log_words + self.log_sizes)
 
 
-def fit_mixture(bags: IdLists, words: int, topics: int, *, rounds: int, seed: int) -> Mixture:
-    """`bags` hold word ids below `words`. A word that none of them has favours no topic."""
+def fit_mixture(
+    bags: IdLists, words: int, topics: int, *, rounds: int, seed: int, leave_out: bool = False
+) -> Mixture:
+    """`bags` hold word ids below `words`. A word that none of them has favours no topic.
+
+    A sentence's own rare words hold it in the topic where it started, unless it is left out of the
+    counts that judge it. `leave_out` does that, for half as much work again."""
     overall = np.bincount(bags.ids, minlength=words)
     seen = np.flatnonzero(overall)
     has = matrix(bags, words)[:, seen]
@@ -37,7 +42,10 @@ def fit_mixture(bags: IdLists, words: int, topics: int, *, rounds: int, seed: in
         counts = has.T @ shares + prior
         log_seen = np.log(counts / (np.einsum("wt->t", counts) + np.float32(1e-9)))
         log_sizes = np.log(np.einsum("st->t", shares) / len(bags) + 1e-6)
-        shares = softmax(has @ log_seen + log_sizes)
+        scores = has @ log_seen + log_sizes
+        if leave_out:
+            scores += shares * (has @ np.log(np.maximum(counts - 1, prior) / counts))
+        shares = softmax(scores)
     log_words = np.zeros((words, topics), np.float32)
     log_words[seen] = log_seen
     return Mixture(log_words, log_sizes)

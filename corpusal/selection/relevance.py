@@ -33,17 +33,19 @@ _STRAYS = 0.02  # the share of a sample that may be of any kind
 _EVIDENCE_A_LINE = 0.5  # nats; single documents of a pool's own kind stayed below it
 _MERE_LEAN = 0.25  # nats a line; another year's news showed 0.1, and news among debates 0.6
 _FEW_ALIKE = 0.1  # as a share of sentences
-_HEIGHTS = np.array([0.3, 0.4, 0.5, 0.6, 0.7])  # quantiles of the sample's scores
-_LEVEL = 0.6  # the kind's size at the top height, as a share of its size at the lowest
+_HEIGHTS, _MIDDLE = np.arange(1, 9) / 10, slice(2, 7)  # quantiles of the sample's scores
+# The kind's size at the top heights, as a share of its size at the lowest. With the kind absent it
+# reached 0.29, and with a sample of one document it was mostly no more than a trace.
+_TRACE, _LEVEL_IF_AGREED, _LEVEL, _FULLY_LEVEL = 0.05, 0.2, 0.33, 0.65
+_SLIGHT_LEAN, _LEAN_IF_COMMON = 0.6, 1.0  # nats a line; with the kind absent, 1.2 or more
 _FEWEST_TOKENS, _FEWEST_LINES = 200, 200  # of a kind; the lines, of one that is not level
 _AGREEING = 0.45  # of the lines that either guess finds, those that both do
+_AGREEMENT, _PURITY = (0.45, 0.65), (0.86, 0.97)  # the purest batch to count on, by agreement
 _SAME = 0.98  # of the lines that the topics find, those that the separator ranks first too
-_UNSEEN, _PURITY_IF_UNSEEN = 0.25, 0.75  # with less agreement, the topics missed the kind
 _LEEWAY = 1.4
+_BEYOND_DOUBT = 4.0  # log-odds
 _HEEDED = 0.35  # of the lines that the separator finds, those that the topics must find too
-_ALIKE = 0.6  # how often the sample outscores its nearest lines; its own kind gave 0.44 to 0.58
-_MOST_NEAREST = 3_000
-_DOUBT, _SUREST = 0.5, 0.95  # a batch favours odd lines, so it is less pure than its odds
+_DOUBT = 0.5  # in log-odds: a batch favours odd lines, so it is less pure than its odds
 _STEM = r"^(\pL{4})"  # "infected" in the sample speaks for "infection" in the pool
 _AT_A_TIME = 200_000  # sentences
 SMALLEST_POOL = 100  # sentences
@@ -62,7 +64,7 @@ def relevance(
     pool_shapes: Callable[[Rows], IdLists],
     sample_shapes: IdLists,
 ) -> Relevance:
-    """Both hold places in `spelling`, whose first token does not count. `pool_shapes` takes rows."""
+    """Both hold places in `spelling`, whose first does not count. `pool_shapes` takes rows."""
     is_word = np.arange(len(spelling)) > 0
     starts = spelling.str.extract(_STEM).rank("dense").fill_null(0).to_numpy()
     stems = np.concatenate([np.zeros(SHAPES), starts]).astype(np.int32)
@@ -73,21 +75,18 @@ def relevance(
     def described(rows: Rows) -> IdLists:
         return with_shapes(ours.bags.take(rows), pool_shapes(rows))
 
-    def separator(rows: Rows) -> Separator:
-        return Separator.fit(described(rows), wanted, stems, rows)
-
     broad, evidence = _from_topics(pool, sample, is_word, ours, theirs)
     fitted = fitted_rows(len(pool))
-    first = separator(fitted)
+    separator = Separator.fit(described(fitted), wanted, stems, fitted)
     parts = np.array_split(np.arange(len(pool)), 1 + len(pool) // _AT_A_TIME)
-    margins = np.concatenate([first.score(described(rows), rows) for rows in parts])
-    own_margins = first.score(wanted)
+    margins = np.concatenate([separator.score(described(rows), rows) for rows in parts])
+    own_margins = separator.score(wanted)
     guess, lean = _compare_ranks(margins[fitted], own_margins)
     if lean < max(_MERE_LEAN * len(sample), _LEAST_EVIDENCE):  # the kind is most of the pool
         odds = _widened(broad, evidence / len(sample))
-        share = min(_sizes(margins, own_margins, *tokens)[:3].mean() / tokens[0].sum(), 1)
+        share = min(_sizes(margins, own_margins, *tokens)[1:4].mean() / tokens[0].sum(), 1)
         sure = np.full(len(pool), share) if odds is None else probability(odds - _DOUBT)
-        return Relevance(odds, _SUREST * sure)
+        return Relevance(odds, _PURITY[1] * sure)
 
     # A margin is of a line's average word, and a longer line is more evidence.
     middle, usual = margins.mean(), np.median(tokens[1])
@@ -96,12 +95,8 @@ def relevance(
         for each, lengths in zip((margins, own_margins), tokens, strict=True)
     )
     narrow, sizes = _from_margins(ours, theirs, guess, (ours_far, theirs_far), tokens)
-    nearest = np.flatnonzero(narrow >= min(narrow.max(), 0))
-    nearest = nearest[:: 1 + len(nearest) // _MOST_NEAREST]
-    second = separator(nearest)
-    ranked = np.sort(second.score(described(nearest), nearest))
-    apart = float(ranked.searchsorted(second.score(wanted)).mean() / len(ranked))
-    return _weigh(broad, evidence / len(sample), _Narrow(narrow, sizes, apart), tokens[0])
+    lines = len(sample)
+    return _weigh(broad, evidence / lines, _Narrow(narrow, sizes, lean / lines), tokens[0])
 
 
 @dataclass(frozen=True)
@@ -110,43 +105,46 @@ class _Narrow:
 
     odds: Floats
     sizes: Floats  # see `_sizes`
-    apart: float  # how often a line of the sample can be told from one of the kind; 0.5 is chance
+    lean: float  # nats a line, by which the sample differs from a draw of the pool
 
 
 def _weigh(broad: Floats | None, evidence: float, narrow: _Narrow, tokens: Rows) -> Relevance:
     """Both opinions as one. `broad` is that of the topics, with its `evidence` a line."""
-    sizes, is_narrow = narrow.sizes, narrow.odds > 0
+    is_narrow = narrow.odds > 0
     is_broad = np.zeros_like(is_narrow) if broad is None else broad > 0
     both = (is_broad & is_narrow).sum()
     agreement = both / max((is_broad | is_narrow).sum(), 1)
     # A kind that is there spreads over the scores as the sample does; mere neighbours thin out.
-    is_level = sizes[-1] > _LEVEL * sizes[0]
-    is_alike = narrow.apart < _ALIKE and sizes[-1] > _LEVEL / 2 * sizes[0]
-    is_agreed = is_level and agreement > _AGREEING
-    purity = 1 if is_agreed or is_alike else min(1 - 4 * (narrow.apart - _ALIKE), 1) * is_level
-    is_sure = purity >= 0.5
+    level = narrow.sizes[-4:].mean() / (narrow.sizes[:2].mean() + 1)
+    is_agreed = agreement > _AGREEING and level > _LEVEL_IF_AGREED
+    is_sure = is_agreed or level > _LEVEL or narrow.lean < _SLIGHT_LEAN
     # The lines of a document lean one way together, so they must do that clearly to be believed.
     if evidence < _EVIDENCE_A_LINE and (not is_sure or is_broad.mean() < _FEW_ALIKE):
         broad = None
-    if not (is_level or is_alike or is_narrow.sum() >= _FEWEST_LINES):
+    if not (is_sure or level > _TRACE or is_narrow.sum() >= _FEWEST_LINES):
         return Relevance(None if broad is None else broad - 2 * _DOUBT)
 
-    odds = strict = narrow.odds
+    odds = narrow.odds
+    if not is_sure:  # the separator's own ranking soon runs out, so the topics help to go on
+        if broad is not None:
+            odds = odds + np.minimum(broad - _BEYOND_DOUBT, 0)
+            odds -= np.quantile(odds, 1 - is_narrow.mean())
+        return Relevance(odds)
     is_heeded = min(is_broad.sum() / 0.5, both / _HEEDED) >= is_narrow.sum()
     if broad is not None and is_heeded:
-        odds = strict = np.minimum(broad, narrow.odds)
+        odds = np.minimum(broad, narrow.odds)
         if is_agreed:  # a small sample gives the size roughly, so the topics may have more
             lines = min(is_broad.sum(), int(_LEEWAY * is_narrow.sum()))
             edge = np.partition(narrow.odds, -lines)[-lines]
             odds = np.minimum(broad, narrow.odds - min(edge, 0))
             if (narrow.odds[is_broad] >= edge).mean() > _SAME:
-                odds = strict = broad
-    if not is_sure:
-        return Relevance(odds)
+                odds = broad
     # Neighbours that the separator takes for the kind swell its size too, so it cannot vouch alone.
-    purity *= np.interp(agreement, (_UNSEEN, _AGREEING), (_PURITY_IF_UNSEEN, 1))
-    size = np.inf if is_agreed else sizes.min()
-    return Relevance(odds, _SUREST * purity * _chances(strict, tokens, size))
+    purity = np.interp(agreement, _AGREEMENT, _PURITY)
+    if is_agreed or narrow.lean < _LEAN_IF_COMMON:
+        return Relevance(odds, purity * probability(odds - _DOUBT))
+    purity *= min(level / _FULLY_LEVEL, 1)
+    return Relevance(odds, purity * _chances(narrow.odds, tokens, narrow.sizes[_MIDDLE].min()))
 
 
 def log_odds(pool: IdLists, sample: IdLists, is_word: NDArray[np.bool_]) -> Floats | None:
@@ -209,7 +207,7 @@ def _from_margins(
         scores = _SLOPE * ours.score(counts, inside, outside) + _MARGIN_WEIGHT * margins[0]
         own = _SLOPE * theirs.score(counts, *weights) + _MARGIN_WEIGHT * margins[1]
         sizes = _sizes(scores, own, *tokens)
-        share = min(max(sizes.mean(), _FEWEST_TOKENS) / tokens[0].sum(), 0.99)
+        share = min(max(sizes[_MIDDLE].mean(), _FEWEST_TOKENS) / tokens[0].sum(), 0.99)
         odds = scores - np.quantile(scores, 1 - share, weights=tokens[0], method="inverted_cdf")
         inside, outside = probability(odds), probability(-odds)
     return odds, sizes

@@ -8,7 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from corpusal.runtime import progress
-from corpusal.selection.bags import bags_of
+from corpusal.selection.bags import bags_of, matrix
 from corpusal.selection.corpus_words import Arrays
 from corpusal.selection.focus import Focus
 from corpusal.selection.mixture import Mixture, fit_mixture, fitted_rows
@@ -16,8 +16,10 @@ from corpusal.text.idlists import IdLists
 
 _MOST_TOPICS = 20
 _SENTENCES_A_TOPIC = 100  # at the least, on average
-_FITS, _ROUNDS = 3, 25
-_TELLING_WORDS, _EXAMPLES = 8, 20
+_FITS, _ROUNDS = 2, 25
+_TELLING_WORDS, _CENTRAL_WORDS, _EXAMPLES = 8, 40, 20
+_TOO_COMMON = 0.05  # a word in this share of the other topics' sentences names no topic
+_WORD = r"^\pL.{2}|^[\pL--\p{Latin}]"  # which leaves out the pieces of "don't" and "l'on"
 _AT_A_TIME = 1_000_000  # sentences
 
 
@@ -35,10 +37,10 @@ class Topics:
         is_word = np.ones(len(spelling), np.bool_)
         log_words = np.zeros((len(is_word), len(self._fitted["log_sizes"])), np.float32)
         log_words[self._fitted["seen"]] = self._fitted["log_words"]
-        return _assign(Mixture(log_words, self._fitted["log_sizes"]), bags_of(tokens, is_word))[0]
+        return _assign(Mixture(log_words, self._fitted["log_sizes"]), bags_of(tokens, is_word))
 
     def words(self) -> dict[int, list[str]]:
-        """By topic, the words that set it apart most."""
+        """By topic, its most telling words."""
         spelling = self.focus.corpus.vocabulary["text"]
         return {
             topic: spelling.gather(row[row >= 0]).to_list()
@@ -67,30 +69,40 @@ class Topics:
         with progress.task("Finding topics"):
             fitted = corpus.tokens(rows)
             bags = bags_of(fitted, corpus.has_letter, least=3 if count > 1 else 1)
-            fits = [fit_mixture(bags, words, count, rounds=_ROUNDS, seed=n) for n in range(_FITS)]
+            fits = [
+                fit_mixture(bags, words, count, rounds=_ROUNDS, seed=n, leave_out=True)
+                for n in range(_FITS)
+            ]
             mixture = max(
                 fits, key=lambda fit: fit.log_likelihoods(bags).max(axis=1).sum(dtype=float)
             )
-            sizes = np.bincount(_assign(mixture, bags)[0] - 1, bags.lengths() + 1, count)
+            sizes = np.bincount(_assign(mixture, bags) - 1, bags.lengths() + 1, count)
             order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
             mixture = Mixture(
                 np.ascontiguousarray(mixture.log_words[:, order]), mixture.log_sizes[order]
             )
             parts = np.array_split(np.arange(len(corpus.ids)), 1 + len(corpus.ids) // _AT_A_TIME)
             every = (bags_of(corpus.tokens(part), corpus.has_letter) for part in parts)
-            topics = np.concatenate([_assign(mixture, each)[0] for each in every])
+            topics = np.concatenate([_assign(mixture, each) for each in every])
 
-        own, margins = _assign(mixture, bags)
-        lengths = fitted.lengths()
+        own, lengths = _assign(mixture, bags), fitted.lengths()
+        has = matrix(bags, words)
+        is_in = own[:, None] == np.arange(1, len(order) + 1)
+        is_word = corpus.vocabulary["text"].str.contains(_WORD).to_numpy()
+        scores = _telling(has.T @ is_in.astype(np.float32), is_in.sum(axis=0)) * is_word[:, None]
+        best = np.argsort(-scores, axis=0, kind="stable")[:_CENTRAL_WORDS]  # (words, topics)
+        best_scores, central = np.take_along_axis(scores, best, axis=0), np.zeros_like(scores)
+        np.put_along_axis(central, best, np.sqrt(best_scores), axis=0)
+        nearness = (has @ central)[is_in] / np.sqrt(lengths + 10)
         typical = (
-            pl.DataFrame({"topic": own, "id": corpus.ids[rows], "fit": margins / (lengths + 10)})
+            pl.DataFrame({"topic": own, "id": corpus.ids[rows], "fit": nearness})
             .sort(pl.Series((lengths < 6) | (lengths > 30)), -pl.col("fit"), "id")
             .filter(pl.int_range(pl.len()).over("topic") < _EXAMPLES)
         )
         seen = np.unique(bags.ids)
         return {
             "topics": topics,
-            "telling": np.array([_telling(bags, own == n + 1) for n in range(len(order))]),
+            "telling": np.where(best_scores > 0, best, -1)[:_TELLING_WORDS].T,
             "typical": typical.select("topic", "id").to_numpy(),
             "seen": seen,
             "log_words": mixture.log_words[seen],
@@ -98,18 +110,16 @@ class Topics:
         }
 
 
-def _assign(mixture: Mixture, bags: IdLists) -> tuple[NDArray[np.int16], NDArray[np.float32]]:
-    """Each sentence's likeliest topic, from 1, and by how much that beats the topics' mean."""
-    scores = mixture.log_likelihoods(bags)
-    return (scores.argmax(axis=1) + 1).astype(np.int16), scores.max(axis=1) - scores.mean(axis=1)
+def _assign(mixture: Mixture, bags: IdLists) -> NDArray[np.int16]:
+    """Each sentence's likeliest topic, from 1."""
+    return np.asarray(mixture.log_likelihoods(bags).argmax(axis=1) + 1, np.int16)
 
 
-def _telling(bags: IdLists, in_topic: NDArray[np.bool_]) -> NDArray[np.int64]:
-    """Words that are common in the topic and rare outside it; -1 where there are too few."""
-    overall = np.bincount(bags.ids, minlength=_TELLING_WORDS)
-    own = np.bincount(bags.ids[in_topic.repeat(bags.lengths())], minlength=len(overall))
-    share = own.sum() / max(overall.sum(), 1)
-    lift = (own + 5 * share) / (overall + 5) / max(share, 1e-9)
-    scores = np.sqrt(own) * np.log(np.maximum(lift, 1.001)) ** 2
-    best = np.argsort(-scores, kind="stable")[:_TELLING_WORDS]
-    return np.where(own[best] > 0, best, -1)
+def _telling(counts: NDArray[np.float32], sentences: NDArray[np.int64]) -> NDArray[np.float32]:
+    """(words, topics), as `counts`: high for a word that is frequent in a topic and typical."""
+    overall, sizes = counts.sum(axis=1, keepdims=True), counts.sum(axis=0)
+    share = (sizes + 1) / (sizes.sum() + 1)
+    lift = (counts + 5 * share) / (overall + 5) / share
+    is_common = overall - counts > _TOO_COMMON * (sentences.sum() - sentences) + 1
+    scores = counts * np.log(np.maximum(lift, 1.001)) ** 2
+    return np.asarray(np.where(is_common, scores / 100, scores), np.float32)

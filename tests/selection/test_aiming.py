@@ -14,8 +14,10 @@ from corpusal import Project
 from corpusal.demo.sample import generate_pairs
 from corpusal.errors import EmptyPoolError, InputError, UsageError
 from corpusal.selection import separator
-from corpusal.selection.bayes import _count_words, _log_ratios
+from corpusal.selection.bags import bags_of
+from corpusal.selection.bayes import _log_ratios
 from corpusal.selection.greedy import clear_debris
+from corpusal.selection.shapes import shapes_of
 from corpusal.selection.templates import find_templates
 from corpusal.text.display import percent
 from corpusal.text.idlists import IdLists
@@ -129,6 +131,7 @@ def test_topics_show_the_domains_and_can_be_bought_from(mixed, sample, bought, c
     assert "doctor" in max(topics, key=lambda each: each.aim).words
     kitchen = next(each for each in topics if "cook" in each.words)
     assert set(kitchen.examples) <= set(domains[KITCHEN])
+    assert all(any(word in each.examples[0].lower() for word in each.words) for each in topics)
     in_sql = "SELECT pool_share, sentences FROM topics WHERE topic = ?"
     assert mixed.sql(in_sql, [kitchen.topic]).row(0) == (kitchen.pool, kitchen.sentences)
 
@@ -346,26 +349,35 @@ def test_strings_are_told_from_sentences_of_the_same_words_by_their_shape(projec
     assert project.selections()["source"].is_in([*map(string, lines)]).mean() > 0.9
 
 
-def test_the_separator_is_the_squared_hinge_machine_of_each_fold(monkeypatch):
-    monkeypatch.setattr(separator, "_descend", separator._descend.py_func)
-    monkeypatch.setattr(separator, "_PASSES", 40)
+def test_the_separator_is_the_squared_hinge_machine_of_each_fold():
     draw = np.random.default_rng(0)
     has = draw.random((60, 8)) < np.where(np.arange(60)[:, None] < 44, 0.3, np.linspace(0, 1, 8))
     offsets = np.concatenate([[0], has.sum(axis=1).cumsum()])
     lines = IdLists(offsets, np.nonzero(has)[1].astype(np.int32))
     pool, sample = lines.take(np.arange(44)), lines.take(np.arange(44, 60))
-    found = separator.Separator.fit(pool, sample, 8, np.arange(44))
+    stems = np.array([0, 0, 0, 0, 0, 0, 1, 2], np.int32)
+    found = separator.Separator.fit(pool, sample, stems, np.arange(44))
 
+    has = np.c_[has, has[:, 6:]]
     rows = has * (1 + np.log(61 / (1 + has.sum(axis=0))))
     rows = np.c_[rows / np.sqrt((rows**2).sum(axis=1, keepdims=True) + 1e-9), np.ones(60)]
     signs, folds = np.where(np.arange(60) < 44, -1, 1), np.r_[0:44, 0:16] % 8
-    costs = np.where(signs < 0, 0.5 * 16 / 44, 0.5) * (folds != 3)
-    weights = np.zeros(9)
+    costs = np.where(signs < 0, 1.5 * 16 / 44, 1.5) * (folds != 3)
+    weights = np.zeros(11)
     for _ in range(2000):  # gradient descent on the primal
         errors = np.maximum(1 - signs * (rows @ weights), 0)
-        weights -= 0.01 * (weights - 2 * (costs * errors * signs) @ rows)
+        weights -= 0.005 * (weights - 2 * (costs * errors * signs) @ rows)
     scores = np.r_[found.score(pool), found.score(sample)]
     assert scores[folds == 3] == pytest.approx((rows @ weights)[folds == 3], abs=0.01)
+
+
+def test_a_word_of_the_sample_speaks_for_others_of_its_stem():
+    def lines(*words):
+        return IdLists(np.arange(len(words) + 1), np.array(words, np.int32))
+
+    pool, stems = lines(*[0, 1] * 40, 2, 3), np.array([0, 0, 0, 1, 1], np.int32)
+    scores = separator.Separator.fit(pool, lines(*[4] * 16), stems, np.arange(82)).score(pool)
+    assert scores[-1] > scores[:-1].max() + 0.3
 
 
 def test_numbers_and_placeholders_create_no_demand(tmp_path, write):
@@ -396,14 +408,35 @@ def test_naive_bayes_leaves_each_sentence_out_of_its_own_counts():
     draw = np.random.default_rng(0)
     has, inside = draw.random((12, 6)) < 0.5, draw.random(12)
     offsets = np.concatenate([[0], has.sum(axis=1).cumsum()])
-    bags, weights = (offsets, np.nonzero(has)[1].astype(np.int32)), (inside, 1 - inside)
-    scores, _ = _log_ratios(*bags, _count_words(*bags, 6, *weights), *weights, 2.0)
+    bags, weights = IdLists(offsets, np.nonzero(has)[1].astype(np.int32)), (inside, 1 - inside)
+    scores, _ = _log_ratios(bags, has.T @ np.transpose(weights), *weights, 2.0)
     totals = np.array([inside @ has.sum(axis=1), (1 - inside) @ has.sum(axis=1)]) + 1
     for x in range(12):
         others = np.arange(12) != x
         counts = np.array([inside[others], 1 - inside[others]]) @ has[others]
         rates = (counts + 2 * totals[:, None] / totals.sum()) / totals[:, None]
-        assert scores[x] == pytest.approx(np.log(rates[0] / rates[1])[has[x]].sum())
+        assert scores[x] == pytest.approx(np.log(rates[0] / rates[1])[has[x]].sum(), abs=1e-5)
+
+
+@given(st.lists(st.lists(st.integers(0, 5), max_size=6), max_size=8))
+def test_a_bag_has_each_wanted_word_once(lines):
+    ids = np.array([word for line in lines for word in line], np.int32)
+    bags = bags_of(IdLists(np.cumsum([0, *map(len, lines)]), ids), np.arange(6) != 2)
+    assert bags.to_arrow().to_pylist() == [sorted(set(line) - {2}) for line in lines]
+
+
+def test_lines_have_the_same_shape_only_if_their_capitals_and_signs_agree():
+    lines = [
+        "Delete %(title)s?",
+        "",
+        "Öffne %(x)s?",
+        "delete %(title)s?",
+        "Delete\t%(title)s.",
+        "😀",
+    ]
+    found = shapes_of(pl.Series(lines * 1000)).to_arrow().to_pylist()
+    assert found == found[:6] * 1000
+    assert [found.index(each) for each in found[:6]] == [0, 1, 0, 3, 4, 5]
 
 
 @pytest.mark.parametrize("seed", range(5))

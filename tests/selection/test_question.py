@@ -1,15 +1,21 @@
 """A mixed pool with no aim is a question, and files with shares are one answer."""
 
 import json
+import random
 import shutil
 from decimal import Decimal
 
+import numpy as np
+import polars as pl
 import pytest
+import wordfreq
 
 from corpusal import Project
 from corpusal.demo.sample import generate_pairs
 from corpusal.errors import AimNeededError, EmptyPoolError, UsageError
 from corpusal.selection.file_shares import file_shares
+from corpusal.selection.splits import falls_apart
+from corpusal.text.idlists import IdLists
 
 FILES = {"ui/a.txt": 0, "ui/b.txt": 0, "help/faq.txt": 1, "news.txt": 2}  # and their domains
 
@@ -85,6 +91,26 @@ def test_one_file_of_two_kinds_is_asked_about(empty, write, is_mixed):
     backwards = [line[::-1].encode("ascii", "ignore").decode() for line in other]  # no language
     empty.add_pool(write("u.txt", sorted({*pairs["source"], *backwards})))
     assert ("the pool holds different kinds" in (empty.aim_question() or "")) == is_mixed
+
+
+@pytest.mark.parametrize(("jargon", "is_asked"), [([], True), (["zorblax"], False)])
+def test_close_kinds_are_one_if_they_share_their_jargon(jargon, is_asked):
+    draw, words = random.Random(0), wordfreq.top_n_list("en", 3000)[200:]
+    grammar, subjects = words[:100], (words[100::2], words[101::2])
+    lines = [
+        {
+            *draw.choices(grammar, [1 + 1.5 * ((n + kind) % 2) for n in range(100)], k=10),
+            *draw.choices(subjects[kind], k=8),
+            *draw.choices(subjects[1 - kind], k=draw.randrange(3)),
+            *jargon,
+        }
+        for kind in draw.choices([0, 1], k=2000)
+    ]
+    spelling = pl.Series(sorted({*words, *jargon}))
+    place = {word: at for at, word in enumerate(spelling)}
+    places = np.array([place[word] for line in lines for word in sorted(line)], np.int32)
+    ids = IdLists(np.cumsum([0, *map(len, lines)]), places)
+    assert falls_apart(ids, pl.Series(["word"] * 2000), spelling, "en") == is_asked
 
 
 def test_a_batch_keeps_the_shares_of_its_files_all_along(project, cli, notes):
