@@ -27,7 +27,7 @@ from corpusal import Project
 from corpusal.text.ngrams import NgramIndex
 from corpusal.text.tokenising import Tokeniser
 
-RUNS = ((31, 50), (32, 100), (33, 75))  # seeds, each with its lines of dev set
+RUNS = ((21, 50), (22, 100), (23, 75))  # seeds, each with its lines of dev set
 # DSIR with its defaults and no least length. It prints a log importance weight for each line.
 DSIR = """
 import json, sys, numpy

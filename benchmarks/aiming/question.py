@@ -7,7 +7,7 @@ import argparse
 import random
 import tempfile
 from collections.abc import Iterator
-from itertools import combinations, permutations
+from itertools import permutations
 from pathlib import Path
 
 from pools import read_domain
@@ -39,9 +39,13 @@ def cases(data: Path, seed: int) -> Iterator[Case]:
         pool, second = shuffled[one][:5_000], shuffled[other][:500]
         yield f"{one}, with {other} as memory", ONE, [pool], second
         yield f"a file of {one} and one of {other}", MIXED, [pool, second], []
-    for one, other in combinations(DOMAINS, 2):
+    for one, other in draw.sample(list(permutations(DOMAINS, 2)), 12):
+        pool = shuffled[one][100:600] + shuffled[other][:3_000]
+        title = f"500 of {one} among {other}, with 100 as memory"
+        yield title, MIXED, [draw.sample(pool, len(pool))], shuffled[one][:100]
+    for one, other in permutations(DOMAINS, 2):
         pool = shuffled[one][:3_000] + shuffled[other][:1_000]
-        yield f"{one} and {other} in one file", HIDDEN, [draw.sample(pool, len(pool))], []
+        yield f"some {other} in a file of {one}", HIDDEN, [draw.sample(pool, len(pool))], []
 
 
 def is_asked(files: list[list[str]], memory: list[str], work: Path) -> bool:

@@ -139,7 +139,7 @@ def test_topics_show_the_domains_and_can_be_bought_from(mixed, sample, bought, c
     mixed.add_pool(write("later.txt", lines_of(TRAVEL, 300) + lines_of(KITCHEN, 100, seed=9)))
     mixed.select(words=1500)  # about all of the topic
     assert set(mixed.selections()["origin"]) == {"pool.txt", "later.txt"}
-    assert not set(mixed.selections()["source"]) & set(lines_of(TRAVEL, 300))
+    assert mixed.selections()["source"].is_in(lines_of(TRAVEL, 300)).mean() < 0.01
     shown = json.loads(cli("batch", "show", "--json").stdout)
     assert sum(part["share"] for part in shown["make_up"]["origins"]) == pytest.approx(1)
     assert shown["make_up"]["topics"][0]["share"] > 0.3

@@ -95,17 +95,14 @@ def test_one_file_of_two_kinds_is_asked_about(empty, write, is_mixed):
 
 @pytest.mark.parametrize(("jargon", "is_asked"), [([], True), (["zorblax"], False)])
 def test_close_kinds_are_one_if_they_share_their_jargon(jargon, is_asked):
-    draw, words = random.Random(0), wordfreq.top_n_list("en", 3000)[200:]
-    grammar, subjects = words[:100], (words[100::2], words[101::2])
-    lines = [
-        {
-            *draw.choices(grammar, [1 + 1.5 * ((n + kind) % 2) for n in range(100)], k=10),
-            *draw.choices(subjects[kind], k=8),
-            *draw.choices(subjects[1 - kind], k=draw.randrange(3)),
-            *jargon,
-        }
-        for kind in draw.choices([0, 1], k=2000)
-    ]
+    draw, words = random.Random(0), wordfreq.top_n_list("en", 700)
+
+    def line(kind):
+        grammar = draw.choices(words[:100], [1 + 0.7 * ((n + kind) % 2) for n in range(100)], k=10)
+        subject = draw.choices(words[100:], [1 + 2 * ((n + kind) % 2) for n in range(600)], k=10)
+        return {*grammar, *subject, *jargon}
+
+    lines = [line(n % 2) for n in range(2000)]
     spelling = pl.Series(sorted({*words, *jargon}))
     place = {word: at for at, word in enumerate(spelling)}
     places = np.array([place[word] for line in lines for word in sorted(line)], np.int32)
