@@ -90,4 +90,4 @@ def _descend(rows: csr_array, signs: Floats, costs: Floats) -> Floats:
         length = -dot(gradient, direction) / bend
         weights += length * direction
         errors -= length * change
-    return weights
+    return np.asarray(weights)
