@@ -27,7 +27,7 @@ from corpusal import Project
 from corpusal.text.ngrams import NgramIndex
 from corpusal.text.tokenising import Tokeniser
 
-RUNS = ((21, 50), (22, 100), (23, 75))  # seeds, each with its lines of dev set
+DEV_LINES = (50, 100, 75)  # of each run
 # DSIR with its defaults and no least length. It prints a log importance weight for each line.
 DSIR = """
 import json, sys, numpy
@@ -109,12 +109,13 @@ def main() -> None:
     parser.add_argument("settings", nargs="*", default=list(SETTINGS))
     parser.add_argument("--dsir-python", default=sys.executable, help="one that has DSIR")
     parser.add_argument("--alone", action="store_true", help="only the default")
+    parser.add_argument("--seed", type=int, default=21, help="that of the first run")
     arguments = parser.parse_args()
     errors, untold = [], []  # the stated share less the true one; the true one where none is stated
     for name in arguments.settings:
         results: dict[str, list[tuple[float, float]]] = {}
         stated, possible, reached = [], [], []
-        for seed, lines in RUNS:
+        for seed, lines in enumerate(DEV_LINES, arguments.seed):
             setting = make_setting(arguments.data, name, lines, seed)
             words, batches = setting.words, {}
             with tempfile.TemporaryDirectory() as folder:

@@ -35,12 +35,13 @@ _MERE_LEAN = 0.25  # nats a line; another year's news showed 0.1, and news among
 _FEW_ALIKE = 0.1  # as a share of sentences
 _HEIGHTS, _MIDDLE = np.arange(1, 9) / 10, slice(2, 7)  # quantiles of the sample's scores
 # The kind's size at the top heights, as a share of its size at the lowest. With the kind absent it
-# reached 0.29, and with a sample of one document it was mostly no more than a trace.
+# reached 0.34, and with a sample of one document it was mostly no more than a trace.
 _TRACE, _LEVEL_IF_AGREED, _LEVEL, _FULLY_LEVEL = 0.05, 0.2, 0.33, 0.65
 _SLIGHT_LEAN, _LEAN_IF_COMMON = 0.6, 1.0  # nats a line; with the kind absent, 1.2 or more
 _FEWEST_TOKENS, _FEWEST_LINES = 200, 200  # of a kind; the lines, of one that is not level
 _AGREEING = 0.45  # of the lines that either guess finds, those that both do
 _AGREEMENT, _PURITY = (0.45, 0.65), (0.86, 0.97)  # the purest batch to count on, by agreement
+_BARELY_LEVEL_PURITY = 0.25
 _SAME = 0.98  # of the lines that the topics find, those that the separator ranks first too
 _LEEWAY = 1.4
 _BEYOND_DOUBT = 4.0  # log-odds
@@ -121,7 +122,7 @@ def _weigh(broad: Floats | None, evidence: float, narrow: _Narrow, tokens: Rows)
     # The lines of a document lean one way together, so they must do that clearly to be believed.
     if evidence < _EVIDENCE_A_LINE and (not is_sure or is_broad.mean() < _FEW_ALIKE):
         broad = None
-    if not (is_sure or level > _TRACE or is_narrow.sum() >= _FEWEST_LINES):
+    if not is_sure and is_narrow.sum() < _FEWEST_LINES / (2 if level > _TRACE else 1):
         return Relevance(None if broad is None else broad - 2 * _DOUBT)
 
     odds = narrow.odds
@@ -131,7 +132,8 @@ def _weigh(broad: Floats | None, evidence: float, narrow: _Narrow, tokens: Rows)
             odds -= np.quantile(odds, 1 - is_narrow.mean())
         return Relevance(odds)
     is_heeded = min(is_broad.sum() / 0.5, both / _HEEDED) >= is_narrow.sum()
-    if broad is not None and is_heeded:
+    is_too_rare = is_narrow.sum() < min(_FEWEST_LINES, len(is_narrow) / 100)  # to make a topic
+    if broad is not None and is_heeded and not is_too_rare:
         odds = np.minimum(broad, narrow.odds)
         if is_agreed:  # a small sample gives the size roughly, so the topics may have more
             lines = min(is_broad.sum(), int(_LEEWAY * is_narrow.sum()))
@@ -143,7 +145,7 @@ def _weigh(broad: Floats | None, evidence: float, narrow: _Narrow, tokens: Rows)
     purity = np.interp(agreement, _AGREEMENT, _PURITY)
     if is_agreed or narrow.lean < _LEAN_IF_COMMON:
         return Relevance(odds, purity * probability(odds - _DOUBT))
-    purity *= min(level / _FULLY_LEVEL, 1)
+    purity *= np.interp(level, (_LEVEL, _FULLY_LEVEL), (_BARELY_LEVEL_PURITY, 1))
     return Relevance(odds, purity * _chances(narrow.odds, tokens, narrow.sizes[_MIDDLE].min()))
 
 
