@@ -27,7 +27,7 @@ from corpusal import Project
 from corpusal.text.ngrams import NgramIndex
 from corpusal.text.tokenising import Tokeniser
 
-RUNS = ((21, 50), (22, 100), (23, 75))  # seeds, each with its lines of dev set
+DEV_LINES = (50, 100, 75)  # of each run
 # DSIR with its defaults and no least length. It prints a log importance weight for each line.
 DSIR = """
 import json, sys, numpy
@@ -93,18 +93,29 @@ def measure(setting: Setting, bought: list[str]) -> tuple[float, float]:
     return 100 * wanted / sum(words), 100 * float(np.isin(needed, owned).mean())
 
 
+def share_bought(setting: Setting, bought: list[str]) -> list[float]:
+    """The percentage of the wanted words that the batch has: before its first other line, within
+    as many words as there are wanted ones, and in all."""
+    words = np.array([len(line.split()) for line in bought])
+    is_wanted = np.array([line in setting.wanted for line in bought])
+    total = sum(len(line.split()) for line in setting.wanted)
+    parts = is_wanted.cumprod() > 0, is_wanted & (words.cumsum() <= total), is_wanted
+    return [100 * words[part].sum() / total for part in parts]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("settings", nargs="*", default=list(SETTINGS))
     parser.add_argument("--dsir-python", default=sys.executable, help="one that has DSIR")
     parser.add_argument("--alone", action="store_true", help="only the default")
+    parser.add_argument("--seed", type=int, default=21, help="that of the first run")
     arguments = parser.parse_args()
     errors, untold = [], []  # the stated share less the true one; the true one where none is stated
     for name in arguments.settings:
         results: dict[str, list[tuple[float, float]]] = {}
-        stated, possible = [], []
-        for seed, lines in RUNS:
+        stated, possible, reached = [], [], []
+        for seed, lines in enumerate(DEV_LINES, arguments.seed):
             setting = make_setting(arguments.data, name, lines, seed)
             words, batches = setting.words, {}
             with tempfile.TemporaryDirectory() as folder:
@@ -116,6 +127,8 @@ def main() -> None:
             if within := within_budget((x for x in setting.pool if x in setting.wanted), words):
                 batches["random within"] = within
             possible.append(100 * len(" ".join(within).split()) / words)
+            if "running out" in name:
+                reached.append(share_bought(setting, batches["default"]))
             stated.append("none" if share is None else f"{share:.0%}")
             true = measure(setting, batches["default"])[0]
             if share is None:
@@ -125,6 +138,8 @@ def main() -> None:
             for method, bought in batches.items():
                 results.setdefault(method, []).append(measure(setting, bought))
         print(f"{name}: {mean(possible):.0f}% is possible; stated", *stated)
+        if reached:
+            print("  of it, bought at the start, early, and in all:", *np.mean(reached, 0).round())
         for method, runs in results.items():
             shares, coverages = zip(*runs, strict=True)
             print(
