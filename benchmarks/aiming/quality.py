@@ -24,7 +24,7 @@ import polars as pl
 from pools import SETTINGS, Setting, make_setting
 
 from corpusal import Project
-from corpusal.text.ngrams import NgramIndex
+from corpusal.text.ngram_table import NgramIndex
 from corpusal.text.tokenising import Tokeniser
 
 DEV_LINES = (50, 100, 75)  # of each run

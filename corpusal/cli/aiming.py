@@ -62,7 +62,7 @@ def aim(
         )
     elif clear:
         project.clear_aim()
-    status = project.status()
+    status = project.in_language(project.settings.target).status()
     if json:
         say_json(status.aim)
     elif status.aim_question:
@@ -84,6 +84,8 @@ def topics(
 ) -> None:
     """Show what the pool holds, by topic or by file, beside the labeled text and a batch."""
     project = open_project()
+    if project.target is None:
+        tell(f"What is labeled, translated or in a batch is of {project.targets[0]}; see --target.")
     if files and json:
         say_json(project.pool_files(batch=batch))
         return

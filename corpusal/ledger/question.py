@@ -42,7 +42,8 @@ def open_question(db: Connection, database: Database) -> str | None:
     ((files, digest, lines),) = db.rows(query)
     if files < 2 and lines < _FEWEST_LINES:
         return None
-    path, key = database.folder / "cache" / "question.json", f"{_METHOD}-{digest}-{lines}"
+    path = database.folder / "cache" / f"{database.own('question')}.json"
+    key = f"{_METHOD}-{digest}-{lines}"
     with suppress(OSError, ValueError, TypeError):
         stored_key, stored = json.loads(path.read_bytes())
         if stored_key == key:

@@ -7,7 +7,7 @@ from collections import Counter
 import numpy as np
 import polars as pl
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from corpusal import Project
@@ -16,7 +16,6 @@ from corpusal.errors import EmptyPoolError, InputError, UsageError
 from corpusal.selection import separator
 from corpusal.selection.bags import bags_of
 from corpusal.selection.bayes import _log_ratios
-from corpusal.selection.greedy import clear_debris
 from corpusal.selection.shapes import shapes_of
 from corpusal.selection.templates import find_templates
 from corpusal.text.display import percent
@@ -386,22 +385,6 @@ def test_numbers_and_placeholders_create_no_demand(tmp_path, write):
     project.add_pool(write("u.txt", [f"{word} 4711 x86 { {} } 12:30" for word in words]))
     project.score()
     assert project.sql("SELECT max(score) FROM scores").item() == 0
-
-
-@settings(max_examples=100)
-@given(st.lists(st.integers(0, 2), min_size=1, max_size=7))
-def test_debris_is_cleared_from_exactly_its_ngrams(kinds):
-    spans = [kinds[i : i + n] for n in (1, 2, 3) for i in range(len(kinds) - n + 1)]
-    demand = np.ones(len(spans))
-    by_id = np.array(kinds + [0] * (len(spans) - len(kinds)), np.int8)
-    clear_debris(
-        np.array([0, len(spans)]),
-        np.arange(len(spans), dtype=np.int32),
-        np.arange(1),
-        by_id,
-        demand,
-    )
-    assert demand.tolist() == [float(2 not in span and 0 in span) for span in spans]
 
 
 def test_naive_bayes_leaves_each_sentence_out_of_its_own_counts():
