@@ -29,7 +29,7 @@ PARTS = {
     "embed": ("faiss", "fasttext"),
     "hf": ("torch", "transformers"),
     "server": ("openai",),
-    "oov": ("lemminflect", "scipy"),
+    "oov": ("lemminflect",),
     "cluster": ("distributed",),
 }
 
@@ -45,7 +45,7 @@ _LOADED = {
         "corpusal.embeddings.paraphrases",
     ),
     "server": ("openai",),
-    "oov": ("lemminflect", "scipy.sparse.linalg"),
+    "oov": ("lemminflect",),
     "cluster": ("distributed",),
 }
 _COMPILED = ("fasttext", "fairseq")  # one step each, so that a failed build holds nothing else up
