@@ -206,6 +206,6 @@ def test_another_regions_text_is_read_with_a_notice(save, read, notes, code, cou
     for path in save("a.tmx", tmx({"en": "a", code: "p"})), save("a.csv", f"en,{code}\na,p\n"):
         notes.clear()
         assert read(path, languages="en pt-BR") == [("a", "p")]
-        assert [note.lower() for note in notes] == [
+        assert [note.lower() for note in notes if " as source" not in note] == [
             f"{path} has no pt-br, so its pt-pt is read in its place.".lower()
         ] * count

@@ -12,6 +12,8 @@ from corpusal import Project
 from corpusal.demo.sample import generate_pairs
 from corpusal.errors import BudgetError, InputError, ProjectError, UsageError
 
+pytestmark = pytest.mark.slow
+
 SOURCES = generate_pairs(400, seed=7)["source"].unique(maintain_order=True).to_list()
 POOL = SOURCES[100:]
 SETTINGS = """
@@ -98,6 +100,7 @@ def test_the_split_is_the_greedy_over_sentences_and_languages(tmp_path):
     worth = {"fr": 1 / 0.1, "de": 1 / 0.2, "es": 2 / 0.1}
     project = Project.create(tmp_path / "p", source="en", target="fr,de,es", rate="0.1")
     project.add_pool(table(tmp_path / "pool.csv", pool))
+    project.set_personal("pool.csv", False)
     for code in ("fr", "de"):
         project.add_labeled(table(tmp_path / f"{code}.csv", owned[code], code))
     project = configure(project, SETTINGS)

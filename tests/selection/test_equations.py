@@ -23,7 +23,6 @@ from corpusal.store import Database, find_experiment
 from corpusal.store.states import settle
 from corpusal.text.idlists import IdLists
 
-pytestmark = pytest.mark.slow
 
 WORDS = "a b c d e f g h ab cd ef gh abc def".split()  # noqa: SIM905
 

@@ -234,7 +234,8 @@ def test_an_action_that_is_only_in_the_log_is_not_called_done(project, monkeypat
 
     def confirm_and_break_checkpoints(copy):
         confirm(copy)
-        project._database._open.connection.run("SET debug_checkpoint_abort = 'before_header'")
+        with project._database.reading() as db:  # which is the open transaction's connection
+            db.run("SET debug_checkpoint_abort = 'before_header'")
 
     monkeypatch.setattr(SecondCopy, "confirm", confirm_and_break_checkpoints)
     with pytest.raises(ProjectError, match=r"stored, but so far only in .*\.wal"):
