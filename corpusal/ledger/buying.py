@@ -24,7 +24,7 @@ from corpusal.ledger.purchases import Purchase, agree_purchase
 from corpusal.ledger.records import Batch
 from corpusal.options import SelectOptions
 from corpusal.runtime import progress
-from corpusal.selection import Budget
+from corpusal.selection import Budget, Context
 from corpusal.selection.aim import store_aim
 from corpusal.selection.choosing import Scoring, score_pool
 from corpusal.selection.strategy import MadeBy
@@ -72,7 +72,7 @@ def open_batch(
                 check_budget(db, database.settings, purchase)
             if for_test:
                 free_set_name(db, "test", test_set)
-        scoring = score_pool(database, standing, purchase.request, cluster=cluster)
+        scoring = score_pool(Context(database, standing, purchase.request, cluster))
         picks = (
             priced_picks(scoring, purchase) if standing.is_live else scoring.pick(purchase.budget)
         )

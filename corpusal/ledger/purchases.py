@@ -11,6 +11,7 @@ from corpusal.options import PurchaseOptions
 from corpusal.selection import Budget
 from corpusal.selection.aim import stored_aim
 from corpusal.selection.request import Request
+from corpusal.selection.requirements import make_request
 from corpusal.settings import SETTINGS_FILE, parse_amount
 from corpusal.store import Connection, Database
 
@@ -54,6 +55,6 @@ def agree_purchase(database: Database, options: PurchaseOptions) -> Purchase:
         raise BudgetError(f"{money} does not buy one word at {rate}.")
     else:
         budget = Budget(int(money // rate), "words")
-    request = Request.of(options, database)
+    request = make_request(options, database)
     check_answered(database, request)
     return Purchase(request, budget, money, vendor, prices)

@@ -58,7 +58,9 @@ def open_question(db: Connection, database: Database) -> str | None:
 
 def question_before(database: Database, request: Request) -> str | None:
     """The open question, if this purchase has to wait for its answer."""
-    if not request.leaves_aim_open:
+    from corpusal.selection.requirements import leaves_aim_open
+
+    if not leaves_aim_open(request):
         return None
     with database.reading() as db:
         return open_question(db, database)

@@ -17,7 +17,7 @@ from corpusal.ledger.pricing import check_batch_money, price_order, priced_picks
 from corpusal.ledger.purchases import stored_purchase
 from corpusal.ledger.records import Batch
 from corpusal.runtime import progress
-from corpusal.selection import Budget
+from corpusal.selection import Budget, Context
 from corpusal.selection.choosing import score_pool
 from corpusal.store import Database, find_experiment, redo_if_stale
 from corpusal.store.actions import record_action
@@ -160,7 +160,7 @@ def _buy_more(database: Database, number: int, lost_rank: int, unwanted: str | N
         left = int(money // prices.rate) if is_enough else 0
     if left < 1 or batch.state == "cancelled":
         return 0
-    scoring = score_pool(database, live, request, refill_of=batch.iteration)
+    scoring = score_pool(Context(database, live, request), refill_of=batch.iteration)
     purchase = replace(
         purchase, budget=Budget(left, purchase.budget.unit), money=money, prices=prices
     )

@@ -10,9 +10,10 @@ import numpy as np
 from corpusal.errors import UsageError
 from corpusal.ledger.records import Scored
 from corpusal.options import ScoreOptions
+from corpusal.selection import Context
 from corpusal.selection.choosing import score_pool
 from corpusal.selection.registry import strategy_names
-from corpusal.selection.request import Request
+from corpusal.selection.requirements import make_request
 from corpusal.selection.signature import digest
 from corpusal.selection.strategy import Scores
 from corpusal.store import Database, find_experiment, redo_if_stale
@@ -24,12 +25,12 @@ if TYPE_CHECKING:
 
 
 def score(database: Database, options: ScoreOptions) -> Scored:
-    request = Request.of(options, database)
+    request = make_request(options, database)
 
     def attempt() -> Scored:
         with database.reading() as db:
             live = find_experiment(db)
-        scoring = score_pool(database, live, request, cluster=options.cluster)
+        scoring = score_pool(Context(database, live, request, options.cluster))
         with database.writing() as db:
             live.check_unmoved(db)
             scoring.store(db)

@@ -10,9 +10,9 @@ from corpusal.models.records import Round
 from corpusal.options import IterateOptions
 from corpusal.runtime import progress
 from corpusal.runtime.local_or_cluster import open_executor
-from corpusal.selection import Need
+from corpusal.selection import Context, Need
 from corpusal.selection.choosing import allowed_candidates
-from corpusal.selection.requirements import PlannedModel, check_request, live_context, needs_of
+from corpusal.selection.requirements import PlannedModel, check_request, needs_of
 from corpusal.selection.stored_models import project_engine, project_metrics
 from corpusal.store import Database
 from corpusal.store.models import count_labeled_pairs
@@ -25,9 +25,9 @@ def iterate(database: Database, options: IterateOptions) -> Round:
     project_metrics(database)
     with database.reading() as db:
         pairs, test_sets, batches = count_labeled_pairs(db), read_test_sets(db), list_batches(db)
-        context = live_context(database, purchase.request)
-        needs = needs_of(check_request(context, purchase.request, PlannedModel(engine, pairs)))
-        allowed_candidates(context, purchase.request)
+        context = Context.live(database, purchase.request)
+        needs = needs_of(check_request(context, PlannedModel(engine, pairs)))
+        allowed_candidates(context)
         check_budget(db, database.settings, purchase)
     for batch in batches:
         if batch.is_open:

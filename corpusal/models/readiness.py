@@ -9,9 +9,10 @@ from corpusal.errors import CorpusalError, UsageError
 from corpusal.models.evaluation import require_test_sets
 from corpusal.planning.records import Status, StrategyInfo
 from corpusal.planning.status import status
+from corpusal.selection import Context
 from corpusal.selection.registry import make_strategy, strategy_names
 from corpusal.selection.request import Request
-from corpusal.selection.requirements import PlannedModel, check_request, live_context
+from corpusal.selection.requirements import PlannedModel, check_request
 from corpusal.selection.stored_models import is_pretrained, project_engine, require_model
 from corpusal.store import Database
 from corpusal.store.scores import outside_names
@@ -30,14 +31,14 @@ def describe_strategies(
 ) -> list[StrategyInfo]:
     infos = []
     with database.reading() as db:  # one connection for a dozen small checks
-        context = live_context(database, Request())
+        context = Context.live(database, Request())
         for name in strategy_names():
             info = StrategyInfo(name, "", (), {}, None)
             try:
                 strategy = make_strategy(name, database.settings)
                 needs = tuple(sorted(map(str, strategy.needs)))
                 info = StrategyInfo(name, strategy.summary, needs, strategy.settings(), None)
-                check_request(context, Request(name), planned)
+                check_request(replace(context, request=Request(name)), planned)
             except CorpusalError as error:
                 info = replace(info, lacks=str(error))
             infos.append(info)

@@ -21,6 +21,7 @@ from corpusal.options import PlanOptions, PurchaseOptions
 from corpusal.planning.advice import FEWEST_MODELS, Trend, find_trend, remember_plan, suggest
 from corpusal.planning.records import Plan, PlanPoint, Suggestion
 from corpusal.runtime import progress
+from corpusal.selection import Context
 from corpusal.selection.trial import Trial
 from corpusal.settings import Settings
 from corpusal.store import Connection, Database, find_experiment, redo_if_stale
@@ -101,7 +102,7 @@ def _plan(database: Database, options: PlanOptions, *, remember: bool = True) ->
     given = {key: value for key, value in vars(options).items() if key != "metric"}
     purchase = agree_purchase(database, PurchaseOptions(_STRATEGY, **given))
     with progress.task("Planning"):
-        trial = Trial.of(database, live, purchase.request)
+        trial = Trial.of(Context(database, live, purchase.request))
         curve = _curve(trial, purchase, trend)
     flattens_at = _flattening(curve)
     with database.reading() as db:

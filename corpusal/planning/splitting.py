@@ -25,11 +25,11 @@ from corpusal.ledger.records import Batch
 from corpusal.options import PlanOptions, PurchaseOptions, SelectAllOptions
 from corpusal.planning.records import LanguageShare, Split
 from corpusal.runtime import progress
-from corpusal.selection import Budget
+from corpusal.selection import Budget, Context
 from corpusal.selection.choosing import Scoring, score_pool
 from corpusal.selection.trial import Trial
 from corpusal.settings import SETTINGS_FILE
-from corpusal.store import Database, Experiment, find_experiment, redo_if_stale
+from corpusal.store import Database, find_experiment, redo_if_stale
 from corpusal.store.lost_files import require_lost_files
 from corpusal.text.display import money
 
@@ -107,8 +107,8 @@ def select_all(database: Database, options: SelectAllOptions) -> Split:
             " a language with --target, or buy the same sentences in all with --same."
         )
 
-    def score(own: Database, live: Experiment, purchase: Purchase) -> Scoring:
-        return score_pool(own, live, purchase.request, cluster=options.cluster)
+    def score(context: Context) -> Scoring:
+        return score_pool(replace(context, cluster=options.cluster))
 
     def attempt() -> Split:
         agreed, reasons = _agree(database, options)
@@ -163,9 +163,9 @@ def plan_all(database: Database, options: PlanOptions) -> Split:
     given = {key: value for key, value in vars(options).items() if key != "metric"}
     trials: dict[str, Trial] = {}
 
-    def score(own: Database, live: Experiment, purchase: Purchase) -> Scoring:
-        trials[own.settings.target] = Trial.of(own, live, purchase.request)
-        return trials[own.settings.target].scoring
+    def score(context: Context) -> Scoring:
+        trial = trials[context.database.settings.target] = Trial.of(context)
+        return trial.scoring
 
     def attempt() -> Split:
         agreed, reasons = _agree(database, PurchaseOptions(_STRATEGY, **given), buys=False)
@@ -192,7 +192,7 @@ def plan_all(database: Database, options: PlanOptions) -> Split:
 
 
 Agreed = list[tuple[Database, Purchase]]
-Scorer = Callable[[Database, Experiment, Purchase], Scoring]
+Scorer = Callable[[Context], Scoring]
 
 
 def _agree(
@@ -225,10 +225,8 @@ def _agree(
 
 
 def _offer(own: Database, purchase: Purchase, score: Scorer) -> _Offer:
-    with own.reading() as db:
-        live = find_experiment(db)
     with progress.task(f"Choosing for {own.settings.target}"), progress.without_notes():
-        scoring = score(own, live, purchase)
+        scoring = score(Context.live(own, purchase.request))
         picks = priced_picks(scoring, purchase)
         check_picks(scoring, picks, purchase.budget)
     prices = purchase.prices

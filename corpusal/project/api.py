@@ -385,9 +385,9 @@ class Project(PageReads):
     def aim_question(self, options: ChoiceOptions) -> str | None:
         """Why a batch with these options cannot be chosen until the aim is set; None if it can."""
         from corpusal.ledger.question import question_before
-        from corpusal.selection.request import Request
+        from corpusal.selection.requirements import make_request
 
-        return question_before(self._any_language, Request.of(options, self._any_language))
+        return question_before(self._any_language, make_request(options, self._any_language))
 
     def pool_files(self, *, batch: int | None = None) -> list[records.PoolFile]:
         """Each file of the pool: its share translated, its cost to finish, its part in a batch."""

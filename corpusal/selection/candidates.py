@@ -13,7 +13,8 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from corpusal.runtime.overlap import in_parallel
-from corpusal.store import Connection, Database, Experiment, read_sql
+from corpusal.selection.request import Request
+from corpusal.store import Connection, Database, Experiment, find_experiment, read_sql
 from corpusal.store.states import next_ngram_id
 from corpusal.text.idlists import IdLists
 
@@ -27,13 +28,25 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Context:
-    """The project, experiment and seed of one selection."""
+    """One selection: what was asked for, and of which project and experiment."""
 
     database: Database
     experiment: Experiment
-    seed: int = 0
-    aim: Aim | None = None
+    request: Request
     cluster: Cluster = None  # for `open_executor`, in a strategy that needs workers
+
+    @classmethod
+    def live(cls, database: Database, request: Request) -> Context:
+        with database.reading() as db:
+            return cls(database, find_experiment(db), request)
+
+    @property
+    def seed(self) -> int:
+        return self.request.seed
+
+    @property
+    def aim(self) -> Aim | None:
+        return self.request.aimed_at
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -17,25 +16,25 @@ from corpusal.selection.request import Request
 from corpusal.selection.requirements import check_request
 from corpusal.selection.signature import sign
 from corpusal.selection.strategy import Scores, Strategy
-from corpusal.store import Connection, Database, Experiment
+from corpusal.store import Connection
 from corpusal.store.queries import sentences_where
 from corpusal.store.scores import ScoreRun, find_run, read_scores, store_scores
-
-if TYPE_CHECKING:
-    from corpusal.runtime.local_or_cluster import Cluster
 
 
 @dataclass(frozen=True, eq=False)
 class Scoring:
     """A strategy's scores for the candidates, before any pick."""
 
-    request: Request
     strategy: Strategy
     candidates: Candidates
     scores: Scores
     signature: str
     is_stored: bool = False
     is_outside: bool = False
+
+    @property
+    def request(self) -> Request:
+        return self.candidates.context.request
 
     def pick(self, budget: Budget, shares: Scores | None = None) -> pa.Table:
         """What the budget buys, as columns of `private.selection`."""
@@ -78,44 +77,35 @@ class Scoring:
         )
 
 
-def score_pool(
-    database: Database,
-    experiment: Experiment,
-    request: Request,
-    *,
-    cluster: Cluster = None,
-    refill_of: int | None = None,
-) -> Scoring:
+def score_pool(context: Context, *, refill_of: int | None = None) -> Scoring:
     """Score the pool, or take stored scores that still hold. May raise `StaleError`.
 
     `refill_of` is the iteration of a batch being refilled: a ranking goes on down that list.
     """
-    context = Context(database, experiment, request.seed, request.aimed_at, cluster)
+    experiment, request = context.experiment, context.request
     iteration = experiment.iteration if refill_of is None else refill_of
     with context.reading() as db:
         run = find_run(db, experiment, request.strategy, iteration)
     if run is not None and run.is_outside and not is_strategy(request.strategy):
-        return _outside_scoring(context, request, run, iteration)
+        return _outside_scoring(context, run, iteration)
 
-    strategy, *shortlister = check_request(context, request)
-    candidates = allowed_candidates(context, request)
-    signature = sign(context, request, strategy, shortlister)
+    strategy, *shortlister = check_request(context)
+    candidates = allowed_candidates(context)
+    signature = sign(context, strategy, shortlister)
     if run is not None and (
         (refill_of is not None and not strategy.is_greedy)
         or (run.is_reusable and (run.signature, run.revision) == (signature, experiment.revision))
     ):
         candidates, scores = _stored(candidates, run)
-        return Scoring(request, strategy, candidates, scores, signature, run.iteration == iteration)
+        return Scoring(strategy, candidates, scores, signature, run.iteration == iteration)
     if shortlister:
-        candidates = _shortlisted(candidates, request, *shortlister)
-    return Scoring(request, strategy, candidates, _score(strategy, candidates), signature)
+        candidates = _shortlisted(candidates, *shortlister)
+    return Scoring(strategy, candidates, _score(strategy, candidates), signature)
 
 
-def allowed_candidates(
-    context: Context, request: Request, pool: Candidates | None = None
-) -> Candidates:
+def allowed_candidates(context: Context, pool: Candidates | None = None) -> Candidates:
     """The pool, or the part of it that meets the request's condition."""
-    candidates = Candidates.load(context) if pool is None else pool
+    request, candidates = context.request, Candidates.load(context) if pool is None else pool
     if not len(candidates):
         raise EmptyPoolError(
             "The pool has no sentence left to buy. Add some with `corpusal add pool`;"
@@ -131,24 +121,26 @@ def allowed_candidates(
     return candidates
 
 
-def _outside_scoring(context: Context, request: Request, run: ScoreRun, iteration: int) -> Scoring:
+def _outside_scoring(context: Context, run: ScoreRun, iteration: int) -> Scoring:
     from corpusal.selection.strategies.outside import OutsideScores
 
+    request = context.request
     if request.shortlist or request.aimed_at:
         raise UsageError(
             f"The scores of {request.strategy} are made already, so neither --shortlist nor --like"
             " can change them."
         )
     strategy = OutsideScores.configured(request.options or {})
-    allowed = allowed_candidates(context, request)
+    allowed = allowed_candidates(context)
     candidates, scores = _stored(allowed, run)
     if unscored := len(allowed) - len(candidates):
         progress.note(f"{unscored:,} pool sentences have no score and are passed over.")
     is_stored = run.iteration == iteration
-    return Scoring(request, strategy, candidates, scores, run.signature, is_stored, is_outside=True)
+    return Scoring(strategy, candidates, scores, run.signature, is_stored, is_outside=True)
 
 
-def _shortlisted(candidates: Candidates, request: Request, cheap: Strategy) -> Candidates:
+def _shortlisted(candidates: Candidates, cheap: Strategy) -> Candidates:
+    request = candidates.context.request
     if request.shortlist is None or request.shortlist >= len(candidates):
         return candidates
     budget = Budget(request.shortlist, "sentences")

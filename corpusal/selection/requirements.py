@@ -1,16 +1,19 @@
-"""Whether a request can run. Selecting, `iterate`, `simulate` and the TUI's form all ask here."""
+"""Making a request, and checking that it can run."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from corpusal.errors import UsageError
+from corpusal.options import ChoiceOptions
+from corpusal.selection.aim import aim_of_files, project_aim
 from corpusal.selection.candidates import Context
-from corpusal.selection.registry import make_strategy
+from corpusal.selection.registry import is_strategy, make_strategy, strategy_class
 from corpusal.selection.request import Request
 from corpusal.selection.strategy import Need, Strategy
-from corpusal.store import Database, find_experiment
+from corpusal.store import Database
 
 if TYPE_CHECKING:
     from corpusal.engines import Engine
@@ -37,11 +40,37 @@ class PlannedModel:
         self.engine.check_scores([name for name in SCORES if name in wanted])
 
 
-def check_request(
-    context: Context, request: Request, planned: PlannedModel | None = None
-) -> list[Strategy]:
+def make_request(options: ChoiceOptions, database: Database, *, own_aim: bool = True) -> Request:
+    """Without `own_aim`, only `like` gives the request an aim, and the project's is left aside."""
+    request = Request.of(options, options.strategy or database.settings.strategy)
+    if options.like is not None:
+        like = [Path(options.like).expanduser()]
+        return replace(request, aimed_at=aim_of_files(database, like, "like"))
+    if not (own_aim and wants_aim(request)):
+        return request
+    with database.reading() as db:
+        return replace(request, aimed_at=project_aim(db))
+
+
+def wants_aim(request: Request) -> bool:
+    """Not so with the paper's strategies, which stay as published, unless on a shortlist."""
+    names = {request.strategy, request.shortlist_by if request.shortlist else ""}
+    return request.aim and any(map(_follows_aim, names))
+
+
+def leaves_aim_open(request: Request) -> bool:
+    """Whether the strategy follows an aim, and nothing says what is wanted."""
+    is_said = request.aimed_at or request.where or not request.aim
+    return not is_said and _follows_aim(request.strategy)
+
+
+def _follows_aim(name: str) -> bool:
+    return is_strategy(name) and strategy_class(name).follows_aim
+
+
+def check_request(context: Context, planned: PlannedModel | None = None) -> list[Strategy]:
     """The strategy, and then the shortlist's if there is one. Raises what either lacks."""
-    settings = context.database.settings
+    settings, request = context.database.settings, context.request
     strategies = [make_strategy(request.strategy, settings, request.options)]
     if request.shortlist:
         strategies.append(make_strategy(request.shortlist_by, settings))
@@ -56,11 +85,6 @@ def check_request(
             " --shortlist N so that coverage narrows the pool first."
         )
     return strategies
-
-
-def live_context(database: Database, request: Request) -> Context:
-    with database.reading() as db:
-        return Context(database, find_experiment(db), request.seed, request.aimed_at)
 
 
 def needs_of(strategies: list[Strategy]) -> frozenset[Need]:

@@ -5,13 +5,11 @@ import json
 
 from corpusal import __version__
 from corpusal.selection.candidates import Context
-from corpusal.selection.request import Request
 from corpusal.selection.strategy import Strategy
 
 
-def sign(
-    context: Context, request: Request, strategy: Strategy, shortlister: list[Strategy]
-) -> str:
+def sign(context: Context, strategy: Strategy, shortlister: list[Strategy]) -> str:
+    request = context.request
     parts = {
         "strategy": request.strategy,
         **strategy.settings(),

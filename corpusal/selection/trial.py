@@ -7,9 +7,7 @@ from numpy.typing import NDArray
 
 from corpusal.selection.candidates import Candidates, Context
 from corpusal.selection.choosing import Scoring, allowed_candidates
-from corpusal.selection.request import Request
 from corpusal.selection.requirements import check_request
-from corpusal.store import Database, Experiment
 
 _MOST_HELD_OUT = 1000  # lines
 _POOL_SHARE = 20  # at most one line in so many of the wanted pool text is held out
@@ -28,26 +26,25 @@ class Trial:
     _size: int
 
     @classmethod
-    def of(cls, database: Database, experiment: Experiment, request: Request) -> "Trial":
-        aim = request.aimed_at
+    def of(cls, context: Context) -> "Trial":
+        aim = context.aim
         # Every other line of a sample. Not so if it is a part of the pool, or is covered already.
         is_owned = aim and (aim.members or aim.kind == "labeled")
         own = () if aim is None or is_owned else aim.sample[1::2][:_MOST_HELD_OUT]
-        context = Context(database, experiment, request.seed, aim)
-        [strategy] = check_request(context, request)
+        [strategy] = check_request(context)
         pool = Candidates.load(context)
-        lines = own or _drawn_from(allowed_candidates(context, Request(), pool))
+        allowed = allowed_candidates(context, pool).ids
+        lines = own or _drawn_from(pool)
         if aim is not None:
             context.focus.hidden.extend(own or filter(set(lines).__contains__, aim.sample))
         is_hidden = np.isin(pool.ids, context.focus.ids_of(lines))
         if not own:  # a line's other copies would be met again, and so stay in the pool
             is_hidden &= pool.copies == 1
-        allowed = allowed_candidates(context, request, pool).ids
         wanted = allowed[context.focus.wanted[allowed] > 0]
         is_unseen = not np.isin(wanted if len(wanted) else allowed, pool.ids[is_hidden]).all()
         pool = pool.without(is_hidden & is_unseen)
-        candidates = allowed_candidates(context, request, pool)
-        scoring = Scoring(request, strategy, candidates, strategy.score(candidates), "")
+        candidates = allowed_candidates(context, pool)
+        scoring = Scoring(strategy, candidates, strategy.score(candidates), "")
 
         ids, counts, size = context.focus.ngrams_of(lines)
         is_known = candidates.counts.labeled[ids] > 0

@@ -11,10 +11,10 @@ from corpusal.models.cache import as_json
 from corpusal.models.live import check_seed
 from corpusal.models.records import BASELINE, CEILING
 from corpusal.options import ChoiceOptions, SimulateOptions, split_names
-from corpusal.selection import Need
+from corpusal.selection import Context, Need
 from corpusal.selection.registry import make_strategy, strategy_class
 from corpusal.selection.request import Request
-from corpusal.selection.requirements import PlannedModel, check_request, live_context, needs_of
+from corpusal.selection.requirements import PlannedModel, check_request, make_request, needs_of
 from corpusal.selection.signature import digest
 from corpusal.store import Database
 
@@ -67,7 +67,7 @@ def make_arms(database: Database, options: SimulateOptions, planned: PlannedMode
         label = _label(name, settings)
         multiples = _multiples(name, settings.pop("to", None), split_names(options.random_to))
         request = _request(database, name, settings, options.near_copies)
-        needs = needs_of(check_request(live_context(database, request), request, planned))
+        needs = needs_of(check_request(Context.live(database, request), planned))
         for seed in seeds:
             arm = Arm(label, seed, replace(request, seed=seed), needs, multiples)
             if arms.setdefault((label, seed), arm) != arm:
@@ -119,4 +119,4 @@ def _request(
         shortlist_by=shortlist_by,
         near_copies=near_copies,
     )
-    return Request.of(choice, database, own_aim=False)
+    return make_request(choice, database, own_aim=False)

@@ -28,7 +28,7 @@ from corpusal.runtime.executor import Executor
 from corpusal.runtime.local_or_cluster import open_executor
 from corpusal.selection import Budget, Need
 from corpusal.selection.aim import Aim, project_aim, stored_aim
-from corpusal.selection.requirements import PlannedModel
+from corpusal.selection.requirements import PlannedModel, wants_aim
 from corpusal.selection.stored_models import is_on_disk, project_engine, project_metrics
 from corpusal.simulation.arms import Arm, make_arms
 from corpusal.simulation.coverage import record_coverage
@@ -188,7 +188,7 @@ class _Run:
         if not step.goes_on or step.has_bought or step.arm.request is None:
             return step.goes_on
         request = step.arm.request
-        if request.aimed_at is None and request.wants_aim:
+        if request.aimed_at is None and wants_aim(request):
             request = replace(request, aimed_at=self._aim)
         try:
             open_batch(

@@ -7,7 +7,6 @@ import pytest
 
 from corpusal.errors import BudgetError, UsageError
 
-
 WEST = {1: "Abra la puerta", 2: "Cierre la ventana"}
 
 

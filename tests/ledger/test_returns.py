@@ -8,7 +8,6 @@ import pytest
 
 from corpusal.errors import BudgetError, InputError, UsageError
 
-
 SOURCES = ["Open the door", "Close the window", "Wait for me", "Read this book", "Sing a song"]
 TARGETS = ["Abre la puerta", "Cierra la ventana", "Espérame", "Lee este libro", "Canta algo"]
 HEADER = "id\tsource\ttarget"

@@ -18,11 +18,11 @@ from corpusal.selection import Basket, Budget
 from corpusal.selection.candidates import Candidates, Context
 from corpusal.selection.gain import Gain
 from corpusal.selection.greedy import Greedy, Terms
+from corpusal.selection.request import Request
 from corpusal.selection.stored_ngrams import debris_ngrams
 from corpusal.store import Database, find_experiment
 from corpusal.store.states import settle
 from corpusal.text.idlists import IdLists
-
 
 WORDS = "a b c d e f g h ab cd ef gh abc def".split()  # noqa: SIM905
 
@@ -240,7 +240,7 @@ def test_estimates_from_the_heaviest_ngrams_are_never_below_the_gains(
     labeled, pool = fill(project, write, seed=6, size=60)
     database = Database(project.folder, project.settings)
     with database.reading() as db:
-        candidates = Candidates.load(Context(database, find_experiment(db)))
+        candidates = Candidates.load(Context(database, find_experiment(db), Request()))
     counts, sizes = candidates.counts, candidates.words.astype(float)
     greedy, everything = Gain(counts.pool - 1.0, counts.labeled), sizes > 0
     estimate, first = (
@@ -263,7 +263,7 @@ def test_sentences_that_an_upgrade_tokenised_again_keep_their_own_ngrams(project
         some = db.frame("SELECT id AS sentence_id, source FROM private.sentence WHERE id % 3 = 0")
         index_some_again(db, some, "en", True)
         settle(db)
-        context = Context(database, find_experiment(db))
+        context = Context(database, find_experiment(db), Request())
     candidates, corpus = Candidates.load(context), context.focus.corpus
     assert candidates.ngrams.lengths().tolist() == [len(ngrams(x)) for x in candidates.sources()]
     spelling = corpus.vocabulary["text"]
