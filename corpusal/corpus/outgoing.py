@@ -8,6 +8,7 @@ from corpusal.store import Connection
 from corpusal.store.screens import are_about_people, with_known_names
 from corpusal.text.keys import loose_key
 from corpusal.text.private import Personal, Screen
+from corpusal.text.private_files import HINT, TITLED
 from corpusal.text.quotations import QuotationFinder
 
 
@@ -44,6 +45,12 @@ class OutgoingScreen:
             found = found.fill_null(source.kinds_in(texts, personal=personal))
         return found.is_null() & ~_quotes(texts, self._finders)
 
+    def remarks_pass(self, texts: pl.Series, personal: pl.Series) -> pl.Series:
+        """For notes and contexts, which the team wrote: one that names somebody is about people."""
+        hinted = pl.Series(self._screens[0].weights(texts) >= HINT) | texts.str.contains(TITLED)
+        personal = personal | hinted | self.name_people(texts)
+        return self.passes(texts, personal) & ~self._quote_excluded(texts)
+
     def about_people(self, sources: pl.Series) -> pl.Series:
         return are_about_people(self._db, sources).fill_null(False)
 
@@ -54,7 +61,7 @@ class OutgoingScreen:
         return self.passes(targets) & ~in_doubt
 
     def name_people(self, names: pl.Series) -> pl.Series:
-        """Whether each name of a file or a document has a person's full name in it."""
+        """Whether each text, such as the name of a file, has a person's full name in it."""
         screen = self._screens[0]
         suspects = names.filter(names.str.contains(r"\p{Lu}\p{Ll}+[ _,.-]+\p{Lu}\p{Ll}")).unique()
         if suspects.is_empty() or "name" not in screen.kinds:
@@ -63,7 +70,7 @@ class OutgoingScreen:
 
         return names.is_in([name for name in suspects if has_full_name(name, screen.language)])
 
-    def quotes_excluded(self, texts: pl.Series) -> pl.Series:
+    def _quote_excluded(self, texts: pl.Series) -> pl.Series:
         """Whether each text quotes a sentence that the user has excluded or rejected."""
         query = "SELECT id AS guarded_id, source FROM private.sentence WHERE banned IS NOT NULL"
         if texts.is_empty():

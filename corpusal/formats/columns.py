@@ -215,7 +215,9 @@ def _by_position(file: InputFile, table: Table, request: Request, given: Columns
     values = {at: table.values(at) for at in range(table.width) if at not in given.values()}
     filled = [at for at in values if not values[at].is_empty()]
     texts = [at for at in filled if not holds(at, _NOT_TEXT)] or filled
-    if table.header:  # beside an unknown column, `context` is a note; alone, it is the text
+    if people := person_columns(table.header or [])[0]:  # a ticket's `description` may be the text
+        texts = [at for at in texts if at not in people] or texts
+    elif table.header:  # beside an unknown column, `context` is a note; alone, it is the text
         known = _recognised(table, request, given)
         texts = [at for at in texts if at not in known or known[at].role not in REMARKS] or texts
     if filled and filled[0] not in texts and holds(filled[0], _WHOLE_NUMBER):
@@ -225,7 +227,9 @@ def _by_position(file: InputFile, table: Table, request: Request, given: Columns
         return columns
     # In a return, what follows an empty column may be a draft or a note beside an empty target.
     gap = request.purpose == "returns" and len(texts) == 2 and texts[0] + 1 not in filled
-    if roles and (len(texts) > len(roles) or (gap and len(roles) == 2)):
+    # Under a header that names no language, a second text need not be a translation.
+    is_unsure = request.purpose == "pool" and bool(table.header) and len(texts) > 1
+    if roles and (len(texts) > len(roles) or is_unsure or (gap and len(roles) == 2)):
         raise file.error(
             f"{describe(table)}. Say which to read with --source-column and --target-column, "
             "and add --header if the first row names them."

@@ -48,8 +48,7 @@ def find_aids(db: Connection, rows: pl.DataFrame, screen: Screen, target: str) -
 
 def _contexts(rows: pl.DataFrame, screen: OutgoingScreen) -> pl.DataFrame:
     contexts = rows.select("id", "source", "context").drop_nulls().unique("id")
-    passes = screen.passes(contexts["context"], screen.about_people(contexts["source"]))
-    passes &= ~screen.quotes_excluded(contexts["context"])
+    passes = screen.remarks_pass(contexts["context"], screen.about_people(contexts["source"]))
     _tell_left_out(contexts.filter(~passes)["context"].n_unique(), "context")
     return contexts.filter(passes).drop("source")
 
@@ -57,7 +56,7 @@ def _contexts(rows: pl.DataFrame, screen: OutgoingScreen) -> pl.DataFrame:
 def _notes(db: Connection, ids: pl.DataFrame, screen: OutgoingScreen) -> pl.DataFrame:
     notes = db.frame(read_sql("export/notes"), chosen=ids)
     texts = clean_sources(notes["note"])
-    passes = screen.passes(texts, notes["is_personal"]) & ~screen.quotes_excluded(texts)
+    passes = screen.remarks_pass(texts, notes["is_personal"])
     _tell_left_out(texts.filter(~passes).n_unique(), "note")
     note = pl.col("note")
     cut = pl.when(note.str.len_chars() > _LONGEST_NOTE).then(note.str.head(_LONGEST_NOTE) + "…")

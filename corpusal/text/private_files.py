@@ -31,7 +31,7 @@ from corpusal.text.private_style import ENOUGH, LEAST, SOMEBODY, in_windows, win
 CODE = 16  # a long number, which may as well be a product's
 TRADE = 32  # a word of the trade
 HINT = 48  # a greeting, or somebody who gives a name
-ADDRESS = 64  # a street address, a plate or a handle, which is in doubt in any file
+OWN = 64  # a street address, a plate, a handle, or a named customer or relative: in any file
 VALUE = 80  # a value that the patterns find
 CONTACT = 96  # of those, a phone number or an e-mail address
 CERTAIN = 112  # a record's number; or any of the others with a word of the trade
@@ -150,11 +150,19 @@ _ROLE = (
     r"(?:[Pp]a(?:[tcz]i|cj)[eë]nt(?:e|in|ka)?|Pt|[Cc]ustomer|[Cc]lient[ea]?|[Cc]aller|[Ee]mployee"
     r"|Kund(?:e|in)|[Kk]lant|[Kk]lient|Hasta|[Mm]üşteri|[Пп]ациент(?:ка)?|[Кк]лиент(?:ка)?):? "
 )
-_WORDED_HINT = (
-    rf"{_GREETING}|{_INTRODUCED}|(?:{_SIGNED}), {_NAME}(?: {_NAME})?\.?$|{_ROLE}{_NAME},? {_UPPER}"
+_RELATIVE = (
+    r"(?:[Mm]y (?:mother|father|mum|mom|dad|son|daughter|wife|husband|partner|sister|brother)"
+    r"|[Mm]i (?:madre|padre|hij[oa]|espos[oa]|marido|mujer|herman[oa])"
+    r"|[Mm](?:a|on) (?:mère|père|fils|fille|femme|mari|sœur|frère)"
+    r"|[Mm]ein[emnr]{0,2} (?:Mutter|Vater|Sohn|Tochter|Frau|Mann|Schwester|Bruder)"
+    r"|[Mm](?:inha|eu) (?:mãe|pai|filh[oa]|esposa|marido|irmão?)"
+    r"|[Mm]i[ao] (?:madre|padre|figli[oa]|moglie|marito|sorella|fratello)"
+    r"|[Mm]ijn (?:moeder|vader|zoon|dochter|vrouw|man|zus|broer)),? "
 )
+_NAMED = f"{_ROLE}{_NAME},? {_UPPER}|{_RELATIVE}{_NAME}"
+_WORDED_HINT = rf"{_GREETING}|{_INTRODUCED}|(?:{_SIGNED}), {_NAME}(?: {_NAME})?\.?$"
 # A name with a title counts only beside a word of the trade: debates are full of them.
-_TITLED = (
+TITLED = (
     rf"(?:[Tt]his is|I am|I['’]m|[Ii]t['’]s|[Ss]o[yu]|[Ss]ono|suis|bin|ben) {_NAME} {_NAME}|"
     rf"{_EDGE}(?:Mrs?|Ms|Miss|Dr|Herrn?|Frau|Mme|M\.|Monsieur|Madame|Sra?|[Ss]eñora?|[Ss]enhora?"
     rf"|[Ss]ig(?:nora?|\.ra)?|[Mm]evrouw|[Mm]eneer|[Dd]hr|Pani?)\.? {_NAME}|{_NAME} (?:Bey|Hanım)"
@@ -166,7 +174,10 @@ _TRADE_IN_ASCII = rf"(?i-u:\b(?:{'|'.join(filter(str.isascii, _TRADE.split('|'))
 TRADE_BEYOND_ASCII = f"(?i:{'|'.join(filterfalse(str.isascii, _TRADE.split('|')))})"
 # A line weighs nothing without a value, the above, or one of these. The first needs a digit.
 NUMBERED_SIGN = f"{_NUMBERED_HINT}|{_MAY_BE_RECORD}"
-WORDED_SIGNS = (_TRADE_IN_ASCII, _GREETING, _INTRODUCED, f"(?:{_SIGNED}), ", f"{_ROLE}{_UPPER}")
+WORDED_SIGNS = (
+    *(_TRADE_IN_ASCII, _GREETING, _INTRODUCED, f"(?:{_SIGNED}), "),
+    *(f"{_ROLE}{_UPPER}", f"{_RELATIVE}{_UPPER}"),
+)
 
 _PERSON = (
     r"customer|client|patient|employee|staff|member|caller|requester|contact|guest|tenant|applicant"
@@ -212,16 +223,16 @@ def signs_of(texts: pl.Series, kinds: pl.Series) -> NDArray[np.int8]:
     trade = found(_TRADE_IN_ASCII) | found(TRADE_BEYOND_ASCII)
     may_be_record = found(_MAY_BE_RECORD)
     code = may_be_record & found(_CODE)
-    address = found("[0-9]") & found(_NUMBERED_HINT)
-    hint = address | found(_WORDED_HINT)
+    own = (found("[0-9]") & found(_NUMBERED_HINT)) | found(_NAMED)
+    hint = own | found(_WORDED_HINT)
     value = kinds.str.contains(_PERSONAL_KINDS).fill_null(False).to_numpy()
     certain = (
         (may_be_record & found(_RECORD_NUMBER)) | (hint & value) | ((hint | code | value) & trade)
     )
     certain |= kinds.str.contains(_TELLING_KINDS).fill_null(False).to_numpy()
-    hint |= trade & found(_TITLED)
+    hint |= trade & found(TITLED)
     contact = kinds.str.contains("email|phone").fill_null(False).to_numpy()
-    signs = {CERTAIN: certain, CONTACT: contact, VALUE: value, ADDRESS: address}
+    signs = {CERTAIN: certain, CONTACT: contact, VALUE: value, OWN: own}
     signs |= {HINT: hint, TRADE: trade, CODE: code}
     return np.select([*signs.values()], [*signs]).astype(np.int8)
 
@@ -251,7 +262,7 @@ def judge(weights: NDArray[np.int8]) -> Verdict:
         return Verdict(np.ones(size, bool), f"{lines.sum():,} of its {size:,} lines {reason}")
     for row in np.flatnonzero(signs == CONTACT) if size >= SHORT_FILE else ():
         lines[max(0, row - _MARGIN) : row + _MARGIN + 1] = True
-    return Verdict(lines | (signs == ADDRESS))
+    return Verdict(lines | (signs == OWN))
 
 
 def _by_signs(signs: NDArray[np.int8]) -> NDArray[np.bool_]:

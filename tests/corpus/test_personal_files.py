@@ -168,3 +168,12 @@ def test_masked_copies_follow_their_originals_into_a_new_version(project, write)
         assert project.sql(query.replace("?", f"'{start} %'"))["line"].to_list() == lines
     project.undo(added.action)
     assert for_sale() == before
+
+
+def test_a_note_that_names_somebody_stays_behind_in_any_file(project, write, tmp_path):
+    private = ["per Henrik Lindqvist", "Ask Dr. Quill first", "Hi Ottoline - too long"]
+    harmless = ["Label of the Save Draft button", "Keep it under 120 characters"]
+    rows = map(",".join, zip(NEWS[::11], [*private, *harmless], strict=False))
+    project.add_pool(write("strings.csv", ["source,notes", *rows]))
+    text = sent(project, tmp_path)
+    assert [note for note in (*private, *harmless) if note in text] == harmless

@@ -476,3 +476,16 @@ def test_the_columns_that_are_read_are_named(save, read, notes):
     path = save("a.csv", "title,text,views\nHow to start,Open it,7\n")
     assert read(path, purpose="pool") == [("Open it", None)]
     assert notes == [f"{path}: reading 'text' as source."]
+
+
+@pytest.mark.parametrize("header", ["ID,Requester,Subject,Description", "ID,Shop,Title,Notes"])
+def test_a_pool_whose_header_names_no_text_is_not_read_as_translations(save, read, header):
+    path = save("a.csv", f"{header}\n1,Ana Ruiz,No sound,The speaker is dead.\n")
+    with pytest.raises(InputError, match="Say which to read with --source-column"):
+        read(path, purpose="pool")
+    assert read(path, purpose="pool", source_column="4") == [("The speaker is dead.", None)]
+
+
+def test_a_column_of_customers_is_not_the_text(save, read):
+    path = save("a.csv", "ID,Requester,Description\n1,Ana Ruiz,The speaker is dead.\n")
+    assert read(path, purpose="pool") == [("The speaker is dead.", None)]

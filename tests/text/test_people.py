@@ -179,3 +179,18 @@ def test_a_known_name_is_found_in_any_case_unless_it_is_an_everyday_word():
 )
 def test_columns(header, telling, names):
     assert person_columns(header.split(",")) == (telling, names)
+
+
+@pytest.mark.parametrize(
+    ("language", "line"),
+    [
+        ("en", "My mother Ottoline Quill tested positive and has diabetes."),
+        ("en", "Customer Fiona Quill says that the photo shows her son."),
+        ("es", "Mi hija Ottoline tiene fiebre."),
+        ("de", "Meine Mutter Ottoline hat Fieber."),
+        ("fr", "Ma mère Ottoline est diabétique."),
+    ],
+)
+def test_a_lone_line_that_names_a_customer_or_a_relative_is_in_doubt(language, line):
+    lines = pl.Series(["A dog runs."] * 200 + [line] + ["A dog runs."] * 200)
+    assert Screen(language).about_people(lines).arg_true().to_list() == [200]
