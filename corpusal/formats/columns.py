@@ -64,6 +64,8 @@ def read_columns(
             note_other_region(file, found.language, getattr(request, found.role))
     others = _recognised(table, request, columns)
     ours = [base_language(request.source), base_language(request.target)]
+    if request.purpose == "returns":  # which are imported one language at a time
+        ours += map(base_language, request.targets)
     rivals = [
         repr((table.header or [])[at])
         for at, found in others.items()
@@ -100,7 +102,7 @@ def read_columns(
     for frame in table.frames():
         if request.is_glossary:
             read = [columns[role] for role in texts]
-            frame = frame.with_columns(objections(table, frame, read, request))
+            frame = frame.with_columns(objections(file, table, frame, read, request))
         yield as_segments(frame.select("line", skip=skip, **cells))
 
 

@@ -2,10 +2,12 @@
 
 import re
 from collections import defaultdict
+from dataclasses import replace
 
 import polars as pl
 
 from corpusal.formats import term_status
+from corpusal.formats.files import InputFile
 from corpusal.formats.headers import column_role
 from corpusal.formats.languages import fold
 from corpusal.formats.segments import Request
@@ -13,7 +15,9 @@ from corpusal.formats.tables import Table
 from corpusal.text.languages import closeness
 
 
-def objections(table: Table, frame: pl.DataFrame, read: list[int], request: Request) -> pl.Series:
+def objections(
+    file: InputFile, table: Table, frame: pl.DataFrame, read: list[int], request: Request
+) -> pl.Series:
     """For each row of one of the table's frames, why it is skipped, or null.
 
     `read` has the positions of the source and target columns.
@@ -21,11 +25,21 @@ def objections(table: Table, frame: pl.DataFrame, read: list[int], request: Requ
     found = [pl.lit(None, pl.String)]
     if term_status.BANNING_WORDS.search(fold(table.sheet or "")):
         found.append(pl.lit(f"on the sheet {table.sheet!r}"))
-    for at, name in _fields(table, read, request).items():
+    fields = _fields(table, read, request)
+    for at, name in fields.items():
         cells = frame[str(at)].fill_null("")
         reasons = {value: term_status.objection([(name, value)]) for value in cells.unique()}
         found.append(pl.lit(cells.replace_strict(reasons, return_dtype=pl.String)))
-    return frame.with_columns(skip=pl.coalesce("skip", *found))["skip"]
+    skips = frame.with_columns(skip=pl.coalesce("skip", *found))["skip"]
+    for at, name in fields.items():
+        values = frame[str(at)].filter(skips.is_null()).fill_null("").str.strip_chars().unique()
+        if term_status.may_be_status(name, values.to_list()):
+            raise file.error(
+                f"column {at + 1} ({name!r}) may say which terms are forbidden, and its values are"
+                f" not known: {', '.join(map(repr, values.sort()))}. If it does, name it `status`"
+                " and mark the good terms `approved`. If not, name it `note`, or delete it."
+            )
+    return skips
 
 
 def _fields(table: Table, read: list[int], request: Request) -> dict[int, str]:
@@ -34,8 +48,9 @@ def _fields(table: Table, read: list[int], request: Request) -> dict[int, str]:
     A column is left out only if it plainly belongs to another column of terms.
     """
     header = list(table.header or [""] * table.width)
-    roles = {at: column_role(name, request) for at, name in enumerate(header)}
-    codes = {at: role.language for at, role in roles.items() if role and role.language}
+    readings = [*(replace(request, target=other) for other in request.targets), request]
+    roles = ((at, column_role(name, own)) for own in readings for at, name in enumerate(header))
+    codes = {at: role.language for at, role in roles if role and role.language}
     terms = sorted({*read, *codes})
     unnumbered = [re.sub(r" \d+$", "", fold(name)) for name in header]  # pandas writes `status.1`
     places = defaultdict(list)

@@ -5,7 +5,7 @@ harm than a good term that is reported and left out.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from corpusal.formats.languages import fold
 
@@ -23,6 +23,14 @@ FIELD_WORDS = re.compile(rf"\b(?:{_BANNED}|{_STATUS}|{_ALLOWED})\b")
 BANNING_WORDS = re.compile(rf"\b(?:{_BANNED})\b")
 
 _ABOUT_A_STATUS = re.compile(r"\b(by|date|notes?|comments?|reason)\b|ed (at|on)$")
+# Fields with few values that are known to be no status.
+_HARMLESS = re.compile(
+    r"\b(ids?|key|notes?|comments?|remarks?|def|definition|description|example|context|location"
+    r"|source|target|pos|speech|gender|number|case|exact|match(ing)?|domain|subject|category"
+    r"|product|project|client|author|creator|modifier|by|term info|preferred|translatable)\b"
+)
+_LABEL = re.compile(r"[01]?|(?=\D{1,30}$)\S+( \S+){0,2}")
+_MOST_STATUSES = 8
 _NO = re.compile(r"false|no|n|0|n a|falsch|nein|faux|non|falso")
 # The values of ISO 12620 and TBX, such as `admittedTerm-admn-sts`, and those of translation tools.
 # Phrase's terms are `New` until somebody reviews them, and its own checks accept those.
@@ -48,6 +56,15 @@ def is_marked(term: str) -> bool:
 
 def is_status_field(name: str) -> bool:
     return bool(FIELD_WORDS.search(fold(name)))
+
+
+def may_be_status(name: str, values: Collection[str]) -> bool:
+    """Whether a field that is not known sorts terms by a few labels, as a status does in any
+    language. `values` are distinct."""
+    if is_status_field(name) or _HARMLESS.search(fold(name)) or len(values) > _MOST_STATUSES:
+        return False
+    meanings = {"" if _GOOD.fullmatch(fold(value)) else value.casefold() for value in values}
+    return len(meanings) > 1 and all(map(_LABEL.fullmatch, values))
 
 
 def is_preferred(fields: Iterable[tuple[str, str]]) -> bool:

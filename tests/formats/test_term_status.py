@@ -179,3 +179,30 @@ def test_other_bilingual_files(save):
     assert kept(save("es.po", catalogue)) == ["válvula"]
     assert kept(save("a.xlf", f"<xliff><file><body>{units}</body></file></xliff>")) == ["válvula"]
     assert kept(save("a.tmx", f"<tmx><body>{memory}</body></tmx>")) == ["válvula"]
+
+
+@pytest.mark.parametrize(
+    ("name", "good", "bad"),
+    [
+        ("Verwendung", "erlaubt", "nicht verwenden"),
+        ("Durum", "", "yasak"),
+        ("用法", "推荐", "禁用"),
+        ("Freigabe", "1", "0"),
+        ("Usage", "✓", "✗"),
+    ],
+)
+def test_an_unknown_column_that_looks_like_a_status_is_refused(save, name, good, bad):
+    table = pl.DataFrame({"en": "valve", "es": ["grifo", "válvula"], name: [bad, good]})
+    with pytest.raises(InputError, match=rf"column 3 \('{name}'\) may say .*'{bad}'"):
+        rows(save("a.csv", table.write_csv()))
+    assert kept(save("b.csv", table.rename({name: "note"}).write_csv())) == ["grifo", "válvula"]
+
+
+def test_columns_that_are_no_statuses_pass(save):
+    lines = [
+        "Nr,en,es,fr,Part of speech,Domain,Stand,Kunde,Erklärung,Statut",
+        "1,valve,válvula,vanne,noun,pumps,2026-01-31,Acme,Sperrt den Fluss in einem Rohr,",
+        "2,open,abrir,ouvrir,verb,,2026-02-01,Acme,,approuvé",
+        "3,valve,grifo,robinet,noun,,2026-02-01,Acme,,interdit",
+    ]
+    assert kept(save("a.csv", "\n".join(lines))) == ["válvula", "abrir"]
