@@ -24,7 +24,7 @@ from corpusal.ledger.orders import find_order, open_order, view_of_order
 from corpusal.ledger.records import Imported, Query
 from corpusal.ledger.rejoining import rejoined
 from corpusal.ledger.review import store_accepted
-from corpusal.ledger.routing import language_of_return, possible_languages
+from corpusal.ledger.routing import language_of_return, orders_in, possible_languages
 from corpusal.ledger.tariffs import Prices, is_same_vendor
 from corpusal.options import ImportOptions
 from corpusal.runtime import progress
@@ -71,8 +71,11 @@ def import_file(database: Database, given: ImportOptions) -> Imported:
         with database.reading() as db:
             order = find_order(db, sender.order)
         sender = replace(sender, order=order.reference, batch=sender.batch or order.batch)
-    possible = possible_languages(database, path, target_path, layout)
+    possible, others = possible_languages(database, path, target_path, layout)
     segments = _read(database.in_language(possible[0]), path, target_path, layout)
+    if others:  # a row's order may then be that of another of its translations
+        is_ours = ~_REFERENCE.is_in(orders_in(database, others))
+        segments = segments.with_columns(order=pl.when(is_ours).then("order"))
     references = segments.select(_REFERENCE).to_series().drop_nulls().unique()
     database = database.in_language(language_of_return(database, path, possible, references))
     if database.settings.target != possible[0]:

@@ -17,22 +17,39 @@ from corpusal.ledger.tariffs import is_same_vendor
 from corpusal.options import ExportOptions
 from corpusal.store import LIVE, Connection, Database
 from corpusal.store.outputs import OutputGuard
+from corpusal.text.languages import base_language
 
 
 def possible_languages(
     database: Database, path: Path, target_path: Path | None, layout: Layout
-) -> list[str]:
-    """Those that fit both the user's word and what the file says of itself."""
+) -> tuple[list[str], list[str]]:
+    """Those that fit both the user's word and what the file says of itself; and the other
+    languages that the file holds."""
     settings = database.settings
     possible = [*settings.targets] if database.is_joint else [settings.target]
     if not settings.several:
-        return possible
+        return possible, []
     request = Request(settings.source, settings.target, "returns", layout, targets=settings.several)
     stated = stated_targets(path, target_path, request, is_named=not database.is_joint)
     if stated and not {*stated} & {*possible}:
         cause = f"it is in {' and '.join(stated)}, and not in {settings.target}."
         raise InputError(f"{cause} Nothing was imported.", target_path or path)
-    return [code for code in possible if code in (stated or possible)]
+    possible = [code for code in possible if code in (stated or possible)]
+    # A bare pt may be either of two targets, and is one translation all the same.
+    if stated and len({*map(base_language, possible)}) > 1:
+        raise InputError(
+            f"it has translations into {' and '.join(possible)}. Import it once for each, as in"
+            f" `corpusal --target {possible[0]} import …`.",
+            path,
+        )
+    ours = base_language(possible[0])
+    return possible, [code for code in stated or () if base_language(code) != ours]
+
+
+def orders_in(database: Database, languages: list[str]) -> list[str]:
+    """The references of those languages' orders."""
+    with database.reading() as db:
+        return [o.reference for code in languages for o in list_orders(db.in_language(code))]
 
 
 def language_of_return(

@@ -810,7 +810,7 @@ class Project(PageReads):
         """
         from corpusal.selection.stored_vectors import embed_project
 
-        return embed_project(self._any_language, embedding, _name(model), cluster)
+        return embed_project(self._database, embedding, _name(model), cluster)
 
     def embeddings(self) -> list[Embeddings]:
         from corpusal.store.embeddings import list_embeddings

@@ -438,3 +438,28 @@ def test_a_minimum_costs_the_language_that_gains_less(tmp_path):
     vendors += '[languages]\nfr.vendor = "north"\nde.vendor = "south"\n'
     french, german = configure(project, vendors).select_all(money=75, aim=False).shares
     assert french.cost > 74 and german.batch is None
+
+
+def test_a_return_with_a_column_for_each_language_leaves_none_behind(project, tmp_path, notes):
+    project.select_all(sentences=9, same=True)
+    project.export_all(tmp_path / "out.csv")
+    rows = answer(tmp_path / "out.fr.csv", "fr").rename({"target": "fr"})
+    rows = rows.with_columns(de=pl.Series([translated("de", s) for s in rows["source"]]))
+    rows.write_csv(path := tmp_path / "back.csv")  # the French order's file, with a column added
+    with pytest.raises(InputError, match=r"into fr and de\. Import it once for each"):
+        project.import_translations(path)
+    for code, other in ("fr", "de"), ("de", "fr"):
+        project.in_language(code).import_translations(path, accept_doubtful=True)
+        assert f"{code!r} as target; passed over {other!r}" in notes.text
+    query = "SELECT DISTINCT language, target[:2], status FROM returns ORDER BY ALL"
+    assert project.sql(query).rows() == [("de", "de", "accepted"), ("fr", "fr", "accepted")]
+
+
+def test_topics_are_the_same_in_all_languages_and_embedding_needs_one(project):
+    found = [each.words for each in project.topics()]
+    assert [each.words for each in project.in_language("de").topics()] == found
+    query = "SELECT topic FROM sentences WHERE state = 'pool' OR source IN $pool GROUP BY ALL"
+    topics = project.sql(query, {"pool": POOL})["topic"]
+    assert sorted(topics) == [*range(1, len(found) + 1)]
+    with pytest.raises(UsageError, match="works on one of them"):
+        project.embed()
