@@ -3,7 +3,7 @@
 WITH
     translated AS (
         SELECT sentence_id AS id, arg_max(target, version) AS target
-        FROM private.translation
+        FROM private.standing_translation
         WHERE sentence_id BETWEEN $low AND $high
         GROUP BY ALL
     ),

@@ -1,12 +1,8 @@
 -- Each translation of the sentences in `wanted`, and each other row that came back for them.
--- Added alternatives are all current; a return replaces whatever came before it.
 SELECT
     t.sentence_id, t.target, t.origin_id, r.order_id, r.comment, r.problem,
     r.run, false AS is_unconfirmed, r.earlier_keys,
-    CASE
-        WHEN t.version >= coalesce(max(t.version) FILTER (t.copies = 0) OVER (PARTITION BY t.sentence_id), 0)
-        THEN 'current' ELSE 'earlier'
-    END AS status
+    if(private.is_current(t.sentence_id, t.version, t.copies, t.is_revised), 'current', 'earlier') AS status
 FROM private.standing_translation t
 LEFT JOIN private.returned_row r ON r.id = t.row_id
 WHERE t.sentence_id IN (FROM wanted)

@@ -6,7 +6,7 @@ WITH
         FROM private.standing_translation t
         JOIN private.origin o ON o.id = t.origin_id
         WHERE o.action_id <= (SELECT action_id FROM private.start WHERE id = $start)
-        QUALIFY version >= coalesce(max(version) FILTER (copies = 0) OVER (PARTITION BY sentence_id), 0)
+        QUALIFY private.is_current(sentence_id, version, copies, is_revised)
     ),
     translated AS (
         SELECT sentence_id, target, max(version) AS version

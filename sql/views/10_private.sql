@@ -87,20 +87,43 @@ SELECT id FROM private.origin WHERE language <> private.language();
 CREATE OR REPLACE VIEW private.current_line AS
 FROM private.pool_line WHERE origin_id NOT IN (FROM private.replaced_origin);
 
--- An added translation does not stand if a new version of its file has one for that sentence. Nor if
--- it only repeats what had come back, whose corrections and refusal would otherwise be undone.
+-- The added translations that do not stand.
 CREATE OR REPLACE VIEW private.overtaken_translation AS
+WITH old AS (SELECT id AS new_id, unnest(replaces) AS id, action_id, path, role FROM private.origin)
+-- A new version of the file has a translation for that sentence.
 SELECT t.sentence_id, t.origin_id, t.target
-FROM (SELECT id AS new_id, unnest(replaces) AS id FROM private.origin) old
+FROM old
 JOIN private.translation later ON later.origin_id = old.new_id
 JOIN private.translation t ON t.origin_id = old.id AND t.sentence_id = later.sentence_id
 UNION
+-- Or it has the sentence with none. A version with no translation at all may be a template.
+SELECT t.sentence_id, t.origin_id, t.target
+FROM old
+SEMI JOIN (FROM old WHERE role = 'labeled') USING (id, action_id, path)
+JOIN private.pool_line later ON later.origin_id = old.new_id
+JOIN private.translation t ON t.origin_id = old.id AND t.sentence_id = later.sentence_id
+UNION
+-- A new version only repeats the old one's translation, which has been corrected since.
+SELECT t.sentence_id, t.origin_id, t.target
+FROM old
+JOIN private.translation t ON t.origin_id = old.new_id
+JOIN private.translation same ON same.origin_id = old.id AND same.sentence_id = t.sentence_id AND same.target = t.target
+JOIN private.translation r ON r.sentence_id = t.sentence_id AND r.copies = 0 AND r.version BETWEEN same.version AND t.version
+UNION
+-- It only repeats what had come back, whose corrections and refusal would otherwise be undone.
 SELECT t.sentence_id, t.origin_id, t.target
 FROM private.translation t JOIN private.returned_row r USING (sentence_id, target)
 WHERE t.copies > 0 AND t.origin_id > r.origin_id AND r.status IN ('accepted', 'refused');
 
 CREATE OR REPLACE VIEW private.standing_translation AS
+SELECT *, origin_id IN (SELECT id FROM private.origin WHERE replaces IS NOT NULL) AS is_revised
 FROM private.translation ANTI JOIN private.overtaken_translation USING (sentence_id, origin_id, target);
+
+-- Of a sentence's standing translations, added alternatives are all current. A return replaces whatever
+-- came before it, and is itself replaced by a translation in a later version of a file.
+CREATE OR REPLACE MACRO private.is_current(sentence, version, copies, is_revised) AS
+version >= coalesce(max(if(copies = 0, version, NULL)) OVER (PARTITION BY sentence), 0)
+AND (copies > 0 OR version > coalesce(max(if(is_revised, version, NULL)) OVER (PARTITION BY sentence), 0));
 
 -- How many times each sentence counts in an experiment's U and L.
 CREATE OR REPLACE VIEW private.standing AS
@@ -126,12 +149,12 @@ FROM private.current_line
 WHERE reference IS NOT NULL AND origin_id NOT IN (FROM private.foreign_origin)
 GROUP BY sentence_id;
 
--- L for training. Added alternatives all stand; a return replaces whatever came before it.
+-- L for training.
 CREATE OR REPLACE VIEW private.labeled_pair AS
 SELECT t.sentence_id, s.source, t.target, max(t.version) AS version
 FROM (
     FROM private.standing_translation
-    QUALIFY version >= coalesce(max(version) FILTER (copies = 0) OVER (PARTITION BY sentence_id), 0)
+    QUALIFY private.is_current(sentence_id, version, copies, is_revised)
 ) t
 JOIN private.sentence s ON s.id = t.sentence_id AND s.state = 'labeled'
 GROUP BY ALL;

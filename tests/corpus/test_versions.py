@@ -118,3 +118,35 @@ def test_a_file_that_has_changed_since_it_was_lost_takes_its_place(project, writ
     write("es.po", catalogue(Save="Guardar", Delete="", Print="", Close=""))
     project.add_pool(path)
     assert project.select("random", sentences=9).sentences == 3
+
+
+def trained_on(project):
+    project.export(path := project.folder / "labeled.tsv", labeled=True)
+    return [line.split("\t")[2] for line in path.read_text().splitlines()[1:]]
+
+
+def test_a_translation_that_a_new_version_clears_or_doubts_is_for_sale_again(project, write):
+    owned = {"Save": "Guardar", "Delete": "Borrar", "Print": "Imprenta", "Close": "Cerrar"}
+    project.add_pool(old := write("es.po", catalogue(**owned)))
+    fuzzy = '#, fuzzy\nmsgid "Print"\nmsgstr "Imprenta"'
+    new = write("v2/es.po", [*catalogue(Save="Guardar", Delete=""), fuzzy])
+    project.add_pool(new, replaces=old)
+    assert trained_on(project) == ["Guardar", "Cerrar"]
+    assert [sentences(project)[source][0] for source in ("Delete", "Print")] == ["pool", "pool"]
+    assert project.check().problems == ()
+    project.undo()
+    project.add_pool(write("ui.txt", owned), replaces=old)  # which says nothing of translations
+    assert trained_on(project) == [*owned.values()]
+
+
+def test_of_a_return_and_a_new_version_the_later_change_stands(project, write):
+    project.add_pool(path := write("es.po", catalogue(Save="", Delete="", Print="Imprenta")))
+    project.select("random", sentences=2)
+    back = write("back.tsv", ["id\tsource\ttarget", "1\tSave\tSalvar", "2\tDelete\tBorrar"])
+    project.export(path.with_name("out.tsv"))
+    project.import_translations(back)
+    project.enter_translations({3: "Imprimir"})
+    project.add_pool(write("es.po", catalogue(Save="Guardar", Delete="", Print="Imprenta")))
+    project.import_translations(back)
+    assert trained_on(project) == ["Guardar", "Borrar", "Imprimir"]
+    assert (project.status().words_bought, project.check().problems) == (2, ())
