@@ -209,3 +209,18 @@ def test_a_model_sends_only_to_the_address_that_is_set_now(
         configure().translate(["b"])
     assert configure().iterate(sentences=1).model.engine == "command"
     assert (len(mock_server.requests), len(new.requests)) == (0, 1)
+
+
+def test_a_new_model_takes_no_reply_from_the_weights_that_were_served_before(
+    served, mock_server, write
+):
+    served.train()
+    assert served.translate(["A door."]) == ["A DOOR."]
+    mock_server.script = lambda _: {"content": "Una puerta."}
+    assert served.translate(["A door."]) == ["A DOOR."]  # and is not paid for twice
+    served.add_labeled(write("more.tsv", ["en\tes", "Zebras yawn\tLas cebras bostezan"]))
+    served.train()
+    assert served.translate(["A door."]) == ["Una puerta."]
+    mock_server.script = lambda _: {"content": "La puerta."}
+    served.train(seed=2)
+    assert served.translate(["A door."]) == ["La puerta."]

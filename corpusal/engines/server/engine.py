@@ -95,5 +95,6 @@ class ServerEngine(Engine):
         except pl.exceptions.PolarsError as error:
             raise ValueError(error) from None
         # A project's cache is cleared when text is removed, and is not exported with a model.
-        replies = (self.root / "cache" if self.gate else folder) / "replies"
+        # Models share no replies: nothing tells whether the server still has the same weights.
+        replies = self.root / "cache" / "replies" / folder.name if self.gate else folder / "replies"
         return ServerTranslator(self.parsed, self.prompt(), self.gate, pairs, terms, replies)
