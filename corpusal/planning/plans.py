@@ -110,9 +110,7 @@ def _plan(database: Database, options: PlanOptions, *, remember: bool = True) ->
             end = _last_on_aim(curve) or (curve[-1] if _stops_short(curve, purchase) else curve[0])
             remember_plan(db, database, purchase.budget.amount, flattens_at or 0, end.words)
         suggestion = suggest(db, database, pool_words, committed)
-    if not suggestion.stop and suggestion.words > purchase.budget.amount:
-        words = _end(curve, flattens_at).words
-        suggestion = Suggestion(words, "the part of this plan that is worth buying first")
+    suggestion = _within_plan(suggestion, curve, flattens_at, purchase)
     aim = purchase.request.aimed_at
     left = None if settings.budget is None else budget_left(settings.budget, committed)
     return Plan(
@@ -229,6 +227,18 @@ def _end(curve: Sequence[PlanPoint], knee: int | None) -> PlanPoint:
     end = min(knee or last.words, (_last_on_aim(curve) or last).words)
     point = next(point for point in curve if point.words == end)
     return last if point.coverage - curve[0].coverage < _LEAST_GAIN else point
+
+
+def _within_plan(
+    suggestion: Suggestion, curve: Sequence[PlanPoint], knee: int | None, purchase: Purchase
+) -> Suggestion:
+    """No more than `_conclude` says to buy."""
+    end, reason = _end(curve, knee), "the part of this plan that is worth buying first"
+    if end.coverage - curve[0].coverage < _LEAST_GAIN and curve[0].forecast is None:
+        end, reason = curve[1], "a small part of this plan, to see what it brings"
+    most = purchase.budget.amount if end is curve[-1] else end.words
+    fits = suggestion.stop or suggestion.words <= most
+    return suggestion if fits else Suggestion(end.words, reason)
 
 
 def _conclude(

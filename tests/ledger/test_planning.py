@@ -129,8 +129,8 @@ def test_status_the_form_and_the_plan_suggest_the_same(project, cli):
 
     assert suggested().words == 1300
     assert "Why: a tenth of the pool" in cli("status").output
-    plan = project.plan(words=2600, where="id <= 100")  # of a part, so it says nothing of the whole
-    assert plan.suggestion == suggested()
+    project.plan(words=2600, where="id <= 100")  # of a part, so it says nothing of the whole
+    assert suggested().words == 1300
     plan = project.plan(words=8000)
     assert plan.suggestion == suggested()
     assert plan.flattens_at == pytest.approx(len(" ".join(WANTED).split()), abs=800)  # a part
@@ -198,3 +198,8 @@ def test_what_cannot_be_planned_is_named(project, tmp_path):
         project.plan(words=100, metric="blue")
     with pytest.raises(EmptyPoolError):
         Project.create(tmp_path / "empty", source="en", target="es").plan()
+
+
+def test_the_suggested_batch_is_no_more_than_the_plan_says_to_buy(project):
+    plan = project.plan(words=2000)
+    assert plan.conclusion.startswith(f"Buy {plan.suggestion.words:,} words")
