@@ -62,6 +62,7 @@ def demo(
                 "grammar. Its scores say nothing about real text: for that, add --data SRC TGT.",
                 "A team wants health text translated. Only an eighth of its pool is on health; the",
                 "rest is other trades' text, templated mail, logs and lines in the wrong language.",
+                "The mail's names are made up, so the demo releases it from the privacy screen.",
             )
         show.step(
             "Make a project and add the text. The pool's translations stay hidden.",

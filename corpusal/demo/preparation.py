@@ -129,8 +129,9 @@ def _write_sample(home: Path) -> Corpus:
         {f"{n}.{code}": part[side] for n, part in parts.items() for code, side in sides.items()},
     )
     roles = zip(("labeled", "pool", "dev", "test"), parts, strict=True)
-    additions = tuple(f"add {role} {name}.en {name}.es" for role, name in roles)
-    return Corpus("en", "es", additions, _words_of(labeled, parts["memory"]["source"]))
+    additions = [f"add {role} {name}.en {name}.es" for role, name in roles]
+    additions.insert(2, "restore --not-personal pool.en")  # its mail reads as real mail does
+    return Corpus("en", "es", tuple(additions), _words_of(labeled, parts["memory"]["source"]))
 
 
 def _words_of(lines: int, sources: pl.Series) -> int:

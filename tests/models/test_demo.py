@@ -27,6 +27,8 @@ def test_without_torch_it_leaves_curves_and_an_open_batch(tmp_path):
     project = Project(tmp_path / "corpusal-demo-2")
     assert (project.folder / "reports" / "coverage" / "report.html").is_file()
     assert [batch.is_open for batch in project.batches()] == [False, True]
+    mail = project.sql("SELECT DISTINCT flag FROM sentences WHERE source LIKE 'Your parcel%'")
+    assert mail.rows() == [(None,)]
     project.fill(tmp_path / "returned.tsv")
     assert project.import_translations(tmp_path / "returned.tsv").words == project.batch().words
 
