@@ -186,7 +186,7 @@ def _report(addition: Addition, json: bool) -> None:
         say(f"{name}: read {file.read:,} = kept {file.kept:,} + skipped {skipped:,}")
         say_skipped(file.skipped)
         if file.replaces:
-            say(f"  It replaces the earlier {' and '.join(file.replaces)}. Translations stay.")
+            say(f"  It replaces the earlier {' and '.join(file.replaces)}. Paid work stays.")
         if len(file.parts) > 1:
             say("  lines: " + ", ".join(f"{n:,} {part}" for part, n in file.parts.items()))
         if "glossary" in file.parts:
@@ -196,7 +196,7 @@ def _report(addition: Addition, json: bool) -> None:
             states = ", ".join(f"{n:,} {state}" for state, n in file.states.items())
             say(f"  {distinct} ({file.new:,} new): {states}")
         say(*(f"  {n:,} excluded: {flag}" for flag, n in merged_flags(file.flags).items()))
-        if file.states and (file.personal_lines or len(addition.files) == 1):
+        if file.personal_lines:
             say(f"  {file.about_people}")
     _tell_way_back([file for file in addition.files if file.states])
 
@@ -205,11 +205,10 @@ def _tell_way_back(files: list[Added]) -> None:
     if personal := [file for file in files if file.personal_lines]:
         name = shlex.quote(personal[0].origin) if len(personal) == 1 else "FILE"
         tell(
-            "There, each line that may hold a name, an address or a value is held back."
-            " `corpusal mask` offers them with placeholders. If it is not about people:"
-            f" `corpusal restore --not-personal {name}`."
+            "  Lines that may hold a name or a value are held back; `corpusal mask` offers them"
+            f" with placeholders.\n  If it is not about people: `corpusal restore --not-personal"
+            f" {name}`."
         )
-    elif files:
+    elif any({"labeled", "pool"} & {*file.parts} for file in files):  # no vendor sees a test set
         name = shlex.quote(files[0].origin) if len(files) == 1 else "FILE"
-        start = "If it is" if len(files) == 1 else "None is taken for text about people. If one is"
-        tell(f"{start} about customers, patients or staff: `corpusal exclude --personal {name}`.")
+        tell(f"  Not taken for text about people. If it is: `corpusal exclude --personal {name}`.")

@@ -54,11 +54,11 @@ def list_batches(experiment: Experiment = "live", json: Json = False) -> None:
         say_table(
             ("batch", "state", "strategy", "sentences", "words", "pending", "cost", "made (UTC)"),
             [
-                (b.batch, b.state, b.strategy, b.sentences, b.words, b.pending, money(b.cost),
-                 b.created_at)
+                (b.batch, b.state, b.strategy, f"{b.sentences:,}", f"{b.words:,}",
+                 f"{b.pending:,}", money(b.cost), b.created_at)
                 for b in batches
             ],
-            right=("cost",),
+            right=("sentences", "words", "pending", "cost"),
         )  # fmt: skip
 
 
@@ -92,11 +92,12 @@ def show(
     if json:
         say_json({**asdict(batch), "make_up": make_up, "selections": rows})
         return
-    say(describe_batch(batch, project.settings.currency), f"Signature: {batch.signature}")
     say(
+        describe_batch(batch, project.settings.currency),
         describe_aim(batch),
-        *_parts("By origin", make_up.origins),
-        *_parts("By topic", make_up.topics),
+        *_parts("origin", make_up.origins),
+        *_parts("topic", make_up.topics),
+        f"Signature: {batch.signature}",
         "",
     )
     columns = [
@@ -117,8 +118,12 @@ def show(
     ]
     if all(row["state"] == "pending" for row in rows):
         columns.remove("state")
+    if len(make_up.origins) == 1 and {row["origin"] for row in rows} == {make_up.origins[0].name}:
+        columns.remove("origin")
     columns = [name for name in columns if any(row[name] is not None for row in table)]
     say_table(columns, [[row[name] for name in columns] for row in table])
+    if "match" in columns:
+        tell("`match` is how alike, in percent, the nearest labeled sentence or earlier row is.")
     if len(rows) < batch.sentences:
         tell(f"The first {len(rows)} of {batch.sentences:,}; --limit 0 shows all.")
 
@@ -138,12 +143,12 @@ def _show_outgoing(rows: list[dict[str, Any]], limit: int, json: bool) -> None:
         tell(f"The first {len(shown)} of {len(rows):,}; --limit 0 shows all.")
 
 
-def _parts(title: str, parts: Sequence[Part]) -> list[str]:
+def _parts(kind: str, parts: Sequence[Part]) -> list[str]:
     shown = [*parts[:_PARTS_SHOWN]]
     if rest := parts[_PARTS_SHOWN:]:
-        shown.append(Part(counted(len(rest), "other"), sum(part.share for part in rest)))
+        shown.append(Part(counted(len(rest), f"other {kind}"), sum(part.share for part in rest)))
     return [
-        f"{f'{title}:' * (n == 0):<11}{percent(part.share):>4}  {part.name}"
+        f"{f'By {kind}:' * (n == 0):<11}{percent(part.share):>4}  {part.name}"
         for n, part in enumerate(shown)
     ]
 

@@ -46,7 +46,8 @@ def export(
         say(f"Wrote {what}{whence}{also} to {' and '.join(map(str, exported.files))}.")
         for quote in exported.quotes:
             say(*describe_quote(quote, project.settings.currency))
-    say(*{f"  {each.screened}": None for each in by_language.values() if each.screened})
+    for screened in dict.fromkeys(each.screened for each in by_language.values() if each.screened):
+        say("  " + screened.replace(". ", ".\n  "))
 
 
 @with_layout

@@ -197,7 +197,7 @@ def list_models(
     if json:
         say_json(infos)
     elif not infos:
-        say("There is no model yet. Train one with `corpusal train`.")
+        say("There is no model yet. `corpusal train` makes one; add --base for a pretrained one.")
     else:
         headers = (
             "model",
@@ -244,7 +244,7 @@ def _engine(info: ModelInfo) -> str:
 
 
 def _describe(info: ModelInfo) -> str:
-    facts = [counted(info.pairs, "pair")]
+    facts = [counted(info.pairs, "pair"), f"{counted(info.words_bought, 'word')} bought"]
     if "updates" in info.figures:
         facts.append(counted(int(info.figures["updates"]), "update"))
     if info.figures.get("terms"):
@@ -253,7 +253,7 @@ def _describe(info: ModelInfo) -> str:
         facts.append(f"dev loss {info.figures['dev_loss']:.2f}")
     if info.reverse_folder:
         facts.append("with its reverse")
-    return f"Model {info.model} ({_engine(info)}, iteration {info.iteration}): {', '.join(facts)}"
+    return f"Model {info.model} ({_engine(info)}): {', '.join(facts)}"
 
 
 def _say_evaluations(evaluations: Sequence[Evaluation]) -> None:

@@ -59,17 +59,17 @@ def say_invoice(orders: Sequence[Order], json: bool) -> None:
     for order in orders:
         rows.append((
             in_language(order.reference, order.language), order.vendor, _rate(order.rate),
-            order.quoted_words, money(order.quoted_cost), order.accepted_words,
-            money(order.accepted_cost), order.pending_words,
+            f"{order.quoted_words:,}", money(order.quoted_cost), f"{order.accepted_words:,}",
+            money(order.accepted_cost), f"{order.pending_words:,}",
         ))  # fmt: skip
         rows += [
-            (None, band.name, _rate(band.price), band.quoted_words, None,
-             band.accepted_words, None, None)
+            (None, band.name, _rate(band.price), f"{band.quoted_words:,}", None,
+             f"{band.accepted_words:,}", None, None)
             for band in order.bands
             if is_itemised(order.bands)
         ]  # fmt: skip
-    headers = "order", "vendor", "rate", "quoted words", "quote", "accepted words", "to pay"
-    say_table((*headers, "words still out"), rows, right=("rate", "quote", "to pay"))
+    figures = "rate", "quoted words", "quote", "accepted words", "to pay", "words still out"
+    say_table(("order", "vendor", *figures), rows, right=figures)
     say(*(f"{order.reference}: {remark}." for order in orders for remark in _remarks(order)))
 
 
@@ -95,7 +95,8 @@ def _remarks(order: Order) -> list[str]:
 
 
 def _rate(rate: Decimal | None) -> str:
-    return "" if rate is None else format(rate.normalize(), "f")
+    """With at least the two places of a price."""
+    return "" if rate is None else format(rate.normalize() + Decimal("0.00"), "f")
 
 
 @app.command("list")
@@ -113,11 +114,11 @@ def list_orders(json: Json = False) -> None:
             [
                 (in_language(o.reference, o.language), o.batch, o.vendor,
                  "overdue" if o.overdue else o.state, o.due,
-                 o.quoted_words, o.held, money(o.accepted_cost), money(o.invoiced),
+                 f"{o.quoted_words:,}", o.held, money(o.accepted_cost), money(o.invoiced),
                  o.vendor_reference)
                 for o in orders
             ],
-            right=("to pay", "invoiced"),
+            right=("words", "to pay", "invoiced"),
         )  # fmt: skip
 
 

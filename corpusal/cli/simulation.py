@@ -10,7 +10,7 @@ from corpusal.cli.options import open_project, with_options
 from corpusal.cli.output import say, say_json, say_table, tell
 from corpusal.metrics import label_of, places_for
 from corpusal.options import SimulateOptions
-from corpusal.text.display import counted
+from corpusal.text.display import counted, saving
 
 if TYPE_CHECKING:
     import polars as pl
@@ -100,11 +100,17 @@ def _say_summary(summary: "pl.DataFrame") -> None:
         "mean": ("mean", f"{{:.{places}f}}"),
         "gain": ("vs random", f"{{:+.{places}f}}"),
         "p_value": ("p", "{:.3f}"),
-        "saving": ("words saved", "{:.0%}"),
-        "saving_low": ("from", "{:.0%}"),
-        "saving_high": ("to", "{:.0%}"),
+        "saving": ("words saved", ""),
+        "saving_low": ("from", ""),
+        "saving_high": ("to", ""),
         "ceiling_share": ("data to match ceiling", "{:.0%}"),
     }
+
+    def cell(name: str, value: Any) -> str:
+        if name.startswith("saving"):
+            return saving(value)
+        return "–" if value is None else columns[name][1].format(value)
+
     for (test_set,), rows in summary.filter(metric=metric).group_by(
         "test_set", maintain_order=True
     ):
@@ -114,12 +120,6 @@ def _say_summary(summary: "pl.DataFrame") -> None:
             if rows["saving" if name.startswith("saving") else name].is_not_null().any()
         }
         headers = [header for header, _ in shown.values()]
-        cells = [
-            [
-                "–" if row[name] is None else form.format(row[name])
-                for name, (_, form) in shown.items()
-            ]
-            for row in rows.to_dicts()
-        ]
+        cells = [[cell(name, row[name]) for name in shown] for row in rows.to_dicts()]
         say(f"{label_of(metric)} on {test_set}")
         say_table(headers, cells, right=headers[1:])

@@ -39,10 +39,8 @@ class Added:
         """What it was taken for, in words."""
         if self.personal:
             return f"Taken for text about people, as {self.personal}."
-        if count := self.personal_lines:
-            verb = "is" if count == 1 else "are"
-            return f"{count:,} of its lines {verb} taken for text about people, by values or style."
-        return "Not taken for text about people: neither its lines nor its columns show that."
+        count, verb = self.personal_lines, "is" if self.personal_lines == 1 else "are"
+        return f"{count:,} of its lines {verb} taken for text about people, by values or style."
 
 
 @dataclass(frozen=True)

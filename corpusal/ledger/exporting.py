@@ -198,6 +198,8 @@ def _fit_to_send(db: Connection, rows: pl.DataFrame, screen: Screen) -> tuple[pl
         progress.note(f"{count:,} translated sentences are left out: they are dev or test text.")
     rows = rows.filter(~is_reference)
     values = [kind for kind in screen.kinds if kind in VALUES]
+    if len(values) == len(VALUES):  # as by default; they are listed only if some are off
+        values = ["personal data"]
     kinds = ", ".join(dict.fromkeys((*values, *screen.patterns))).replace("_", " ")
     line = f"Screened for {kinds or 'names'}: "
     line += f"{count_withheld(db):,} of the pool's sentences are held back"

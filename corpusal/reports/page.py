@@ -21,6 +21,7 @@ from corpusal.reports.summary import summary_table
 from corpusal.runtime.progress import task
 from corpusal.settings import Settings
 from corpusal.text.display import money as as_money
+from corpusal.text.display import saving
 
 PAGE = "report.html"
 
@@ -101,7 +102,8 @@ def _render(template: str, **values: object) -> str:
     environment = jinja2.Environment(
         loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True
     )
-    return environment.get_template(template).render(values, money=as_money, version=__version__)
+    shared = {"money": as_money, "saving": saving, "version": __version__}
+    return environment.get_template(template).render(values | shared)
 
 
 def _section(

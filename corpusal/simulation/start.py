@@ -87,6 +87,10 @@ def find_or_start(
     if name is None:
         name = next(free for n in count(len(stored) + 1) if (free := f"sim{n}") not in taken)
     _freeze(db, name, max((each.start_id for each in stored), default=0) + 1, plan, aim)
+    requests = {arm.label: arm.request for arm in arms if arm.request}
+    aiming = [label for label, own in requests.items() if own.wants_aim and own.aimed_at is None]
+    if aim is not None and aiming:
+        progress.note(f"The aim of {' and '.join(aiming)} is {aim.description}.")
     return list_simulations(db)[-1]
 
 
@@ -170,7 +174,5 @@ def _freeze(db: Connection, name: str, start: int, plan: Plan, aim: Aim | None) 
         aim=store_aim(db, aim),
     )
     progress.note(f"Starting {name} from {labeled:,} labeled and {pool:,} pool sentences.")
-    if aim is not None:
-        progress.note(f"Strategies that follow an aim, such as coverage, aim at {aim.description}.")
     if left_out:
         progress.note(f"{left_out:,} more have no hidden reference, and are left out.")

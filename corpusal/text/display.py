@@ -41,5 +41,10 @@ def command_in(language: str | None) -> str:
     return f"corpusal --target {language}" if language else "corpusal"
 
 
+def saving(share: float | None, absent: str = "–") -> str:
+    """A loss has no bound, and beyond twice the words its size says little."""
+    return absent if share is None else "<-100%" if share < -1 else f"{share:z.0%}"
+
+
 def percent(share: float) -> str:
     return "<1%" if 0 < share < 0.005 else f"{share:.0%}"

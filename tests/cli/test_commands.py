@@ -25,7 +25,7 @@ def test_the_loop_from_the_command_line(cli, write, tmp_path):
     first = result("batch", "show")["selections"][0]
     assert f"new: {first['new_ngrams'][0]['ngram']}" in cli("batch", "show", 1).stdout
     cli("batch", "reject", 1, first["sentence_id"])
-    assert "9 words × 0.1 = 0.90" in cli("export", "-o", tmp_path / "b.csv").stdout
+    assert "9 words × 0.10 = 0.90" in cli("export", "-o", tmp_path / "b.csv").stdout
     cli("batch", "fill", "-o", tmp_path / "back.xlsx")
     assert "accepted 3 (9 words)" in cli("import", tmp_path / "back.xlsx").stdout
     assert "nothing changed" in cli("import", tmp_path / "back.xlsx").stdout
@@ -105,3 +105,14 @@ def test_status_loads_nothing_heavy(project):
     loaded = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
     assert "duckdb" in loaded
     assert not loaded & {"torch", "numba", "polars", "textual", "sacremoses", "matplotlib"}
+
+
+def test_what_a_buyer_reads_is_short_and_plain(project, cli, write, tmp_path):
+    lines = [f"{'Open the gate and then shut it ' * 8}{word}" for word in map(chr, range(97, 123))]
+    assert cli("add", "pool", write("a.txt", lines)).output.count("about people") == 1
+    assert "people" not in cli("add", "test", write("t.tsv", ["en\tes", "Wait\tEspera"])).output
+    project.select("random", sentences=26, near_copies=True)
+    assert "`match` is how alike" in cli("batch", "show").output
+    assert max(map(len, cli("export", "-o", tmp_path / "b.csv").stdout.splitlines()[1:])) < 100
+    assert f" {project.batch().words:,} " in cli("batch", "invoice").stdout
+    assert project.batch().words > 999

@@ -41,7 +41,7 @@ def test_it_is_neither_bought_nor_sent_as_context(tickets, cli, tmp_path, strate
     assert "@" not in text
     assert "Tr0ub" not in text
     said = cli("export", "-o", tmp_path / "out.xlf").stdout
-    assert "Screened for email, phone" in said
+    assert "Screened for personal data: " in said
     assert "2 of the pool's sentences are held back" in said
 
 

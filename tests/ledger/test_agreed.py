@@ -76,7 +76,7 @@ def test_a_refilled_row_with_no_draft_costs_the_full_rate(pooled, write, tmp_pat
     assert project.order(1).quoted_cost == 6 * Decimal("0.04") + 3 * Decimal("0.10")
     assert [" ".join(line.split()) for line in shown.splitlines() if line.startswith("    ")] == [
         "drafts 6 × 0.04",
-        "new words 3 × 0.1",
+        "new words 3 × 0.10",
     ]
     with pytest.raises(UsageError, match="no room for their drafts"):
         project.export(tmp_path / "again.txt")

@@ -9,8 +9,8 @@ PRETRAINED = '\n[engine]\nname = "huggingface"\nmodel = "no-such-folder"\n'
 
 
 @pytest.mark.parametrize(("engine", "advice"), [("", "train`"), (PRETRAINED, "train --base`")])
-def test_the_advice_fits_the_engine(engine, advice, tmp_path, write):
-    folder = Project.create(tmp_path / "project", source="en", target="fr").folder
+def test_the_advice_fits_the_engine(engine, advice, tmp_path, write, cli):
+    folder = Project.create(tmp_path / "new", source="en", target="fr").folder
     with (folder / "corpusal.toml").open("a") as settings:
         settings.write(engine)
     project = Project(folder)
@@ -19,3 +19,4 @@ def test_the_advice_fits_the_engine(engine, advice, tmp_path, write):
         with pytest.raises(UsageError, match=f"^There is no model yet[^`]*`corpusal {advice}"):
             action()
     assert advice in project.readiness("evaluate").lacks
+    assert "--base" in cli("-C", folder, "model", "list").stdout

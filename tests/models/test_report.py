@@ -7,6 +7,7 @@ from corpusal.errors import InputError
 from corpusal.reports.curves import POINT_SCHEMA, curve_table, make_charts
 from corpusal.reports.page import write_report
 from corpusal.reports.summary import summary_table
+from corpusal.text.display import saving
 
 NOISE = np.linspace(-1, 1, 1000)
 
@@ -115,3 +116,8 @@ def test_the_page_is_self_contained_and_keeps_names_as_text(tmp_path):
     ]
     with pytest.raises(InputError, match="cannot be written"):
         write_report(frame.head(0), path, title="", facts={})
+
+
+def test_a_great_loss_is_not_shown_as_a_figure():
+    shown = [saving(share) for share in (0.26, -0.001, -0.35, -7.47, None)]
+    assert shown == ["26%", "0%", "-35%", "<-100%", "–"]

@@ -193,3 +193,11 @@ def test_a_round_trains_as_many_models_at_once_as_fit(project, lasting_worker, m
     monkeypatch.setattr("corpusal.engines.Engine.training_memory", lambda _: 5)
     project.simulate("random", sentences=5, rounds=1, seeds=2)
     assert waves[-1] == 2
+
+
+def test_the_aim_is_named_only_if_a_strategy_follows_it(project, notes):
+    project.aim(labeled=True)
+    project.simulate("random,dwds", sentences=3, rounds=1, train=False, name="a")
+    assert "aim" not in notes.text
+    project.simulate("coverage", sentences=3, rounds=1, train=False, name="b")
+    assert "The aim of coverage is text like" in notes.text

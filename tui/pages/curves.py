@@ -13,6 +13,7 @@ from textual.widgets import Select
 
 from corpusal.errors import OverwriteError
 from corpusal.metrics import label_of
+from corpusal.text.display import saving
 
 from ..dialogs.confirm import ConfirmDialog
 from ..dialogs.output_checks import OutputChecksDialog
@@ -165,7 +166,7 @@ def _summary_columns(summary: pl.DataFrame) -> list[Column[Record]]:
         "gain": Column[Record]("Gain", _gain, 6, right=True),
         "p_value": figure("p", "p_value", ".3f", 5),
         "words_to_match": figure("Words to match", "words_to_match", ",.0f", 14, needs=68),
-        "saving": figure("Saved", "saving", ".0%", 5),
+        "saving": Column[Record]("Saved", lambda row: saving(row["saving"], ""), 6, right=True),
     }
     return [column for key, column in columns.items() if summary[key].count()]
 
