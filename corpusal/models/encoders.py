@@ -115,7 +115,7 @@ def _back_translations(
 def _read(
     database: Database, path: Path, second: Path | None, purpose: Purpose, layout: Layout
 ) -> pl.DataFrame:
-    languages = {"source": database.settings.source, "target": _NO_LANGUAGE}
+    languages: dict[str, Any] = {"source": database.settings.source, "target": _NO_LANGUAGE}
     frames = list(read_segments(path, second, **languages, purpose=purpose, layout=layout))
     if not frames:
         raise InputError("it holds no text.", path)
