@@ -30,7 +30,9 @@ def test_without_torch_it_leaves_curves_and_an_open_batch(tmp_path):
     mail = project.sql("SELECT DISTINCT flag FROM sentences WHERE source LIKE 'Your parcel%'")
     assert mail.rows() == [(None,)]
     project.fill(tmp_path / "returned.tsv")
-    assert project.import_translations(tmp_path / "returned.tsv").words == project.batch().words
+    # So small a pool runs out of health text, and a line in Spanish may be bought.
+    returned = project.import_translations(tmp_path / "returned.tsv", accept_copies=True)
+    assert returned.words == project.batch().words
 
 
 @pytest.mark.parametrize(
