@@ -166,7 +166,7 @@ class Status:
     words_bought: int  # accepted
     spent: Decimal | None  # on those
     words_out: int
-    committed: Decimal | None  # on both; the budget caps this
+    committed: Decimal | None  # on both; the budget caps this plus `committed_elsewhere`
     budget: Decimal | None
     currency: str
     next_step: Step

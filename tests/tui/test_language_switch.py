@@ -9,7 +9,7 @@ pytestmark = pytest.mark.slow
 
 @pytest.fixture
 def project(tmp_path, write):
-    project = Project.create(tmp_path / "shop", source="en", target="fr,de", rate="0.10")
+    project = Project.create(tmp_path / "shop", source="en", target="fr,de", rate="0.10", budget=9)
     things = ["door", "box", "window", "tent", "gate", "drawer", "letter", "bottle"]
     project.add_pool(write("pool.txt", [f"Please open the {thing} now." for thing in things]))
     project.in_language("fr").select("random", sentences=5)
@@ -26,6 +26,7 @@ def test_a_switch_takes_nothing_into_the_other_language(drive, project):
         rows = [line.strip("│").split() for line in user.screen.splitlines()]
         assert ["fr", "0", "3", "5", "0.1", "1", "2.50"] in rows
         assert ["de", "0", "6", "2", "0.1", "1", "1.00"] in rows
+        assert "Committed: 3.50 of 9.00 in all, 2.50 of it in fr" in user.screen
         await user.press("4", "a")
         assert (language(user), len(user.find("#picks").marked)) == ("fr", 5)
         await user.press("L")

@@ -231,7 +231,8 @@ class OverviewPage(Page):
         spent += " + unpriced" * bool(status.unpriced_words and status.spent is not None)
         share = status.words_bought / words
         if status.budget and status.spent is not None:
-            share = min(float(status.spent / status.budget), 1)
+            own = status.budget - status.committed_elsewhere  # what the other languages leave
+            share = min(float(status.spent / own), 1) if own > 0 else 1
         bought.show(status.words_bought, "words", spent, share)
 
     def _show_trend(self, curves: pl.DataFrame | None) -> None:
@@ -258,12 +259,14 @@ def _ledger_remarks(status: Status) -> Content:
     overdue = f"{counted(len(status.overdue), 'order')} overdue"
     if len(status.overdue) == 1:
         overdue = f"{order_name(status.overdue[0])} overdue"
-    committed = None
-    if status.committed is not None and status.budget is not None:
-        sums = f"{money(status.committed)} of {money(status.budget, status.currency)}"
-        committed = plain(f"Committed: {sums}", ERROR if status.committed > status.budget else "")
-    elif status.committed and status.words_out:
-        committed = plain(f"Committed: {money(status.committed, status.currency)}")
+    committed, own, others = None, status.committed, status.committed_elsewhere
+    in_all = others + (own or 0)
+    part = f" in all, {money(own or 0)} of it in {status.target}" if others else ""
+    if status.budget is not None and (own is not None or others):
+        sums = f"{money(in_all)} of {money(status.budget, status.currency)}"
+        committed = plain(f"Committed: {sums}{part}", ERROR if in_all > status.budget else "")
+    elif others or (own and status.words_out):
+        committed = plain(f"Committed: {money(in_all, status.currency)}{part}")
     return join_with_dots(
         committed,
         plain(f"{counted(status.held, 'row')} held", WARNING) if status.held else None,
