@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from corpusal.errors import InputError, UsageError
-from corpusal.validation import check_keys, validated
+from corpusal.validation import check_keys, ungrouped_decimal, validated
 
 SETTINGS_FILE = "corpusal.toml"
 
@@ -107,7 +107,7 @@ def parse_targets(targets: str | Sequence[str]) -> dict[str, Any]:
 def parse_amount(value: Amount, name: str) -> Decimal:
     """An exact sum of money: in floats, 0.3 would not buy three words at 0.1."""
     try:
-        amount = Decimal(str(value))
+        amount = Decimal(ungrouped_decimal(str(value), name))
     except InvalidOperation:
         raise UsageError(f"{name} must be a number such as 0.12, not {value!r}.") from None
     if not amount.is_finite() or not 0 <= amount < _LARGEST_AMOUNT:

@@ -27,6 +27,8 @@ Positive = Annotated[float, Gt(0)]
 NonNegative = Annotated[float, Ge(0)]
 Fraction = Annotated[float, Interval(ge=0, le=1)]
 
+_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(,[0-9]{3})+")
+
 
 def validated(base: Record | type[Record], values: Mapping[str, Any], place: str) -> Record:
     """`base`, or a class's defaults, with `values` in place. Text such as "2" becomes a number.
@@ -52,6 +54,28 @@ def check_keys(
             close = get_close_matches(key, known, n=1)
             cure = f"Did you mean {close[0]}?" if close else f"Known: {', '.join(known) or 'none'}."
             raise UsageError(f"{place} has no {noun} {key!r}. {cure}")
+
+
+def ungrouped(text: str) -> str:
+    """A whole number without its thousands separators, as in 5,300. Other text stays as it is."""
+    return text.replace(",", "") if _THOUSANDS.fullmatch(text) else text
+
+
+def ungrouped_decimal(text: str, name: str) -> str:
+    """Likewise for 1,199.40. A comma that might be a decimal one is refused."""
+    if "," not in text or not re.fullmatch(r"[0-9.,]+", text := text.strip()):
+        return text
+    whole, point, decimals = text.partition(".")
+    if _THOUSANDS.fullmatch(whole) and "," not in decimals:
+        if point or whole.count(",") > 1:
+            return ungrouped(whole) + point + decimals
+        cure = f"Write {ungrouped(text)} or {text.replace(',', '.')}, whichever you mean."
+    elif re.fullmatch(r"[0-9]+(\.[0-9]{3})*,[0-9]+", text):
+        cure = f"For decimals, write {text.replace('.', '').replace(',', '.')}."
+    else:
+        return text
+    doubt = "a comma may separate thousands or decimals"
+    raise UsageError(f"{name} is ambiguous as {text!r}, since {doubt}. {cure}")
 
 
 def _converted(kind: type, field: str, value: Any, name: str) -> Any:

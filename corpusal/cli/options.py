@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import inspect
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from contextvars import ContextVar
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -13,6 +14,7 @@ import typer
 
 from corpusal.errors import UsageError
 from corpusal.options import Declared, Kind, Options, declared
+from corpusal.validation import ungrouped
 
 if TYPE_CHECKING:
     from corpusal.project import Project
@@ -68,16 +70,23 @@ def with_options(options: type[Options]) -> Callable[[Command], Command]:
 
 
 def _flag(each: Declared) -> inspect.Parameter:
-    option, is_switch = each.option, each.kind == "switch"
+    option, is_switch, is_whole = each.option, each.kind == "switch", each.kind == "whole"
     flag = typer.Option(
         each.flag,
         help=option.help,
-        metavar=option.metavar,
+        metavar=option.metavar or ("N" if is_whole else None),
         show_default=option.unset or not is_switch,
-        min=option.least if each.kind == "whole" else None,
+        parser=functools.partial(_whole_number, least=option.least) if is_whole else None,
     )
     kind = _TYPES[each.kind] if each.default is not None else _TYPES[each.kind] | None
     return _parameter(each.name, Annotated[kind, flag], False if is_switch else each.default)
+
+
+def _whole_number(given: str | int, least: int) -> int:
+    with suppress(ValueError):
+        if (number := int(ungrouped(str(given)))) >= least:
+            return number
+    raise typer.BadParameter(f"it must be a whole number from {least} up, not {given!r}.")
 
 
 def _keyword(each: Declared, value: Any) -> Any:

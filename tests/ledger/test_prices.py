@@ -8,7 +8,8 @@ import pytest
 from corpusal import Project
 from corpusal.errors import BudgetError, UsageError
 from corpusal.ledger.tariffs import vendor_prices
-from corpusal.settings import Settings
+from corpusal.settings import Settings, parse_amount
+from corpusal.text.display import money
 
 NORTH = "[vendors.north]\nrate = 0.10\nbands = { 95 = 0.3, 75 = 0.6 }\n"
 LONG = "the quick brown fox jumps over one lazy dog and then runs far away from all those angry old"
@@ -126,8 +127,17 @@ def test_money_is_spent_nearly_all_and_never_exceeded(project, write, strategy, 
         ({"rate": 0.1, "bands": {"fuzzy": 0.6}}, "from 50 to 100"),
         ({"minimum": 4}, "needs a rate"),
         ("ten cents", "must be a number"),
+        ("1,19.40", "must be a number"),
+        ("1,199", "ambiguous .* Write 1199 or 1.199, whichever"),
+        ("0,140", "ambiguous .* For decimals, write 0.140"),
+        ("1.199,40", "ambiguous .* For decimals, write 1199.40"),
     ],
 )
 def test_wrong_prices_are_named(entry, message):
     with pytest.raises(UsageError, match=message):
         vendor_prices(Settings("en", "es", tables={"vendors": {"north": entry}}), "north", None)
+
+
+@pytest.mark.parametrize("amount", ["1199.40", "1000000", "0.12"])
+def test_a_printed_sum_is_read_back(amount):
+    assert parse_amount(money(Decimal(amount)), "The sum") == Decimal(amount)

@@ -34,7 +34,7 @@ def changed_detail(dialog: FormDialog, key: str, order: Order | None) -> str | N
 def _shown(key: str, order: Order | None) -> str:
     if (stored := getattr(order, key, None)) is None:
         return ""
-    text = money(stored).replace(",", "") if key == "invoiced" else str(stored)
+    text = money(stored) if key == "invoiced" else str(stored)
     return " ".join(plain(text).plain.split())
 
 

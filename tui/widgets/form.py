@@ -20,7 +20,7 @@ from corpusal.errors import UsageError
 
 from ..text import plain
 
-_WHOLE_NUMBER = re.compile(r"[0-9]{1,15}|[0-9]{1,3}([,_ ][0-9]{3}){1,4}")
+_WHOLE_NUMBER = re.compile(r"[0-9]{1,15}|[1-9][0-9]{0,2}([,_ ][0-9]{3}){1,4}")
 
 
 class Choice(Select[str]):
