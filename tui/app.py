@@ -224,7 +224,7 @@ class CorpusalApp(Shell):
                 self._reported_busy = False
                 self._mark_stale()
             if self._modified[0] != before[0]:
-                project = await call(Project, self.project.folder, timeout=self.timeout)
+                project = await call(self.open_whole)
                 self.project = _view(project, self.project.target)
             self._update_jobs(await call(self.project.jobs))
         except CorpusalError as error:

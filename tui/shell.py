@@ -44,6 +44,10 @@ class Shell(App[None]):
         """The target language that shows. None if the project has only one."""
         return self.project.target if self.project.targets[1:] else None
 
+    def open_whole(self) -> Project:
+        """The project with no language named. It reads files, so it is for a worker's thread."""
+        return Project(self.project.folder, timeout=self.timeout)
+
     def say(self, message: str, *, severity: SeverityLevel = "information") -> None:
         """Show a toast for long enough to read it."""
         seconds = max(self.NOTIFICATION_TIMEOUT, len(message) / 15)

@@ -65,8 +65,8 @@ def say_split(split: Split) -> None:
     )
     say("", textwrap.fill(split.reason, _WIDTH))
     say(*(f"{s.target} gets nothing: {s.why_none}." for s in shares if s.why_none))
-    if split.steps:
-        say("", "With a part of the budget:")
+    if split.caveat:
+        say(textwrap.fill(split.caveat, _WIDTH), "", "With a part of the budget:")
         say(*(f"  {_describe_step(step, split.currency)}" for step in split.steps[:-1]))
 
 

@@ -131,6 +131,16 @@ class Split:
     currency: str
     steps: tuple[tuple[LanguageShare, ...], ...] = ()  # in a plan: after each quarter of the budget
 
+    @property
+    def caveat(self) -> str | None:
+        """Why a plan's shares are not those of the batches."""
+        if not self.steps:
+            return None
+        return (
+            "This split is an estimate, since a plan holds some text out to measure coverage."
+            " The batches may differ, within the same budget."
+        )
+
 
 @dataclass(frozen=True)
 class Step:

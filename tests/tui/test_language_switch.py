@@ -80,6 +80,7 @@ def test_one_budget_and_one_file_serve_all_languages(drive, project, write):
         await user.fill(amount="1")
         await user.press("enter")
         await user.until("Open the batches")
+        assert "This split is an estimate" in user.screen
         assert project.sql("FROM batches").height == 2
         await user.press("enter")
         await user.until("de: batch 2")
