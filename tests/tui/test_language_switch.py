@@ -73,6 +73,7 @@ def test_one_language_shows_no_switch_until_another_is_added(drive, delivered):
 
 def test_one_budget_and_one_file_serve_all_languages(drive, project, write):
     memory = write("memory.csv", "en,fr,de\nGood night.,Bonne nuit.,Gute Nacht.\n")
+    odd = write("odd.csv", "Ours,Theirs,Remark\nGood day.,Bonne journée.,As we said before.\n")
     unnamed = write("more.csv", "source,target\nThank you.,Merci.\n")
 
     async def scenario(user):
@@ -88,6 +89,13 @@ def test_one_budget_and_one_file_serve_all_languages(drive, project, write):
 
         await user.press("a")
         user.field("role").value = "labeled"
+        await user.fill(file=str(odd))
+        await user.press("enter")
+        assert "“Source column”" in user.screen
+        assert "--" not in user.screen
+        await user.press(*"Ours", "tab", *"Theirs", "enter")
+        assert "odd.csv (fr): read 1, kept 1" in user.screen
+        assert "▐ ▌ Give the format" in user.screen
         for path, shown in ((memory, "memory.csv (de)"), (unnamed, "more.csv (fr)")):
             await user.fill(file=str(path))
             await user.press("enter")
@@ -95,5 +103,5 @@ def test_one_budget_and_one_file_serve_all_languages(drive, project, write):
 
     drive(project.folder, scenario, size=(100, 30))
     assert project.sql("SELECT language, target FROM translations ORDER BY ALL").rows() == [
-        ("de", "Gute Nacht."), ("fr", "Bonne nuit."), ("fr", "Merci."),
+        ("de", "Gute Nacht."), ("fr", "Bonne journée."), ("fr", "Bonne nuit."), ("fr", "Merci."),
     ]  # fmt: skip

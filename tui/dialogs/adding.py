@@ -6,11 +6,10 @@ from typing import Any
 from textual import on
 from textual.app import ComposeResult
 from textual.content import Content
-from textual.widgets import Checkbox, Input, Select, Static
+from textual.widgets import Checkbox, Select, Static
 
 from corpusal.corpus.records import Added, Skipped
 from corpusal.errors import LanguageNeededError
-from corpusal.project import Project
 from corpusal.text.display import counted, in_language
 
 from ..tasks import call
@@ -68,6 +67,11 @@ class AddDialog(FormDialog):
         files = ("file",) if role == "glossary" else ("file", "target_file")
         form.show_only(("role", *files, "layout", *_OWN_FIELDS[role], *layout))
 
+    def reveal(self, keys: list[str]) -> None:
+        if {*keys} & {*LAYOUT_KEYS}:
+            self.query_one("#layout", Checkbox).value = True
+            self.show_fields()
+
     async def submit(self) -> None:
         form, role = self.form, self.form.choice("role")
         options: dict[str, Any] = {"layout": read_layout(form)}
@@ -76,15 +80,16 @@ class AddDialog(FormDialog):
             options[key] = read(key)
         if role != "glossary":
             options["target_path"] = form.text("target_file")
-        whole = await call(Project, self.project.folder, timeout=self.shell.timeout)
+        whole = await call(self.shell.open_whole)
         file = form.required("file")
         try:  # for every language that the file names, or else for the one that shows
             addition = await call(getattr(whole, f"add_{role}"), file, **options)
         except LanguageNeededError:
             addition = await call(getattr(self.project, f"add_{role}"), file, **options)
         self.report(lines(*map(_describe, addition.files), plain("Add more, or close.", MUTED)))
-        for key in ("target_file", "file"):
-            self.query_one(f"#{key}", Input).focus().clear()
+        form.clear(("file", "target_file", "layout", *LAYOUT_KEYS))  # which describe that file only
+        self.show_fields()
+        self.query_one("#file").focus(scroll_visible=False)
 
 
 class HoldoutDialog(FormDialog):

@@ -71,7 +71,10 @@ class FormDialog(ModalScreen[None]):
         place = self.query_one("#outcome", Static)
         place.update(outcome)
         place.display = bool(outcome)
-        place.scroll_visible(animate=False)
+        self.call_after_refresh(place.scroll_visible, animate=False)  # once it has its height
+
+    def reveal(self, keys: list[str]) -> None:
+        """Show those fields, if they are folded away."""
 
     def finish(self, message: str = "") -> None:
         if message:
@@ -103,7 +106,11 @@ class FormDialog(ModalScreen[None]):
         try:
             await self.submit()
         except CorpusalError as error:
-            self.report(plain(error, ERROR))
+            message, keys = self.form.without_flags(str(error))
+            if keys:
+                self.reveal(keys)
+                self.call_after_refresh(self.query_one(f"#{keys[0]}").focus, scroll_visible=False)
+            self.report(plain(message, ERROR))
         finally:
             ticking.stop()
             self._working = False

@@ -66,6 +66,12 @@ class ImportDialog(FormDialog):
         form.show_only(("file", "vendor", "order", "more", *more, *layout))
         self.label_submit(self.ACTION)
 
+    def reveal(self, keys: list[str]) -> None:
+        for box, folded in (("more", (*_MORE, *LAYOUT_KEYS)), ("layout", LAYOUT_KEYS)):
+            if {*keys} & {*folded}:
+                self.query_one(f"#{box}", Checkbox).value = True
+        self.start_over()
+
     async def submit(self) -> None:
         form, grid = self.form, self.query_one(Grid)
         arguments: dict[str, Any] = {

@@ -21,6 +21,7 @@ from corpusal.errors import UsageError
 from ..text import plain
 
 _WHOLE_NUMBER = re.compile(r"[0-9]{1,15}|[1-9][0-9]{0,2}([,_ ][0-9]{3}){1,4}")
+_FLAG = re.compile(r"`[^`]*`|(?<= )--(?P<no>no-)?(?P<name>[a-z-]+)")  # a quoted command stays whole
 
 
 class Choice(Select[str]):
@@ -64,6 +65,14 @@ class Field(HorizontalGroup):
         self.label, self.key = label, controls[0].id
 
 
+class Tick(Checkbox):
+    """Textual's box always holds an X, and shows its state by colour alone."""
+
+    def render(self) -> Content:
+        self.BUTTON_INNER = "X" if self.value else " "
+        return super().render()
+
+
 def text_field(key: str, label: str, value: str = "", hint: str = "") -> Field:
     return Field(label, Input(value, placeholder=hint, compact=True, id=key))
 
@@ -78,7 +87,7 @@ def choice_field(key: str, label: str, options: dict[str, str] | None = None) ->
 
 
 def tick_field(key: str, label: str, ticked: bool = False) -> Field:
-    return Field("", Checkbox(plain(label), ticked, compact=True, id=key))
+    return Field("", Tick(plain(label), ticked, compact=True, id=key))
 
 
 class Form(VerticalGroup):
@@ -87,6 +96,31 @@ class Form(VerticalGroup):
     def show_only(self, keys: Collection[str]) -> None:
         for field in self.query(Field):
             field.display = field.key in keys
+
+    def clear(self, keys: Iterable[str]) -> None:
+        for control in (self.query_one(f"#{key}") for key in keys):
+            if isinstance(control, Choice):
+                control.value = next(iter(control.offered))
+            elif isinstance(control, Checkbox):
+                control.value = False
+            elif isinstance(control, Input):
+                control.clear()
+
+    def without_flags(self, message: str) -> tuple[str, list[str]]:
+        """The message with this form's labels for the command line's flags; and those fields."""
+        fields, keys = {field.key: field for field in self.query(Field)}, []
+
+        def label(flag: re.Match[str]) -> str:
+            if (key := (flag["name"] or "").replace("-", "_")) not in fields:
+                return flag[0]
+            keys.append(key)
+            control = self.query_one(f"#{key}")
+            name = control.label.plain if isinstance(control, Checkbox) else fields[key].label
+            if isinstance(control, Choice) and "yes" in control.offered:
+                name += f": {control.offered['no' if flag['no'] else 'yes']}"
+            return f"“{name}”"
+
+        return _FLAG.sub(label, message), keys
 
     def text(self, key: str) -> str | None:
         return self.query_one(f"#{key}", Input).value.strip() or None
