@@ -173,8 +173,8 @@ class CorpusalApp(Shell):
     def action_language(self, target: str | None = None) -> None:
         targets = self.project.targets
         following = targets[(targets.index(self.project.settings.target) + 1) % len(targets)]
-        if self.page:
-            self.open_page(type(self.page), lambda page: None, target or following)
+        if before := self.page:
+            self.open_page(type(before), lambda page: page.keep_view(before), target or following)
 
     def action_help(self) -> None:
         if isinstance(self.screen, Page):
@@ -202,6 +202,7 @@ class CorpusalApp(Shell):
         pages, self._opened, self.page = self._opened, {}, None
         await self.pop_screen()
         for page in pages.values():
+            self.workers.cancel_node(page)  # or a reload would go on without its widgets
             self.uninstall_screen(page)
             await page.remove()
 

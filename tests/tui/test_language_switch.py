@@ -21,7 +21,12 @@ def language(user):
     return user.screen.partition("\n")[0].split()[-1]
 
 
-def test_a_switch_takes_nothing_into_the_other_language(drive, project):
+def test_a_switch_takes_nothing_into_the_other_language(drive, project, write):
+    french = project.in_language("fr")
+    pick = french.selections().row(0, named=True)
+    row = f"{pick['sentence_id']}\t{pick['source']}\tVeuillez l'ouvrir maintenant."
+    write("back.tsv", f"id\tsource\ttarget\torder\n{row}\t{pick['order_reference']}\n")
+
     async def scenario(user):
         rows = [line.strip("│").split() for line in user.screen.splitlines()]
         assert ["fr", "0", "3", "5", "0.1", "1", "2.50"] in rows
@@ -44,6 +49,14 @@ def test_a_switch_takes_nothing_into_the_other_language(drive, project):
         await user.until("Switch the language to fr")
         await user.press("enter")
         await user.until(lambda: language(user) == "fr")
+        await user.press("0", "o", "L")
+        assert (language(user), user.app.focused) == ("de", user.app.page.orders)
+        await user.press("i")
+        await user.fill(file="back.tsv")
+        await user.press("enter")
+        assert "Into fr · 1 row read · 1 new" in user.screen
+        await user.press("enter")
+        assert (language(user), french.status().words_bought) == ("fr", 5)
         await user.press("3", "o")  # the job's batch is German
         assert (language(user), user.app.page.LABEL) == ("de", "Batches")
 

@@ -9,7 +9,7 @@ from textual.content import Content
 from textual.widgets import Checkbox, Input, Select
 
 from corpusal.corpus.records import Imported, Query
-from corpusal.errors import OverwriteError
+from corpusal.errors import InputError, OverwriteError
 from corpusal.text.display import counted
 
 from ..tasks import call
@@ -38,6 +38,7 @@ class ImportDialog(FormDialog):
     def __init__(self) -> None:
         super().__init__("Import translations")
         self._previewed: dict[str, Any] | None = None
+        self._language: str | None = None  # of the previewed file
         self._may_replace: str | None = None
 
     def compose_fields(self) -> ComposeResult:
@@ -90,8 +91,8 @@ class ImportDialog(FormDialog):
         if arguments == previewed:
             await self._import(arguments)
             return
-        preview = await call(self.project.import_translations, **arguments, dry_run=True)
-        self._previewed = arguments
+        preview = await call(self._preview, arguments)
+        self._previewed, self._language = arguments, preview.language
         self.report(_describe(preview))
         grid.display = bool(preview.queries)
         has_comments = any(query.comment for query in preview.queries)
@@ -99,12 +100,22 @@ class ImportDialog(FormDialog):
         grid.show(preview.queries, columns=columns, cursor=0)
         self.label_submit("Import")
 
+    def _preview(self, arguments: dict[str, Any]) -> Imported:
+        """In the language that the file or its order names, or else in the one that shows."""
+        try:
+            return self.shell.open_whole().import_translations(**arguments, dry_run=True)
+        except InputError as error:
+            if "`corpusal --target" not in error.cause:
+                raise
+        return self.project.import_translations(**arguments, dry_run=True)
+
     async def _import(self, arguments: dict[str, Any]) -> None:
         queries = self.form.text("queries")
         force = queries is not None and queries == self._may_replace
+        project = self.project.in_language(self._language) if self._language else self.project
         try:
             done = await call(
-                self.project.import_translations, **arguments, queries=queries, force=force
+                project.import_translations, **arguments, queries=queries, force=force
             )
         except OverwriteError as error:
             self._previewed, self._may_replace = arguments, queries
@@ -121,12 +132,16 @@ class ImportDialog(FormDialog):
         if done.held:
             said.append(f"Held {counted(done.held, 'row')} for the Returns page: press 0.")
         if queries:
-            said.append(f"Wrote {counted(len(done.queries), 'query', 'queries')} to {queries}.")
+            rows = counted(sum(query.sentences for query in done.queries), "queried row")
+            said.append(f"Wrote {rows} to {queries}.")
         self.finish(" ".join(said))
+        if self._language not in (None, self.project.target):
+            self.shell.action_language(self._language)
 
 
 def _describe(preview: Imported) -> Content:
     counts = join_with_dots(
+        preview.language and plain(f"Into {preview.language}", "bold"),
         f"{counted(preview.read, 'row')} read",
         plain(f"{preview.accepted:,} new ({counted(preview.words, 'word')})", SUCCESS),
         f"{preview.corrected:,} corrected",

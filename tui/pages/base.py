@@ -49,6 +49,9 @@ class Page(Screen[None]):
     def reload(self) -> None:
         """Read the project again: when first shown, and after any process has changed it."""
 
+    def keep_view(self, before: Page) -> None:
+        """Called after a switch of language, with this page as it was in the other."""
+
     def jobs_polled(self) -> None:
         """Called about once a second while the page shows, with `shell.jobs` up to date."""
 

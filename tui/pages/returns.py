@@ -84,6 +84,10 @@ class ReturnsPage(Page):
         self.query_one(Choice).value = which
         self._go_to(self.table)
 
+    def keep_view(self, before: Page) -> None:
+        if before.has_class("-orders"):
+            self._go_to(self.orders)
+
     @read_worker
     async def reload(self) -> None:
         project, which = self.project, self.query_one(Choice).chosen
