@@ -84,7 +84,9 @@ def test_one_language_shows_no_switch_until_another_is_added(drive, delivered):
     drive(delivered.folder, scenario, size=(80, 24))
 
 
-def test_one_budget_and_one_file_serve_all_languages(drive, project, write):
+def test_one_budget_and_one_file_serve_all_languages(drive, project, write, monkeypatch):
+    # The real report draws for seconds.
+    monkeypatch.setattr(Project, "report", lambda it, *_, force: it.target or "all languages")
     memory = write("memory.csv", "en,fr,de\nGood night.,Bonne nuit.,Gute Nacht.\n")
     odd = write("odd.csv", "Ours,Theirs,Remark\nGood day.,Bonne journée.,As we said before.\n")
     unnamed = write("more.csv", "source,target\nThank you.,Merci.\n")
@@ -113,6 +115,9 @@ def test_one_budget_and_one_file_serve_all_languages(drive, project, write):
             await user.fill(file=str(path))
             await user.press("enter")
             await user.until(shown)
+
+        await user.press("escape", "r")
+        assert user.told[-1] == ("information", "Wrote all languages")
 
     drive(project.folder, scenario, size=(100, 30))
     assert project.sql("SELECT language, target FROM translations ORDER BY ALL").rows() == [

@@ -60,6 +60,9 @@ class FormDialog(ModalScreen[None]):
                 yield Button("Close", id="close", compact=True)
                 yield Button(self.ACTION, id="submit", variant="primary", compact=True)
 
+    def on_mount(self) -> None:
+        self.app.clear_notifications()  # which would cover the buttons
+
     def compose_fields(self) -> ComposeResult:
         raise NotImplementedError
 

@@ -21,8 +21,9 @@ from ..dialogs.checking import CheckDialog
 from ..dialogs.confirm import ConfirmDialog
 from ..dialogs.exporting import ExportBatchDialog, ExportLabeledDialog
 from ..dialogs.importing import ImportDialog
+from ..dialogs.reporting import write_report
 from ..dialogs.sharing import ShareDialog
-from ..tasks import call, read_worker
+from ..tasks import action_worker, call, read_worker
 from ..text import ERROR, MUTED, SUCCESS, WARNING, join_with_dots, lines, local_time, plain, state
 from ..widgets.aim_line import AimLine
 from ..widgets.chart import Chart, curve_lines
@@ -81,6 +82,7 @@ class OverviewPage(Page):
         Binding("p", "plan", "Plan", tooltip="See what a budget would bring", show=False),
         Binding("i", "import", "Import", tooltip="Import translations"),
         Binding("e", "export_labeled", "Export pairs", tooltip="Export the labeled pairs"),
+        Binding("r", "report", "Report", tooltip="Write the report on all spending and quality"),
         Binding("h", "holdout", "Hold out", tooltip="Hold out dev and test sets"),
         Binding("u", "undo", "Undo", tooltip="Undo the last add, import or holdout"),
         Binding("c", "check", "Check", tooltip="Check the project for damage"),
@@ -178,6 +180,10 @@ class OverviewPage(Page):
 
     def action_review(self) -> None:
         self.shell.open_page(ReturnsPage, ReturnsPage.show_rows)
+
+    @action_worker("Writing the report")
+    async def action_report(self) -> None:
+        await write_report(self)
 
     def action_check(self) -> None:
         self.app.push_screen(CheckDialog())
