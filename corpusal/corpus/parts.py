@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from corpusal.errors import UsageError
+from corpusal.validation import ungrouped
 
 Share = int | float | str  # 2000 lines, "10%", or 0.1
 
@@ -33,7 +34,7 @@ class Split:
 
 
 def lines_in(share: Share, total: int, name: str) -> int:
-    text = str(share).replace("_", "").strip()
+    text = ungrouped(str(share).replace("_", "").strip())
     if re.fullmatch(r"[0-9]+", text):
         return int(text)
     if number := re.fullmatch(r"([0-9]*\.?[0-9]+) ?(%?)", text):

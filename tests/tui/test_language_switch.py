@@ -52,6 +52,9 @@ def test_a_switch_takes_nothing_into_the_other_language(drive, project, write):
         await user.press("0", "o", "L")
         assert (language(user), user.app.focused) == ("de", user.app.page.orders)
         await user.press("i")
+        await user.fill(file=write("bare.tsv", f"id\tsource\ttarget\n{row}\n"))
+        await user.press("enter")
+        assert "Into de · 1 row read" in user.screen
         await user.fill(file="back.tsv")
         await user.press("enter")
         assert "Into fr · 1 row read · 1 new" in user.screen
