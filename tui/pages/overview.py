@@ -82,9 +82,9 @@ class OverviewPage(Page):
         Binding("p", "plan", "Plan", tooltip="See what a budget would bring", show=False),
         Binding("i", "import", "Import", tooltip="Import translations"),
         Binding("e", "export_labeled", "Export pairs", tooltip="Export the labeled pairs"),
-        Binding("r", "report", "Report", tooltip="Write the report on all spending and quality"),
         Binding("h", "holdout", "Hold out", tooltip="Hold out dev and test sets"),
         Binding("u", "undo", "Undo", tooltip="Undo the last add, import or holdout"),
+        Binding("r", "report", "Report", tooltip="Write the report on all spending and quality"),
         Binding("c", "check", "Check", tooltip="Check the project for damage"),
     ]
 
