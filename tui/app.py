@@ -173,8 +173,8 @@ class CorpusalApp(Shell):
     def action_language(self, target: str | None = None) -> None:
         targets = self.project.targets
         following = targets[(targets.index(self.project.settings.target) + 1) % len(targets)]
-        if self.page:
-            self.open_page(type(self.page), lambda page: None, target or following)
+        if before := self.page:
+            self.open_page(type(before), lambda page: page.keep_view(before), target or following)
 
     def action_help(self) -> None:
         if isinstance(self.screen, Page):
@@ -202,6 +202,7 @@ class CorpusalApp(Shell):
         pages, self._opened, self.page = self._opened, {}, None
         await self.pop_screen()
         for page in pages.values():
+            self.workers.cancel_node(page)  # or a reload would go on without its widgets
             self.uninstall_screen(page)
             await page.remove()
 
@@ -224,7 +225,7 @@ class CorpusalApp(Shell):
                 self._reported_busy = False
                 self._mark_stale()
             if self._modified[0] != before[0]:
-                project = await call(Project, self.project.folder, timeout=self.timeout)
+                project = await call(self.open_whole)
                 self.project = _view(project, self.project.target)
             self._update_jobs(await call(self.project.jobs))
         except CorpusalError as error:

@@ -131,6 +131,16 @@ class Split:
     currency: str
     steps: tuple[tuple[LanguageShare, ...], ...] = ()  # in a plan: after each quarter of the budget
 
+    @property
+    def caveat(self) -> str | None:
+        """Why a plan's shares are not those of the batches."""
+        if not self.steps:
+            return None
+        return (
+            "This split is an estimate, since a plan holds some text out to measure coverage."
+            " The batches may differ, within the same budget."
+        )
+
 
 @dataclass(frozen=True)
 class Step:
@@ -166,7 +176,7 @@ class Status:
     words_bought: int  # accepted
     spent: Decimal | None  # on those
     words_out: int
-    committed: Decimal | None  # on both; the budget caps this
+    committed: Decimal | None  # on both; the budget caps this plus `committed_elsewhere`
     budget: Decimal | None
     currency: str
     next_step: Step

@@ -21,8 +21,9 @@ from ..dialogs.checking import CheckDialog
 from ..dialogs.confirm import ConfirmDialog
 from ..dialogs.exporting import ExportBatchDialog, ExportLabeledDialog
 from ..dialogs.importing import ImportDialog
+from ..dialogs.reporting import write_report
 from ..dialogs.sharing import ShareDialog
-from ..tasks import call, read_worker
+from ..tasks import action_worker, call, read_worker
 from ..text import ERROR, MUTED, SUCCESS, WARNING, join_with_dots, lines, local_time, plain, state
 from ..widgets.aim_line import AimLine
 from ..widgets.chart import Chart, curve_lines
@@ -83,6 +84,7 @@ class OverviewPage(Page):
         Binding("e", "export_labeled", "Export pairs", tooltip="Export the labeled pairs"),
         Binding("h", "holdout", "Hold out", tooltip="Hold out dev and test sets"),
         Binding("u", "undo", "Undo", tooltip="Undo the last add, import or holdout"),
+        Binding("r", "report", "Report", tooltip="Write the report on all spending and quality"),
         Binding("c", "check", "Check", tooltip="Check the project for damage"),
     ]
 
@@ -179,6 +181,10 @@ class OverviewPage(Page):
     def action_review(self) -> None:
         self.shell.open_page(ReturnsPage, ReturnsPage.show_rows)
 
+    @action_worker("Writing the report")
+    async def action_report(self) -> None:
+        await write_report(self)
+
     def action_check(self) -> None:
         self.app.push_screen(CheckDialog())
 
@@ -231,7 +237,8 @@ class OverviewPage(Page):
         spent += " + unpriced" * bool(status.unpriced_words and status.spent is not None)
         share = status.words_bought / words
         if status.budget and status.spent is not None:
-            share = min(float(status.spent / status.budget), 1)
+            own = status.budget - status.committed_elsewhere  # what the other languages leave
+            share = min(float(status.spent / own), 1) if own > 0 else 1
         bought.show(status.words_bought, "words", spent, share)
 
     def _show_trend(self, curves: pl.DataFrame | None) -> None:
@@ -258,12 +265,14 @@ def _ledger_remarks(status: Status) -> Content:
     overdue = f"{counted(len(status.overdue), 'order')} overdue"
     if len(status.overdue) == 1:
         overdue = f"{order_name(status.overdue[0])} overdue"
-    committed = None
-    if status.committed is not None and status.budget is not None:
-        sums = f"{money(status.committed)} of {money(status.budget, status.currency)}"
-        committed = plain(f"Committed: {sums}", ERROR if status.committed > status.budget else "")
-    elif status.committed and status.words_out:
-        committed = plain(f"Committed: {money(status.committed, status.currency)}")
+    committed, own, others = None, status.committed, status.committed_elsewhere
+    in_all = others + (own or 0)
+    part = f" in all, {money(own or 0)} of it in {status.target}" if others else ""
+    if status.budget is not None and (own is not None or others):
+        sums = f"{money(in_all)} of {money(status.budget, status.currency)}"
+        committed = plain(f"Committed: {sums}{part}", ERROR if in_all > status.budget else "")
+    elif others or (own and status.words_out):
+        committed = plain(f"Committed: {money(in_all, status.currency)}{part}")
     return join_with_dots(
         committed,
         plain(f"{counted(status.held, 'row')} held", WARNING) if status.held else None,
