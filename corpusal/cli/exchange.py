@@ -97,7 +97,8 @@ def import_translations(
         start = command_in(result.language)
         tell(f"Next: `{start} returns list`, to accept or refuse the held rows.")
     if queries is not None:
-        tell(f"Wrote {counted(len(result.queries), 'query', 'queries')} to {queries}.")
+        rows = counted(sum(query.sentences for query in result.queries), "queried row")
+        tell(f"Wrote {rows} to {queries}.")
     elif result.queries:
         tell("To send the queries back, add --queries queries.xlsx.")
 

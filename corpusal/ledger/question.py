@@ -15,7 +15,7 @@ from corpusal.text.display import percent
 if TYPE_CHECKING:
     from corpusal.selection.request import Request
 
-_METHOD = 2  # raise it when a change makes a cached answer wrong
+_METHOD = 3  # raise it when a change makes a cached answer wrong
 _NAMES_SHOWN = 3
 _FEWEST_LINES = 400  # for one file to show two kinds
 _CHOICES = {

@@ -168,7 +168,7 @@ def _take(
     judge(rows, database.settings, rules, repeats, vendors_glossary(database))
     queries = _queries(rows)
     if options.queries is not None:
-        _write_queries(rows, queries, options.queries, database, options.force)
+        _write_queries(rows, options.queries, database, options.force)
 
     news = [row for row in rows if _is_worth_keeping(row)]
     action = None
@@ -277,11 +277,8 @@ def _queries(rows: Sequence[Row]) -> tuple[Query, ...]:
     return tuple(queries)
 
 
-def _write_queries(
-    rows: Sequence[Row], queries: Sequence[Query], path: Path, database: Database, force: bool
-) -> None:
+def _write_queries(rows: Sequence[Row], path: Path, database: Database, force: bool) -> None:
     """In the layout of an export, so that the answered file can be imported as it is."""
-    raised = {query.line for query in queries}
     rows = [row for row in rows if _problem(row)]
     table = [
         (
@@ -290,7 +287,7 @@ def _write_queries(
             row.source or (row.original if line and line.is_sent else None),
             row.target,
             line.reference if line else row.reference,
-            _problem(row) if row.line in raised else None,
+            _problem(row),
             "yes" if _status(row) == "accepted" else "no",
             row.comment,
         )

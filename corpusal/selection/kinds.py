@@ -69,8 +69,12 @@ def _groups(db: Connection, drawn: set[int]) -> dict[str, list[int]]:
     groups = defaultdict(list)
     query = "SELECT id, name, coalesce(path, name) FROM private.origin ORDER BY id"
     files = [(id, name, PurePath(path)) for id, name, path in db.rows(query) if id in drawn]
-    for id, _, path in files:
-        groups[f"{path.parent.name}/*"].append(id)
+    folders: dict[str, str] = {}
+    above = {folder for *_, path in files for folder in path.parent.parents}
+    for id, name, path in files:  # a glob of an outer folder would seem to mean the inner ones too
+        folder = path.parent.name
+        shown = f"{name} and the files beside it" if path.parent in above else f"{folder}/*"
+        groups[folders.setdefault(folder, shown)].append(id)
     for id, name, _ in files:
         groups[name].append(id)
     for id, _, path in files:

@@ -11,12 +11,11 @@ from textual.containers import Container, HorizontalGroup
 from textual.content import Content
 from textual.widgets import Select
 
-from corpusal.errors import OverwriteError
 from corpusal.metrics import label_of
 from corpusal.text.display import saving
 
-from ..dialogs.confirm import ConfirmDialog
 from ..dialogs.output_checks import OutputChecksDialog
+from ..dialogs.reporting import write_report
 from ..tasks import action_worker, call, read_worker
 from ..text import ERROR, MUTED, SUCCESS, plain
 from ..widgets.chart import Chart, curve_lines
@@ -113,18 +112,7 @@ class CurvesPage(Page):
 
     @action_worker("Writing the report")
     async def action_report(self) -> None:
-        name = self._choice("run").chosen
-
-        def write(force: bool = True) -> str:
-            return f"Wrote {self.project.report(name, force=force)}"
-
-        try:
-            self.shell.say(await call(write, force=False))
-        except OverwriteError as error:
-            if not self.is_active:  # nothing may open over another dialog
-                raise
-            question = plain(f"{error.path} exists, and may hold somebody's work.")
-            self.app.push_screen(ConfirmDialog("Replace the report?", question, "Replace", write))
+        await write_report(self, self._choice("run").chosen)
 
     def _choice(self, name: str) -> Choice:
         return self.query_one(f"#{name}", Choice)
