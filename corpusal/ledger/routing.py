@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from corpusal.errors import InputError, UsageError
+from corpusal.errors import InputError, LanguageNeededError, UsageError
 from corpusal.formats import Layout
 from corpusal.formats.files import split_compression
 from corpusal.formats.segments import Request
@@ -37,7 +37,7 @@ def possible_languages(
     possible = [code for code in possible if code in (stated or possible)]
     # A bare pt may be either of two targets, and is one translation all the same.
     if stated and len({*map(base_language, possible)}) > 1:
-        raise InputError(
+        raise LanguageNeededError(
             f"it has translations into {' and '.join(possible)}. Import it once for each, as in"
             f" `corpusal --target {possible[0]} import …`.",
             path,
@@ -70,7 +70,7 @@ def language_of_return(
             raise InputError(f"it is given as {meant}, but {whose}. Nothing was imported.", path)
         return code
     if len(possible) > 1:
-        raise InputError(
+        raise LanguageNeededError(
             f"it does not say whether it is in {' or '.join(possible)}. Give its --order, or the"
             f" language before the command: `corpusal --target {possible[-1]} import …`.",
             path,

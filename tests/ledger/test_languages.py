@@ -100,9 +100,10 @@ def test_the_split_is_the_greedy_over_sentences_and_languages(tmp_path):
     worth = {"fr": 1 / 0.1, "de": 1 / 0.2, "es": 2 / 0.1}
     project = Project.create(tmp_path / "p", source="en", target="fr,de,es", rate="0.1")
     project.add_pool(table(tmp_path / "pool.csv", pool))
-    project.set_personal("pool.csv", False)
     for code in ("fr", "de"):
         project.add_labeled(table(tmp_path / f"{code}.csv", owned[code], code))
+    for name in ("pool.csv", "fr.csv"):  # whose lines, with no capitals, read like chat
+        project.set_personal(name, False)
     project = configure(project, SETTINGS)
     project.select_all(sentences=30, aim=False, near_copies=True)
 

@@ -9,7 +9,7 @@ from textual.content import Content
 from textual.widgets import Checkbox, Input, Select
 
 from corpusal.corpus.records import Imported, Query
-from corpusal.errors import InputError, OverwriteError
+from corpusal.errors import LanguageNeededError, OverwriteError
 from corpusal.text.display import counted
 
 from ..tasks import call
@@ -104,10 +104,8 @@ class ImportDialog(FormDialog):
         """In the language that the file or its order names, or else in the one that shows."""
         try:
             return self.shell.open_whole().import_translations(**arguments, dry_run=True)
-        except InputError as error:
-            if "`corpusal --target" not in error.cause:
-                raise
-        return self.project.import_translations(**arguments, dry_run=True)
+        except LanguageNeededError:
+            return self.project.import_translations(**arguments, dry_run=True)
 
     async def _import(self, arguments: dict[str, Any]) -> None:
         queries = self.form.text("queries")

@@ -21,7 +21,7 @@ from corpusal.errors import UsageError
 from corpusal.runtime import progress
 from corpusal.runtime.local_or_cluster import open_executor
 from corpusal.selection.candidates import Candidates, Context
-from corpusal.selection.stored_models import decoding_options, is_on_disk, load_model
+from corpusal.selection.stored_models import decoding_options, is_on_disk, is_pretrained, load_model
 from corpusal.selection.strategy import MadeBy, Need, Scores, Strategy
 from corpusal.store import Database
 from corpusal.store.models import ModelInfo, live_position, selecting_model
@@ -197,7 +197,8 @@ def _find_model(context: Context, name: str, needs: Iterable[Need]) -> ModelInfo
     if Need.REVERSE_MODEL in needs and (info is None or info.reverse_folder is None):
         raise UsageError(f"{name} needs a model and its reverse. Run `corpusal train --reverse`.")
     if info is None:
-        raise UsageError(f"{name} needs a model. Run `corpusal train`.")
+        base = " --base" * is_pretrained(context.database)
+        raise UsageError(f"{name} needs a model. Run `corpusal train{base}`.")
     return info
 
 
