@@ -205,8 +205,8 @@ def _fit_to_send(db: Connection, rows: pl.DataFrame, screen: Screen) -> tuple[pl
     line += f"{count_withheld(db):,} of the pool's sentences are held back"
     if count := rows.filter("is_private", ~needless).height:
         line += f", and {count:,} that went out earlier are left out of this file"
-    files = db.value("SELECT count(*) FROM personal_files")
-    names = f"Names are looked for only in text about people, found in {counted(files, 'file')}."
+    about = db.value("SELECT count(DISTINCT sentence_id) FROM private.about_people")
+    names = f"Names are looked for only in text about people: {counted(about, 'sentence')}."
     return (
         rows.filter(~pl.col("is_private"), ~needless),
         f"{line}. {names}" if screen.kinds or kinds else "Not screened for personal data.",

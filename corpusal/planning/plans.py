@@ -96,7 +96,8 @@ def _plan(database: Database, options: PlanOptions, *, remember: bool = True) ->
         committed = committed_in_all(db)
         query = "SELECT coalesce(sum(words), 0)::BIGINT FROM private.sentence WHERE state = 'pool'"
         pool_words = db.value(query)
-        if options.words is None and options.money is None:
+        is_unsaid = options.words is None and options.money is None
+        if is_unsaid:
             first = suggest(db, database, pool_words, committed)
             options = _with_budget(options, settings, committed, first)
     given = {key: value for key, value in vars(options).items() if key != "metric"}
@@ -114,6 +115,11 @@ def _plan(database: Database, options: PlanOptions, *, remember: bool = True) ->
     suggestion = _within_plan(suggestion, curve, flattens_at, purchase)
     aim = purchase.request.aimed_at
     left = None if settings.budget is None else budget_left(settings.budget, committed)
+    conclusion = _conclude(curve, flattens_at, suggestion, settings.currency)
+    if is_unsaid and settings.budget is None and not suggestion.stop:
+        conclusion += (
+            f" No budget is set, so the plan is for {_size(curve[-1], settings.currency)}."
+        )
     return Plan(
         curve=tuple(curve),
         aim="the pool as it is" if aim is None else aim.description,
@@ -124,7 +130,7 @@ def _plan(database: Database, options: PlanOptions, *, remember: bool = True) ->
         suggestion=suggestion,
         findings=tuple(_findings(curve, flattens_at, purchase, left, settings.currency)),
         limits=tuple(_limits(trial, trend, metric, settings, purchase)),
-        conclusion=_conclude(curve, flattens_at, suggestion, settings.currency),
+        conclusion=conclusion,
     )
 
 

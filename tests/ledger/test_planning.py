@@ -108,6 +108,7 @@ def test_the_conclusion_says_how_much_to_spend(project, cli):
     assert plan.curve[-1].coverage - plan.curve[0].coverage < 2
     assert plan.conclusion.startswith("Do not commit this budget yet")
     assert page.index(plan.conclusion) < page.index("Languages")
+    assert "No budget is set, so the plan is for" in plan.conclusion
 
 
 def test_its_cost_is_the_quote_of_the_same_batch(project):
