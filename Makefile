@@ -2,7 +2,7 @@
 
 PYTHON ?= python3
 BIN := .venv/bin
-PARALLEL := -n 2 --dist loadfile
+PARALLEL := -n 2 --dist loadfile --no-loadscope-reorder
 # The part oov comes as an extra, as `corpusal setup oov` would also download WordNet.
 PARTS := neural embed hf server cluster
 export PIP_CONSTRAINT := $(CURDIR)/constraints.txt

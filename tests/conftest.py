@@ -70,6 +70,26 @@ def project(tmp_path):
 
 
 @pytest.fixture
+def once(tmp_path, tmp_path_factory):
+    """`once(make)` is the project that `make()` leaves in tmp_path, with the files beside it.
+
+    It runs for the first test that asks, and the others get a copy.
+    """
+    from corpusal import Project
+
+    def once(make):
+        kept = tmp_path_factory.getbasetemp() / f"{make.__module__}.{make.__qualname__}"
+        if kept.exists():
+            shutil.copytree(kept, tmp_path, dirs_exist_ok=True)
+        else:
+            make()
+            shutil.copytree(tmp_path, kept)
+        return Project(tmp_path / "project")
+
+    return once
+
+
+@pytest.fixture
 def write(tmp_path):
     """Writes bytes, text, or a list of lines to a file, and returns its path."""
 
@@ -111,6 +131,12 @@ class Notes(Watcher):
 def notes():
     with watching(watcher := Notes()):
         yield watcher
+
+
+def pytest_collection_modifyitems(items):
+    """Files with slow tests start first, so that the quick ones fill the end of a parallel run."""
+    slow = {item.path for item in items if item.get_closest_marker("slow")}
+    items.sort(key=lambda item: item.path not in slow)
 
 
 def pytest_make_parametrize_id(val, argname):

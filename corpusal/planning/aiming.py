@@ -13,6 +13,7 @@ from corpusal.errors import EmptyPoolError, UsageError
 from corpusal.ledger.batches import find_batch, list_batches
 from corpusal.ledger.records import Batch
 from corpusal.planning.records import MakeUp, Part, PoolFile, Topic
+from corpusal.selection import Context
 from corpusal.selection.aim import (
     Aim,
     aim_of_files,
@@ -23,7 +24,7 @@ from corpusal.selection.aim import (
     project_aim,
     store_aim,
 )
-from corpusal.selection.focus import Focus
+from corpusal.selection.request import Request
 from corpusal.selection.topics import Topics
 from corpusal.store import Connection, Database, find_experiment, read_sql, redo_if_stale
 from corpusal.store.actions import record_action
@@ -125,7 +126,7 @@ def _aim_of_topics(database: Database, numbers: Sequence[int]) -> Aim:
 def _list_topics(database: Database, number: int | None) -> list[Topic]:
     with database.reading() as db:
         live = find_experiment(db)
-        topics = Topics(Focus(database, live, None))
+        topics = Topics(Context(database, live, Request()).focus)
         if not topics.focus.corpus.is_pooled.any():
             raise EmptyPoolError("The pool is empty. Add some text with `corpusal add pool`.")
         aim = project_aim(db)
@@ -180,7 +181,7 @@ def _make_up(database: Database, number: int | None, experiment: str) -> MakeUp:
     with database.reading() as db:
         batch = find_batch(db, number, experiment)
         picks = _picks(db, batch)
-        topics = Topics(Focus(database, find_experiment(db, experiment), None))
+        topics = Topics(Context(database, find_experiment(db, experiment), Request()).focus)
     if picks.is_empty():
         return MakeUp((), ())
     words = topics.words()

@@ -224,9 +224,12 @@ def _agree(
     return agreed, reasons
 
 
-def _offer(own: Database, purchase: Purchase, score: Scorer) -> _Offer:
+def _offer(
+    own: Database, purchase: Purchase, score: Scorer, earlier: Sequence[_Offer] = ()
+) -> _Offer:
+    corpus = earlier[0].scoring.candidates.context.focus.corpus if earlier else None
     with progress.task(f"Choosing for {own.settings.target}"), progress.without_notes():
-        scoring = score(Context.live(own, purchase.request))
+        scoring = score(replace(Context.live(own, purchase.request), corpus=corpus))
         picks = priced_picks(scoring, purchase)
         check_picks(scoring, picks, purchase.budget)
     prices = purchase.prices
@@ -235,10 +238,10 @@ def _offer(own: Database, purchase: Purchase, score: Scorer) -> _Offer:
 
 
 def _offers(agreed: Agreed, score: Scorer, reasons: dict[str, str]) -> list[_Offer]:
-    offers = []
+    offers: list[_Offer] = []
     for own, purchase in agreed:
         try:
-            offers.append(_offer(own, purchase, score))
+            offers.append(_offer(own, purchase, score, offers))
         except (EmptyPoolError, BudgetError) as error:
             reasons[own.settings.target] = str(error).split(". ")[0].rstrip(".")
     if not offers:

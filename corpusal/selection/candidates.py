@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
     from corpusal.runtime.local_or_cluster import Cluster
     from corpusal.selection.aim import Aim
+    from corpusal.selection.corpus_words import CorpusWords
     from corpusal.selection.focus import Focus
 
 
@@ -34,6 +35,7 @@ class Context:
     experiment: Experiment
     request: Request
     cluster: Cluster = None  # for `open_executor`, in a strategy that needs workers
+    corpus: CorpusWords | None = None  # another target language's, which has been read already
 
     @classmethod
     def live(cls, database: Database, request: Request) -> Context:
@@ -57,9 +59,11 @@ class Context:
 
     @cached_property
     def focus(self) -> Focus:
+        from corpusal.selection.corpus_words import CorpusWords
         from corpusal.selection.focus import Focus
 
-        return Focus(self.database, self.experiment, self.aim)
+        corpus = self.corpus or CorpusWords(self.database, self.experiment)
+        return Focus(self.database, self.experiment, self.aim, corpus)
 
 
 @dataclass(frozen=True)
@@ -176,14 +180,6 @@ class Candidates:
 
         with self.context.reading() as db:
             return read_ngrams(db, self.ids)
-
-    @cached_property
-    def debris(self) -> NDArray[np.int32]:
-        """The ids of the n-grams that teach a model nothing."""
-        from corpusal.selection.stored_ngrams import debris_ngrams
-
-        with self.context.reading() as db:
-            return debris_ngrams(db)
 
     @contextmanager
     def _counting(self) -> Iterator[Connection]:

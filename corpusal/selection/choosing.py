@@ -86,11 +86,10 @@ def score_pool(context: Context, *, refill_of: int | None = None) -> Scoring:
     iteration = experiment.iteration if refill_of is None else refill_of
     with context.reading() as db:
         run = find_run(db, experiment, request.strategy, iteration)
-    if run is not None and run.is_outside and not is_strategy(request.strategy):
-        return _outside_scoring(context, run, iteration)
-
-    strategy, *shortlister = check_request(context)
-    candidates = allowed_candidates(context)
+        if run is not None and run.is_outside and not is_strategy(request.strategy):
+            return _outside_scoring(context, run, iteration)
+        strategy, *shortlister = check_request(context)
+        candidates = allowed_candidates(context)
     signature = sign(context, strategy, shortlister)
     if run is not None and (
         (refill_of is not None and not strategy.is_greedy)

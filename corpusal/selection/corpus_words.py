@@ -18,7 +18,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from corpusal.runtime.files import replacing
-from corpusal.selection.stored_ngrams import read_ngrams
+from corpusal.selection.stored_ngrams import debris_ngrams, read_ngrams
 from corpusal.store import Database, Experiment, read_sql
 from corpusal.text.debris import DEBRIS, LETTER
 from corpusal.text.idlists import IdLists
@@ -50,8 +50,9 @@ class CorpusWords:
     def key(self) -> str:
         with self.database.reading() as db:
             generation = db.value("SELECT index_generation FROM private.project")
-        state = repr((_METHOD, generation)).encode() + self.ids.tobytes() + self.is_pooled.tobytes()
-        return hashlib.blake2b(state, digest_size=8).hexdigest()
+            members = self.ids.tobytes() + self.is_pooled.tobytes()
+        method = repr((_METHOD, generation)).encode()
+        return hashlib.blake2b(method + members, digest_size=8).hexdigest()
 
     @cached_property
     def vocabulary(self) -> pl.DataFrame:
@@ -68,6 +69,13 @@ class CorpusWords:
     @cached_property
     def has_letter(self) -> NDArray[np.bool_]:
         return self.vocabulary["text"].str.contains(LETTER).to_numpy(writable=True)
+
+    @cached_property
+    def debris(self) -> NDArray[np.int32]:
+        """The ids of the n-grams that teach a model nothing."""
+        with self.database.reading() as db:
+            self.experiment.check_unmoved(db)
+            return debris_ngrams(db)
 
     def tokens(self, rows: NDArray[np.int64] | None = None) -> IdLists:
         """Of the sentences at these ascending places in `ids`, or of all. It reads them anew."""

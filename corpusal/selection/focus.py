@@ -41,11 +41,8 @@ class Focus:
     database: Database
     experiment: Experiment
     aim: Aim | None
+    corpus: CorpusWords
     hidden: list[str] = field(default_factory=list)  # lines of the sample that add no demand
-
-    @cached_property
-    def corpus(self) -> CorpusWords:
-        return CorpusWords(self.database, self.experiment)
 
     @cached_property
     def templates(self) -> NDArray[np.int32]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from corpusal.options import ChoiceOptions
@@ -17,7 +17,7 @@ class Request(ChoiceOptions):
     @classmethod
     def of(cls, options: ChoiceOptions, strategy: str) -> Request:
         """With no aim as yet."""
-        return cls(**_choices(options) | {"strategy": strategy})
+        return replace(cls(**_choices(options)), strategy=strategy)
 
     def choices(self) -> dict[str, Any]:
         """The options to store. The aim is stored apart."""

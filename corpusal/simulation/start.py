@@ -13,6 +13,7 @@ from corpusal.models.cache import as_json
 from corpusal.runtime import progress
 from corpusal.selection import Budget
 from corpusal.selection.aim import Aim, store_aim
+from corpusal.selection.requirements import wants_aim
 from corpusal.simulation.arms import Arm
 from corpusal.store import LIVE, Connection, find_experiment, read_sql
 from corpusal.store.experiments import StoredSimulation, list_simulations, set_finished
@@ -88,7 +89,7 @@ def find_or_start(
         name = next(free for n in count(len(stored) + 1) if (free := f"sim{n}") not in taken)
     _freeze(db, name, max((each.start_id for each in stored), default=0) + 1, plan, aim)
     requests = {arm.label: arm.request for arm in arms if arm.request}
-    aiming = [label for label, own in requests.items() if own.wants_aim and own.aimed_at is None]
+    aiming = [label for label, own in requests.items() if wants_aim(own) and own.aimed_at is None]
     if aim is not None and aiming:
         progress.note(f"The aim of {' and '.join(aiming)} is {aim.description}.")
     return list_simulations(db)[-1]

@@ -69,11 +69,13 @@ def test_keys_for_sources_are_refused(project, write, name, text):
 
 
 @pytest.fixture
-def ordered(project, write, tmp_path):
-    project.add_pool(write("pool.txt", [HELLO, SPLIT]))
-    project.select(sentences=2)
-    project.export(tmp_path / "order.xlf")
-    return project
+def ordered(project, write, tmp_path, once):
+    def make():
+        project.add_pool(write("pool.txt", [HELLO, SPLIT]))
+        project.select(sentences=2)
+        project.export(tmp_path / "order.xlf")
+
+    return once(make)
 
 
 def test_codes_come_back_though_a_tool_empties_and_reorders_them(ordered, tmp_path):

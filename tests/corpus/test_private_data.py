@@ -17,10 +17,12 @@ TICKETS = [
 
 
 @pytest.fixture
-def tickets(project, write):
-    project.add_pool(write("tickets.txt", TICKETS))
-    project.set_personal("tickets.txt", False)  # so only the patterns apply
-    return project
+def tickets(project, write, once):
+    def make():
+        project.add_pool(write("tickets.txt", TICKETS))
+        project.set_personal("tickets.txt", False)  # so only the patterns apply
+
+    return once(make)
 
 
 def configure(project, table):

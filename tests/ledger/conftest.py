@@ -32,12 +32,15 @@ def pooled(five_sentences, tmp_path):
 
 
 @pytest.fixture
-def sent(pooled, tmp_path):
+def sent(pooled, tmp_path, once):
     """Sentences 1 to 4 are out in batch 1."""
-    project = pooled()
-    project.select("random", sentences=4, where="id <= 4")
-    project.export(tmp_path / "out.tsv")
-    return project
+
+    def make():
+        project = pooled()
+        project.select("random", sentences=4, where="id <= 4")
+        project.export(tmp_path / "out.tsv")
+
+    return once(make)
 
 
 @pytest.fixture

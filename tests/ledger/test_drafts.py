@@ -11,10 +11,12 @@ SOURCES = {1: "Open the door", 2: "Close  the window", 3: "Wait for me"}
 
 
 @pytest.fixture
-def chosen(pooled):
-    project = pooled(tables="[vendors.north]\nrate = 0.2\npost_editing_rate = 0.05\n")
-    project.select("random", sentences=3, where="id <= 3", vendor="north")
-    return project
+def chosen(pooled, once):
+    def make():
+        project = pooled(tables="[vendors.north]\nrate = 0.2\npost_editing_rate = 0.05\n")
+        project.select("random", sentences=3, where="id <= 3", vendor="north")
+
+    return once(make)
 
 
 def exported(project, drafts, tmp_path):

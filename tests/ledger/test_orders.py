@@ -15,15 +15,18 @@ def bills(project):
 
 
 @pytest.fixture
-def reordered(pooled, tmp_path):
+def reordered(pooled, tmp_path, once):
     """Two sentences went to south, were called off, and went to west at twice the rate."""
-    project = pooled()
-    for vendor, rate in (("south", "0.1"), ("west", "0.2")):
-        project.select("random", sentences=2, where="id <= 2", vendor=vendor, rate=rate)
-        project.export(tmp_path / f"{vendor}.tsv")
-        if vendor == "south":
-            project.cancel(1)
-    return project
+
+    def make():
+        project = pooled()
+        for vendor, rate in (("south", "0.1"), ("west", "0.2")):
+            project.select("random", sentences=2, where="id <= 2", vendor=vendor, rate=rate)
+            project.export(tmp_path / f"{vendor}.tsv")
+            if vendor == "south":
+                project.cancel(1)
+
+    return once(make)
 
 
 @pytest.mark.parametrize("turns", [("south", "west"), ("west", "south")])

@@ -108,7 +108,6 @@ def test_the_conclusion_says_how_much_to_spend(project, cli):
     assert plan.curve[-1].coverage - plan.curve[0].coverage < 2
     assert plan.conclusion.startswith("Do not commit this budget yet")
     assert page.index(plan.conclusion) < page.index("Languages")
-    assert "No budget is set, so the plan is for" in plan.conclusion
 
 
 def test_its_cost_is_the_quote_of_the_same_batch(project):
@@ -204,3 +203,10 @@ def test_what_cannot_be_planned_is_named(project, tmp_path):
 def test_the_suggested_batch_is_no_more_than_the_plan_says_to_buy(project):
     plan = project.plan(words=2000)
     assert plan.conclusion.startswith(f"Buy {plan.suggestion.words:,} words")
+
+
+def test_a_plan_names_the_sum_that_it_assumes(pooled):
+    plan = pooled().plan()
+    last = plan.curve[-1]
+    assumed = f"No budget is set, so the plan is for {last.words} words ({last.cost:.2f})."
+    assert plan.conclusion.endswith(assumed)

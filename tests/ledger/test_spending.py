@@ -8,18 +8,23 @@ VENDORS = "[vendors]\n'<b>north' = { rate = 0.20, minimum = 1.00 }\nsouth = 0.10
 
 
 @pytest.fixture
-def spent(pooled, answer, tmp_path):
+def spent(pooled, answer, tmp_path, once):
     """North's 9 words came in two deliveries, a month apart. South has sent 3 of its 6."""
-    project = pooled(tables=VENDORS)
-    for vendor, where in (("<b>north", "id <= 3"), ("south", "id > 3")):
-        project.select("random", sentences=3, where=where, vendor=vendor)
-        project.export(tmp_path / f"{vendor[-5:]}.tsv")
-    project.import_translations(answer("north.tsv", "a.tsv", {1: "Abre la puerta"}))
-    project.import_translations(answer("north.tsv", "b.tsv"))
-    project.import_translations(answer("south.tsv", "c.tsv", {4: "Lee este libro"}))
-    with project._database.writing() as db:
-        db.run("UPDATE private.action SET created_at = '2020-01-31' WHERE summary LIKE 'a.tsv%'")
-    return project
+
+    def make():
+        project = pooled(tables=VENDORS)
+        for vendor, where in (("<b>north", "id <= 3"), ("south", "id > 3")):
+            project.select("random", sentences=3, where=where, vendor=vendor)
+            project.export(tmp_path / f"{vendor[-5:]}.tsv")
+        project.import_translations(answer("north.tsv", "a.tsv", {1: "Abre la puerta"}))
+        project.import_translations(answer("north.tsv", "b.tsv"))
+        project.import_translations(answer("south.tsv", "c.tsv", {4: "Lee este libro"}))
+        with project._database.writing() as db:
+            db.run(
+                "UPDATE private.action SET created_at = '2020-01-31' WHERE summary LIKE 'a.tsv%'"
+            )
+
+    return once(make)
 
 
 def test_spending_adds_up_every_way(spent):

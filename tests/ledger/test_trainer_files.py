@@ -42,15 +42,17 @@ json.dump(found, open("found.json", "w"))
 
 
 @pytest.fixture
-def project(tmp_path, write):
-    project = Project.create(tmp_path / "project", source="en", target="pt-BR")
-    project.add_labeled(write("l.en", PAIRS), write("l.pt", PAIRS.values()))
-    project.add_dev(write("d.en", ["A dog barks."]), write("d.pt", ["Um cão late."]))
-    tests = ["A cat sleeps.", "A bird sings.", "A cat sleeps."]
-    project.add_test(
-        write("t.en", tests), write("t.pt", ["Dorme.", "Canta.", "Dorme."]), name="Pets/2"
-    )
-    return project
+def project(tmp_path, write, once):
+    def make():
+        project = Project.create(tmp_path / "project", source="en", target="pt-BR")
+        project.add_labeled(write("l.en", PAIRS), write("l.pt", PAIRS.values()))
+        project.add_dev(write("d.en", ["A dog barks."]), write("d.pt", ["Um cão late."]))
+        tests = ["A cat sleeps.", "A bird sings.", "A cat sleeps."]
+        project.add_test(
+            write("t.en", tests), write("t.pt", ["Dorme.", "Canta.", "Dorme."]), name="Pets/2"
+        )
+
+    return once(make)
 
 
 @pytest.mark.slow

@@ -39,11 +39,13 @@ def domains():
 
 
 @pytest.fixture
-def mixed(project, write, domains):
-    pool = [line for domain in range(4) for line in domains[domain][:400]]
-    random.Random(0).shuffle(pool)
-    project.add_pool(write("pool.txt", pool))
-    return project
+def mixed(project, write, domains, once):
+    def make():
+        pool = [line for domain in range(4) for line in domains[domain][:400]]
+        random.Random(0).shuffle(pool)
+        project.add_pool(write("pool.txt", pool))
+
+    return once(make)
 
 
 @pytest.fixture

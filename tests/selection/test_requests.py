@@ -14,10 +14,12 @@ MODEL_FREE = ["coverage", "random", "dwds", "sss"]
 
 
 @pytest.fixture
-def stocked(project, tmp_path):
-    generate_pairs(300, seed=1).write_parquet(tmp_path / "pairs.parquet")
-    project.add_corpus(tmp_path / "pairs.parquet", labeled=30, test=10)
-    return project
+def stocked(project, tmp_path, once):
+    def make():
+        generate_pairs(300, seed=1).write_parquet(tmp_path / "pairs.parquet")
+        project.add_corpus(tmp_path / "pairs.parquet", labeled=30, test=10)
+
+    return once(make)
 
 
 def picked(project, batch=None):

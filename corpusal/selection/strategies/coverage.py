@@ -127,7 +127,7 @@ class Coverage(Strategy):
     ) -> Gain:
         from corpusal.selection.gain import Gain
 
-        demand, debris = self._demand(candidates, odds), candidates.pool.debris
+        demand, debris = self._demand(candidates, odds), candidates.context.focus.corpus.debris
         demand[debris[debris < len(demand)]] = 0
         return Gain(demand, labeled)
 
