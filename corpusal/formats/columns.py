@@ -218,7 +218,7 @@ def _by_position(file: InputFile, table: Table, request: Request, given: Columns
     filled = [at for at in values if not values[at].is_empty()]
     texts = [at for at in filled if not holds(at, _NOT_TEXT)] or filled
     if people := person_columns(table.header or [])[0]:  # a ticket's `description` may be the text
-        texts = [at for at in texts if at not in people] or texts
+        texts = [at for at in texts if at not in people]
     elif table.header:  # beside an unknown column, `context` is a note; alone, it is the text
         known = _recognised(table, request, given)
         texts = [at for at in texts if at not in known or known[at].role not in REMARKS] or texts

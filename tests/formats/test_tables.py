@@ -489,3 +489,5 @@ def test_a_pool_whose_header_names_no_text_is_not_read_as_translations(save, rea
 def test_a_column_of_customers_is_not_the_text(save, read):
     path = save("a.csv", "ID,Requester,Description\n1,Ana Ruiz,The speaker is dead.\n")
     assert read(path, purpose="pool") == [("The speaker is dead.", None)]
+    with pytest.raises(InputError, match="Name the right one with --source-column"):
+        read(save("b.csv", "ID,Requester\n1,Ana Ruiz\n"), purpose="pool")
