@@ -5,8 +5,10 @@ BIN := .venv/bin
 PARALLEL := -n 2 --dist loadfile --no-loadscope-reorder
 # The part oov comes as an extra, as `corpusal setup oov` would also download WordNet.
 PARTS := neural embed hf server cluster
+LIBRARIES := neural,hf,server,cluster,oov,dev
 export PIP_CONSTRAINT := $(CURDIR)/constraints.txt
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
+export PIP_FIND_LINKS += $(CURDIR)/.venv/wheels
 # Compile a module when it is first imported, and only then: most of torch never is, and the tests
 # start hundreds of processes.
 export PIP_COMPILE := false
@@ -44,27 +46,36 @@ test-lowest:
 	.venv-lowest/bin/corpusal setup $(PARTS)
 	.venv-lowest/bin/pytest $(PARALLEL) $(ARGS)
 
-lint: .venv/.everything
+lint: .venv/.libraries
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-format: .venv/.everything
+format: .venv/.libraries
 	$(BIN)/ruff check --fix .
 	$(BIN)/ruff format .
 
-.venv/.base: pyproject.toml constraints.txt
+.venv/.pip: constraints.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	mkdir -p .venv/wheels
 	$(BIN)/python -m pip install --quiet --upgrade pip
-	$(BIN)/python -m pip install --quiet --editable .
 	touch $@
 
-.venv/.neural: .venv/.base
+# fairseq and fastText come as source. With --jobs, they compile while the rest installs.
+.venv/.%-wheel: .venv/.pip
+	CFLAGS=-O3 CXXFLAGS=-O3 $(BIN)/python -m pip wheel --quiet --no-deps --wheel-dir .venv/wheels $*
+	touch $@
+
+.venv/.neural: pyproject.toml .venv/.pip
+	$(BIN)/python -m pip install --quiet --no-warn-conflicts --editable .
 	$(BIN)/corpusal setup neural
 	touch $@
 
-.venv/.everything: .venv/.neural
-	$(BIN)/corpusal setup $(filter-out neural,$(PARTS))
-	$(BIN)/python -m pip install --quiet --no-warn-conflicts --editable ".[oov,dev]"
+.venv/.libraries: pyproject.toml .venv/.pip
+	$(BIN)/python -m pip install --quiet --no-warn-conflicts --editable ".[$(LIBRARIES)]"
+	touch $@
+
+.venv/.everything: .venv/.libraries .venv/.fasttext-wheel .venv/.fairseq-wheel
+	$(BIN)/corpusal setup $(PARTS)
 	touch $@
