@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 Record = TypeVar("Record")
 
+_parsed: dict[str, list[duckdb.Statement]] = {}  # parsing is a tenth of a small query's time
+
 
 @cache
 def read_sql(name: str) -> str:
@@ -148,7 +150,9 @@ class Connection:
         for name, lent in tables.items():
             self.duck.register(name, lent if hasattr(lent.table, "num_rows") else lent.table)
         try:
-            *earlier, last = self.duck.extract_statements(query)
+            if query not in _parsed:
+                _parsed[query] = self.duck.extract_statements(query)
+            *earlier, last = _parsed[query]
             for statement in earlier:
                 self.duck.execute(statement, _parameters(statement, arguments))
             if lazy:  # a relation hands its rows to Arrow without a copy

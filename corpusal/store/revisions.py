@@ -31,7 +31,8 @@ class Experiment:
         return self.name == LIVE
 
     def check_unmoved(self, db: Connection) -> None:
-        if find_experiment(db, self.name) != self:
+        query = "SELECT revision FROM private.experiment WHERE id = $id AND name = $name"
+        if db.value(query, id=self.id, name=self.name) != self.revision:  # each batch moves it
             raise StaleError
 
 
