@@ -2,17 +2,13 @@
 
 import multiprocessing
 import os
-import shutil
-import tempfile
+import random
 from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
 import polars as pl
 import pytest
-from hypothesis import settings
-from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from corpusal import Project
 from corpusal.errors import BudgetError, EmptyPoolError, UsageError
@@ -21,30 +17,21 @@ pytestmark = pytest.mark.slow
 
 TEXTS = [f"{a} {b}{end}" for a in ("red", "big old") for b in "pqrstu" for end in ("", " !")]
 KILLING = Path(__file__).parents[1] / "store" / "killing.py"
-texts = st.lists(st.sampled_from(TEXTS), min_size=1, max_size=5)
-choice = st.integers(0, 99)
 
 
 def loose(text):
     return text.removesuffix(" !")
 
 
-class Corpus(RuleBasedStateMachine):
+class Corpus:
     """Beside the project, a plain record of the lines that each standing action brought."""
 
-    targets = ("es",)
-
-    def __init__(self):
-        super().__init__()
-        self.folder = Path(tempfile.mkdtemp())
+    def __init__(self, folder, targets):
+        self.folder, self.targets = folder, targets
         self.project = Project.create(self.folder / "p", source="en", target=self.targets)
         self.actions = {}  # id: (role, file, rows of language, source and target)
         self.sent = []  # exported files' languages and rows
         self.serial = 0
-
-    def teardown(self):
-        assert self.project.check().problems == ()
-        shutil.rmtree(self.folder)
 
     def lines(self, language, *roles):
         """`language` is None for any."""
@@ -72,13 +59,11 @@ class Corpus(RuleBasedStateMachine):
     def some_action(self, pick):
         return list(self.actions)[-1 - pick % len(self.actions)]
 
-    @initialize()
     def start_with_a_batch_out(self):
         self.add("pool", TEXTS[3:], 0)
         self.select("coverage", 9, "training", 3)
         self.export(0)
 
-    @rule(role=st.sampled_from(["pool", "labeled", "test"]), sources=texts, pick=choice)
     def add(self, role, sources, pick):
         """One file, with a column for each of some languages."""
         languages = [] if role == "pool" else (self.targets * 2)[pick % 3 :][: 1 + pick % 2]
@@ -95,12 +80,6 @@ class Corpus(RuleBasedStateMachine):
         if action := getattr(self.project, f"add_{role}")(path).action:
             self.actions[action] = role, path, rows
 
-    @rule(
-        strategy=st.sampled_from(["coverage", "random", "dwds"]),
-        words=st.integers(2, 9),
-        purpose=st.sampled_from(["training", "training", "test"]),
-        pick=st.integers(0, 4),
-    )
     def select(self, strategy, words, purpose, pick):
         """For one language, or for all."""
         strategy = "random" if purpose == "test" else strategy
@@ -120,13 +99,11 @@ class Corpus(RuleBasedStateMachine):
                 bought = self.project.in_language(code).selections(batch.batch)["source"]
                 assert not owned & set(bought)
 
-    @rule(pick=choice)
     def reject(self, pick):
         view, batch = self.some_batch(pick)
         if ids := view.selections(batch).filter(state="pending")["sentence_id"].to_list():
             view.reject(batch, [ids[pick % len(ids)]])
 
-    @rule(pick=choice)
     def export(self, pick):
         view, batch = self.some_batch(pick)
         with suppress(UsageError):
@@ -134,8 +111,6 @@ class Corpus(RuleBasedStateMachine):
             rows = pl.read_parquet(self.folder / "out.parquet").select("id", "source", "order")
             self.sent.append((view, rows))
 
-    @precondition(lambda self: self.sent)
-    @rule(pick=choice, rows=st.integers(1, 4))
     def take_back(self, pick, rows):
         """Only the order's reference says which language it is."""
         view, back = self.sent[pick % len(self.sent)]
@@ -150,21 +125,16 @@ class Corpus(RuleBasedStateMachine):
         if taken := back.filter(pl.col("id").is_in(known)).select("source", "target").rows():
             self.actions[imported.action] = "return", path, [(view.target, *row) for row in taken]
 
-    @rule(pick=choice)
     def cancel(self, pick):
         view, batch = self.some_batch(pick)
         with suppress(UsageError):
             view.cancel(batch)
 
-    @precondition(lambda self: self.actions)
-    @rule(pick=choice)
     def undo(self, pick):
         with suppress(UsageError):
             self.project.undo(action := self.some_action(pick))
             del self.actions[action]
 
-    @precondition(lambda self: self.actions)
-    @rule(pick=choice)
     def remove(self, pick):
         """What was bought for sentences that no file of its language has any more goes too."""
         with suppress(UsageError):
@@ -178,7 +148,6 @@ class Corpus(RuleBasedStateMachine):
                     if role == "return":
                         rows[:] = [row for row in rows if row[0] != code or row[1] not in gone]
 
-    @rule()
     def lose_the_database(self):
         (self.project.folder / "corpusal.duckdb").unlink()
         recovered = Project.recover(self.project.folder)
@@ -189,7 +158,6 @@ class Corpus(RuleBasedStateMachine):
                 del self.actions[action]
                 self.actions[getattr(self.project, f"add_{role}")(path).action] = role, path, rows
 
-    @rule(step=st.integers(0, 260))
     def kill_a_purchase(self, step):
         """The promises must hold whether or not it was stored."""
         select = "select_all" if len(self.targets) > 1 else "select"
@@ -206,7 +174,6 @@ with contextlib.suppress(corpusal.CorpusalError):
         child.join()
         assert child.exitcode in (0, -9)
 
-    @invariant()
     def promises_hold(self):
         query = """
             SELECT source, s.state, test_set IS NOT NULL FROM selections s
@@ -250,11 +217,37 @@ with contextlib.suppress(corpusal.CorpusalError):
         assert dict(counts.rows()) == recount
 
 
-class ThreeLanguages(Corpus):
-    targets = ("es", "fr", "pt-BR")
+def steps(draw):
+    """Every action at least once, in any order, each with its arguments."""
+
+    def pick():
+        return draw.randrange(100)
+
+    def add(role):
+        return "add", role, draw.choices(TEXTS, k=draw.randint(1, 5)), pick()
+
+    def select(purpose):
+        strategy = draw.choice(["coverage", "random", "dwds"])
+        return "select", strategy, draw.randint(2, 9), purpose, draw.randrange(5)
+
+    every = [
+        *map(add, ("pool", "labeled", "test")),
+        *map(select, ("training", "test")),
+        *((name, pick()) for name in ("reject", "export", "cancel", "undo", "remove")),
+        *(("take_back", pick(), draw.randint(1, 4)) for _ in range(2)),
+        ("lose_the_database",),
+        ("kill_a_purchase", draw.randrange(260)),
+    ]
+    return draw.sample(every, len(every))
 
 
-TestCorpus, TestThreeLanguages = Corpus.TestCase, ThreeLanguages.TestCase
-TestCorpus.settings = TestThreeLanguages.settings = settings(
-    max_examples=int(os.environ.get("CORPUSAL_TEST_RUNS", "2")), stateful_step_count=14
-)
+@pytest.mark.parametrize("seed", range(int(os.environ.get("CORPUSAL_TEST_RUNS", 1))))
+@pytest.mark.parametrize("targets", ["es", "es,fr,pt-BR"])
+def test_the_promises_hold_after_each_action(tmp_path, targets, seed):
+    corpus = Corpus(tmp_path, tuple(targets.split(",")))
+    draw = random.Random(f"{targets} {seed}")
+    for action, *arguments in [("start_with_a_batch_out",), *steps(draw)]:
+        print(action, *arguments)  # pytest shows the steps of a failure
+        getattr(corpus, action)(*arguments)
+        corpus.promises_hold()
+    assert corpus.project.check().problems == ()
