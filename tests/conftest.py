@@ -2,13 +2,14 @@ import gc
 import runpy
 import shutil
 import threading
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 from hypothesis.internal.conjecture import providers
 
+from corpusal.runtime.local import LocalExecutor
 from corpusal.runtime.progress import Watcher, watching
 
 gc.set_threshold(100_000)  # as in the command line: a full collection is slow with torch loaded
@@ -87,6 +88,24 @@ def once(tmp_path, tmp_path_factory):
         return Project(tmp_path / "project")
 
     return once
+
+
+class LastingWorker(LocalExecutor):
+    def __exit__(self, *_):
+        pass
+
+
+@pytest.fixture(scope="session")
+def executor():
+    """One real worker for all tests, since a new one takes seconds to load torch."""
+    with closing(LastingWorker(1, threads=1, gpus=())) as worker:
+        yield worker
+
+
+@pytest.fixture
+def one_worker(executor, monkeypatch):
+    """Projects run their models on `executor`."""
+    monkeypatch.setattr("corpusal.runtime.local.LocalExecutor", lambda workers: executor)
 
 
 @pytest.fixture

@@ -29,7 +29,7 @@ def words(text):
 
 
 @pytest.fixture
-def follow(tmp_path, monkeypatch):
+def follow(tmp_path, monkeypatch, one_worker):
     """Runs a page's commands, compares how each shown line starts, and returns all the output."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # threads crawl beside other tests

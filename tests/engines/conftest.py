@@ -23,7 +23,6 @@ import pytest
 from corpusal.embeddings.hub import model_folder
 from corpusal.engines import Training, TrainingData, make_engine, train
 from corpusal.errors import CancelledError, EngineError
-from corpusal.runtime.local import LocalExecutor
 from corpusal.runtime.progress import Watcher, watching
 
 ENGLISH = "red blue green black small big old young dog cat bird horse man woman runs eats"
@@ -62,12 +61,6 @@ class Toy:
 @pytest.fixture(scope="session")
 def toy():
     return Toy()
-
-
-@pytest.fixture(scope="session")
-def executor():
-    with LocalExecutor(1, threads=1, gpus=()) as workers:
-        yield workers
 
 
 @pytest.fixture(scope="session")

@@ -2,7 +2,6 @@ import json
 import shutil
 import sys
 import time
-from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -10,7 +9,6 @@ import tomlkit
 
 from corpusal import Project
 from corpusal.demo.sample import generate_pairs
-from corpusal.runtime.local import LocalExecutor
 
 
 @pytest.fixture(scope="session")
@@ -27,24 +25,10 @@ def template(tmp_path_factory, pairs):
     return project.folder
 
 
-class LastingWorker(LocalExecutor):
-    """One real worker for all tests: starting one for each call would take most of their time."""
-
-    def __exit__(self, *_):
-        pass
-
-
-@pytest.fixture(scope="session")
-def lasting_worker():
-    with closing(LastingWorker(1, threads=1, gpus=())) as executor:
-        yield executor
-
-
 @pytest.fixture
-def configure(tmp_path, monkeypatch, lasting_worker):
+def configure(tmp_path, monkeypatch, one_worker):
     """Opens the test's project with this `[engine]` table: by default, a toolkit that is quick."""
     monkeypatch.setenv("CORPUSAL_WORKERS", "1")
-    monkeypatch.setattr("corpusal.runtime.local.LocalExecutor", lambda workers: lasting_worker)
     folder = tmp_path / "project"
     program = [
         sys.executable,

@@ -182,14 +182,14 @@ def test_an_arm_draws_from_a_part_of_the_pool_up_to_its_own_multiple(project):
         project.simulate("coverage:to=2", sentences=5, random_to=[4], train=False)
 
 
-def test_a_round_trains_as_many_models_at_once_as_fit(project, lasting_worker, monkeypatch):
+def test_a_round_trains_as_many_models_at_once_as_fit(project, executor, monkeypatch):
     def obtain(database, specs, *others):
         waves.append(len({spec.key for spec in specs}))
         return real(database, specs, *others)
 
     waves, real = [], cache.obtain
     monkeypatch.setattr(cache, "obtain", obtain)
-    monkeypatch.setattr(lasting_worker, "room", GpuRoom(memory=0, free=10, processes=2))
+    monkeypatch.setattr(executor, "room", GpuRoom(memory=0, free=10, processes=2))
     monkeypatch.setattr("corpusal.engines.Engine.training_memory", lambda _: 5)
     project.simulate("random", sentences=5, rounds=1, seeds=2)
     assert waves[-1] == 2

@@ -105,15 +105,14 @@ def propose(either_wordnet):
 
 
 @pytest.fixture(scope="session")
-def trained_folder(wordnet, tmp_path_factory, worker_id):
+def trained_folder(wordnet, executor, tmp_path_factory, worker_id):
     base = tmp_path_factory.getbasetemp()
     home = base if worker_id == "master" else base.parent
     with portalocker.Lock(home / "oov.lock", timeout=900, fail_when_locked=False):
         if not (home / "oov-ready").exists():
             shutil.rmtree(home / "oov-draft", ignore_errors=True)
             with pytest.MonkeyPatch.context() as patch:  # the same model on any number of cores
-                patch.setenv("OMP_NUM_THREADS", "1")
-                patch.setenv("CORPUSAL_WORKERS", "1")
+                patch.setattr("corpusal.runtime.local.LocalExecutor", lambda workers: executor)
                 _build(home / "oov-draft")
             (home / "oov-draft").rename(home / "oov-ready")
     return home / "oov-ready"
@@ -138,7 +137,7 @@ def _build(folder):
 
 
 @pytest.fixture
-def trained(trained_folder, tmp_path):
+def trained(trained_folder, tmp_path, one_worker):
     """A project with a model, 48 pool sentences with an unknown word, and a batch of 6 to rank."""
     return Project(shutil.copytree(trained_folder, tmp_path / "trained"))
 

@@ -1,7 +1,7 @@
 """What every strategy promises, on a real project with small real models."""
 
 import shutil
-from contextlib import closing
+import site
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +10,6 @@ import pytest
 
 from corpusal import Project
 from corpusal.demo.sample import generate_pairs
-from corpusal.runtime.local import LocalExecutor
 from corpusal.selection.registry import strategy_class, strategy_names
 from corpusal.selection.strategy import Need
 
@@ -25,15 +24,8 @@ STRATEGIES = strategy_names()
 every_strategy = pytest.mark.parametrize("strategy", STRATEGIES)
 
 
-class LastingWorker(LocalExecutor):
-    """One real worker for all tests: starting one for each call would take most of their time."""
-
-    def __exit__(self, *_):
-        pass
-
-
 @pytest.fixture(scope="module", autouse=True)
-def engine(tmp_path_factory):
+def engine(tmp_path_factory, executor):
     folder = tmp_path_factory.mktemp("plug-in")
     shutil.copy(Path(__file__).with_name("word_table_engine.py"), folder)
     (info := folder / "word_table_engine-1.0.dist-info").mkdir()
@@ -43,9 +35,9 @@ def engine(tmp_path_factory):
     )
     with pytest.MonkeyPatch.context() as patch:
         patch.syspath_prepend(folder)
-        with closing(LastingWorker(1, threads=1, gpus=())) as worker:
-            patch.setattr("corpusal.runtime.local.LocalExecutor", lambda workers: worker)
-            yield
+        list(executor.map(site.addsitedir, [str(folder)]))  # it may be running already
+        patch.setattr("corpusal.runtime.local.LocalExecutor", lambda workers: executor)
+        yield
 
 
 @pytest.fixture(scope="module")

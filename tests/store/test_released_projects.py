@@ -86,7 +86,7 @@ def test_a_stored_sample_can_be_removed_by_its_file(released):
     assert project.reject(3, project.selections(3)["sentence_id"][:1]).sentences == 3
 
 
-def test_picks_keep_their_reasons_and_the_work_goes_on(released):
+def test_picks_keep_their_reasons_and_the_work_goes_on(released, one_worker):
     project = Project(released / "manuals")
     assert project.selections(1)["hypothesis"].null_count() == 0
     assert project.selections(2)["nearest"].null_count() == 0
