@@ -178,9 +178,9 @@ def running_cluster(folder):
             process.wait()
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
-    """`dask scheduler` and two `dask worker`s."""
+    """`dask scheduler` and two `dask worker`s. Idle, they still take a tenth of a core."""
     with running_cluster(tmp_path_factory.mktemp("dask")) as running:
         running.add_worker()
         running.add_worker()
