@@ -18,6 +18,7 @@ Amount = Decimal | float | int | str
 _LANGUAGE_CODE = re.compile(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8})*(@[A-Za-z]+)?")
 _LARGEST_AMOUNT = 10**12  # what the ledger's DECIMAL(18, 6) holds
 _RATE_PLACES = 6
+_GROUPED_OR_NOT = re.compile(r"([1-9][0-9]{0,2})[.,]([0-9]{3})")
 _KEYS = ("source", "target", "rate", "budget", "currency", "strategy", "metric", "case_fold")
 _TABLES = ("vendors", "database", "engine", "strategies", "metrics", "oov", "private", "languages")
 _LANGUAGE_KEYS = ("rate", "weight", "vendor", "vendors", "engine")
@@ -115,6 +116,17 @@ def parse_amount(value: Amount, name: str) -> Decimal:
     if amount != round(amount, _RATE_PLACES):
         raise UsageError(f"{name} may have at most {_RATE_PLACES} decimal places, not {value}.")
     return amount
+
+
+def parse_sum(value: Amount, name: str) -> Decimal:
+    """An amount that is not a rate. Much of the world writes five thousand as 5.000."""
+    if isinstance(value, str) and (found := _GROUPED_OR_NOT.fullmatch(value.strip())):
+        whole, rest = found.groups()
+        raise UsageError(
+            f"{name} is ambiguous as {value!r}, since its mark may separate thousands or decimals."
+            f" Write {whole}{rest} or {Decimal(f'{whole}.{rest}'):.2f}, whichever you mean."
+        )
+    return parse_amount(value, name)
 
 
 def load_settings(folder: Path) -> Settings:

@@ -14,7 +14,7 @@ from corpusal.ledger.batches import find_batch, find_open_batch
 from corpusal.ledger.records import Band, Batch, Order
 from corpusal.ledger.tariffs import Prices, is_same_vendor
 from corpusal.runtime import progress
-from corpusal.settings import SETTINGS_FILE, Amount, Settings, parse_amount
+from corpusal.settings import SETTINGS_FILE, Amount, Settings, parse_amount, parse_sum
 from corpusal.store import Connection, Database
 from corpusal.store.actions import record_action
 from corpusal.store.currency import check_currency
@@ -198,7 +198,7 @@ def store_details(db: Connection, reference: str, changes: Mapping[str, Any]) ->
                 f"--due takes a date such as 2027-01-31, not {given['due']!r}."
             ) from None
     if values.get("invoiced") is not None:
-        values["invoiced"] = parse_amount(given["invoiced"], "The invoiced sum")
+        values["invoiced"] = parse_sum(given["invoiced"], "The invoiced sum")
     query = """
         SELECT due, vendor_reference, invoiced, instructions FROM private.purchase_order
         WHERE reference = $reference

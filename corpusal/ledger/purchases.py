@@ -12,7 +12,7 @@ from corpusal.selection import Budget
 from corpusal.selection.aim import stored_aim
 from corpusal.selection.request import Request
 from corpusal.selection.requirements import make_request
-from corpusal.settings import SETTINGS_FILE, parse_amount
+from corpusal.settings import SETTINGS_FILE, parse_sum
 from corpusal.store import Connection, Database
 
 
@@ -44,7 +44,7 @@ def agree_purchase(database: Database, options: PurchaseOptions) -> Purchase:
         raise UsageError("Give one budget: --words N, --sentences N or --money X.")
     vendor, prices = vendor_prices(database.settings, options.vendor, options.rate)
     rate = prices.rate
-    money = None if options.money is None else parse_amount(options.money, "The sum")
+    money = None if options.money is None else parse_sum(options.money, "The sum")
     if money is None:
         budget = Budget.of(options.words, options.sentences)
     elif not rate:

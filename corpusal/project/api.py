@@ -39,7 +39,7 @@ from corpusal.project.folder import create_folder, find_folder, open_folder
 from corpusal.project.jobs import Jobs
 from corpusal.project.pages import PageReads
 from corpusal.runtime import trust
-from corpusal.settings import Amount, Settings, parse_amount, parse_targets
+from corpusal.settings import Amount, Settings, parse_amount, parse_sum, parse_targets
 from corpusal.store import LIVE, Database, copies, queries
 from corpusal.store.experiments import ExperimentInfo, list_experiments
 from corpusal.store.models import ModelInfo, list_models
@@ -142,7 +142,7 @@ class Project(PageReads):
         `target` may be several languages, in a list or with commas between.
         """
         rate = None if rate is None else parse_amount(rate, "The rate")
-        budget = None if budget is None else parse_amount(budget, "The budget")
+        budget = None if budget is None else parse_sum(budget, "The budget")
         prices: dict[str, Any] = {"rate": rate, "budget": budget, "currency": currency}
         create_folder(_path(folder).resolve(), Settings(source, **parse_targets(target), **prices))
         return cls(folder)

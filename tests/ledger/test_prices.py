@@ -138,6 +138,18 @@ def test_wrong_prices_are_named(entry, message):
         vendor_prices(Settings("en", "es", tables={"vendors": {"north": entry}}), "north", None)
 
 
+@pytest.mark.parametrize("typed", ["5.000", " 5,000"])
+def test_a_sum_that_may_be_in_thousands_is_refused(sent, tmp_path, typed):
+    for give in (
+        lambda: sent.select(money=typed),
+        lambda: sent.update_order(1, invoiced=typed),
+        lambda: Project.create(tmp_path / "other", source="en", target="es", budget=typed),
+    ):
+        with pytest.raises(UsageError, match=r"ambiguous .* Write 5000 or 5\.00, whichever"):
+            give()
+    assert sent.update_order(1, invoiced=1.125).invoiced == Decimal("1.125")
+
+
 @pytest.mark.parametrize("amount", ["1199.40", "1000000", "0.12"])
 def test_a_printed_sum_is_read_back(amount):
     assert parse_amount(money(Decimal(amount)), "The sum") == Decimal(amount)
