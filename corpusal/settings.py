@@ -122,9 +122,10 @@ def parse_sum(value: Amount, name: str) -> Decimal:
     """An amount that is not a rate. Much of the world writes five thousand as 5.000."""
     if isinstance(value, str) and (found := _GROUPED_OR_NOT.fullmatch(value.strip())):
         whole, rest = found.groups()
+        decimals = rest[:2] if rest.endswith("0") else f"{rest}0"  # three would be refused again
         raise UsageError(
             f"{name} is ambiguous as {value!r}, since its mark may separate thousands or decimals."
-            f" Write {whole}{rest} or {Decimal(f'{whole}.{rest}'):.2f}, whichever you mean."
+            f" Write {whole}{rest} or {whole}.{decimals}, whichever you mean."
         )
     return parse_amount(value, name)
 

@@ -8,7 +8,7 @@ import pytest
 from corpusal import Project
 from corpusal.errors import BudgetError, UsageError
 from corpusal.ledger.tariffs import vendor_prices
-from corpusal.settings import Settings, parse_amount
+from corpusal.settings import Settings, parse_amount, parse_sum
 from corpusal.text.display import money
 
 NORTH = "[vendors.north]\nrate = 0.10\nbands = { 95 = 0.3, 75 = 0.6 }\n"
@@ -148,6 +148,13 @@ def test_a_sum_that_may_be_in_thousands_is_refused(sent, tmp_path, typed):
         with pytest.raises(UsageError, match=r"ambiguous .* Write 5000 or 5\.00, whichever"):
             give()
     assert sent.update_order(1, invoiced=1.125).invoiced == Decimal("1.125")
+
+
+@pytest.mark.parametrize("typed", ["1.125", "1,125"])
+def test_the_advice_on_an_ambiguous_sum_keeps_its_value(typed):
+    with pytest.raises(UsageError, match=r"Write 1125 or 1\.1250, whichever"):
+        parse_sum(typed, "The sum")
+    assert parse_sum("1.1250", "The sum") == Decimal("1.125")
 
 
 @pytest.mark.parametrize("amount", ["1199.40", "1000000", "0.12"])
